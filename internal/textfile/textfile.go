@@ -1,0 +1,94 @@
+// Package textfile reads the files that people write, however their editor saved them, and never blocks on one.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The reasons, besides the system's, why a file is not read.
+var (
+	ErrNotRegular = errors.New("not a regular file")
+	ErrTooLarge   = errors.New("larger than the limit")
+)
+
+// Open opens a regular file. A FIFO or a device gives ErrNotRegular instead of a wait.
+func Open(path string) (*os.File, fs.FileInfo, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, nil, &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}
+
+// ReadBytes gives the content of a regular file of at most limit bytes.
+func ReadBytes(path string, limit int64) ([]byte, error) {
+	file, info, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var content bytes.Buffer
+	if info.Size() <= limit {
+		content.Grow(int(info.Size()) + bytes.MinRead)
+		if _, err := content.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
+			return nil, err
+		}
+	}
+	if max(info.Size(), int64(content.Len())) > limit {
+		return nil, fmt.Errorf("%s is %w of %d bytes", path, ErrTooLarge, limit)
+	}
+	return content.Bytes(), nil
+}
+
+// Read is ReadBytes followed by Decode.
+func Read(path string, limit int64) (string, error) {
+	content, err := ReadBytes(path, limit)
+	return string(Decode(content)), err
+}
+
+// IsAbsent reports whether err says that there is no such file.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// Decode turns UTF-16, as PowerShell writes it, into UTF-8 and drops a byte order mark.
+func Decode(content []byte) []byte {
+	if decoder := utf16Decoder(content); decoder != nil {
+		if decoded, _, err := transform.Bytes(decoder, content); err == nil {
+			return decoded
+		}
+	}
+	return bytes.TrimPrefix(content, []byte("\uFEFF"))
+}
+
+// Without a mark, a zero byte beside the first character gives UTF-16 away.
+func utf16Decoder(start []byte) transform.Transformer {
+	switch {
+	case len(start) < 2:
+		return nil
+	case start[0] == 0xFF && start[1] == 0xFE, start[0] != 0 && start[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
+	case start[0] == 0xFE && start[1] == 0xFF, start[0] == 0 && start[1] != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
+	}
+	return nil
+}
