@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+// ErrConflict says that the session's documents changed since they were loaded: load them and decide again.
+var ErrConflict = errors.New("the session's evidence changed meanwhile")
+
+// AnyVersion commits whatever has happened to the session's documents.
+const AnyVersion = -1
+
+// Commit is everything that one decision stores. All of it is stored, or none.
+type Commit struct {
+	// Row gets its Seq, Previous and Hash from the store.
+	Row *Row
+	// Version is that of the Snapshot on which the decision rests.
+	Version int64
+	Changes []Change
+	Blobs   []Blob
+	// Durable waits until the commit is on disk.
+	Durable bool
+}
+
+// Commit appends a row to its session's chain and applies its changes, or returns ErrConflict.
+func (s *Store) Commit(ctx context.Context, c Commit) error {
+	row := c.Row
+	return s.explain(s.backend.Write(ctx, c.Durable, func(q Querier) error {
+		version, err := s.lockSession(ctx, q, row)
+		if err != nil {
+			return err
+		}
+		if c.Version != AnyVersion && c.Version != version {
+			return ErrConflict
+		}
+		if slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Session == row.Session }) {
+			version++
+		}
+		for _, change := range c.Changes {
+			if err := change.apply(ctx, q); err != nil {
+				return err
+			}
+		}
+		for _, blob := range c.Blobs {
+			if err := blob.put(ctx, q); err != nil {
+				return err
+			}
+		}
+		row.Seq++
+		row.Hash = row.ComputeHash()
+		if err := row.insert(ctx, q); err != nil {
+			return err
+		}
+		_, err = q.ExecContext(ctx, `UPDATE sessions SET version = $2, seq = $3, hash = $4, last_time = $5 WHERE session = $1`,
+			row.Session, version, row.Seq, row.Hash, row.Time)
+		return err
+	}))
+}
+
+// lockSession holds the session's row, creating it if need be, and links row to the head of its chain.
+func (s *Store) lockSession(ctx context.Context, q Querier, row *Row) (version int64, err error) {
+	head := `SELECT version, seq, hash FROM sessions WHERE session = $1` + s.backend.LockRow()
+	found, err := one(ctx, q, head, []any{row.Session}, &version, &row.Seq, &row.Previous)
+	if found || err != nil {
+		return version, err
+	}
+	_, err = q.ExecContext(ctx, `INSERT INTO sessions (session, project, host, version, seq, hash, first_time, last_time)
+		VALUES ($1, $2, $3, 0, 0, '', $4, $4) ON CONFLICT (session) DO NOTHING`, row.Session, row.Project, row.Host, row.Time)
+	if err == nil {
+		_, err = one(ctx, q, head, []any{row.Session}, &version, &row.Seq, &row.Previous)
+	}
+	return version, err
+}
