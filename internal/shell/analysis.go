@@ -1,0 +1,159 @@
+// Package shell works out what a command line would do, without running any of it.
+// It reads the disk, for globs and local scripts, and changes nothing.
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/code"
+)
+
+// The limits of the analysis. Past one, Analyze refuses.
+const (
+	MaxCommandBytes = 16 << 20
+	MaxScriptBytes  = 8 << 20
+	MaxNesting      = 200
+	MaxCalls        = 20_000
+)
+
+// ErrLimit marks a command that is too large or too deeply nested to analyse.
+var ErrLimit = errors.New("the command is past a limit")
+
+// Request is a command line and the place where it would run.
+type Request struct {
+	Command string
+	// Dialect is "bash" or "", "powershell", or the language of a run-code tool.
+	Dialect   string
+	Cwd, Home string
+}
+
+// Analysis is what a command line would do.
+type Analysis struct {
+	// Calls are the programs that run, with their wrappers peeled off, in order.
+	Calls []*Call `json:"calls"`
+	// Wrappers are the calls that only run other calls, such as sudo or bash -c.
+	Wrappers []*Call `json:"wrappers,omitempty"`
+	// Code is the Python and R that runs.
+	Code []code.Usage `json:"code,omitempty"`
+	// Unparsed is the syntax error, if some of the text could only be guessed at.
+	Unparsed string `json:"unparsed,omitempty"`
+
+	Reads  []File `json:"-"`
+	Writes []File `json:"-"`
+	// Contents holds what the line leaves in a file, where the line itself spells that out.
+	Contents map[string]string `json:"-"`
+}
+
+// Call is one run of a program. A part of a word that is only known at run time keeps its source text.
+type Call struct {
+	// Seq orders calls, wrappers and file accesses.
+	Seq int `json:"seq"`
+	// Program has no folder and no ".exe". It is empty when only known at run time.
+	Program string `json:"program"`
+	// Family is Program without its version, as python for python3.12, where that differs.
+	Family string   `json:"family,omitempty"`
+	Args   []string `json:"args"`
+	// Text is the call's words, quoted in one fixed way.
+	Text string `json:"text"`
+	// Env is the assignments before the call.
+	Env []string `json:"env,omitempty"`
+	// Cwd is empty when only known at run time.
+	Cwd string `json:"cwd"`
+	// Script is the local script that holds the call.
+	Script string `json:"script,omitempty"`
+
+	// Operands are the arguments that are neither options nor their values; sub-commands come first.
+	Operands []string `json:"operands,omitempty"`
+	// Flags are the options' names, with clusters taken apart.
+	Flags []string `json:"flags,omitempty"`
+	// Values are the options' values.
+	Values []string `json:"values,omitempty"`
+	// Dynamic indexes the operands that are only known at run time.
+	Dynamic []int `json:"dynamic,omitempty"`
+	// Doubtful indexes the operands that may be the value of an unknown option.
+	Doubtful []int `json:"doubtful,omitempty"`
+
+	// MayWrap says that the program is not known to leave its arguments unrun.
+	MayWrap bool `json:"mayWrap,omitempty"`
+	// MayWrite says that it may write files other than those listed.
+	MayWrite bool `json:"mayWrite,omitempty"`
+	// Guessed says that the call comes from text that does not parse.
+	Guessed bool `json:"guessed,omitempty"`
+
+	// Obstacle says why the line's success does not imply that this call ran as written and succeeded.
+	Obstacle string `json:"obstacle,omitempty"`
+	// Decisive says that if the line fails, this call failed.
+	Decisive bool `json:"decisive,omitempty"`
+	// After lists the calls that must have succeeded for this one to run.
+	After []int `json:"after,omitempty"`
+	// Horizon is the last Seq that may run before or beside this call, where that is past its own, as in a loop.
+	Horizon int `json:"horizon,omitempty"`
+
+	isWrapper bool
+}
+
+// Op is what a call does to a file.
+type Op string
+
+// The things that a call does to a file.
+const (
+	OpRead   Op = "read"
+	OpWrite  Op = "write"
+	OpDelete Op = "delete"
+	// OpMove takes the file away from its path; its destination is an OpWrite.
+	OpMove  Op = "move"
+	OpMkdir Op = "mkdir"
+	// OpTrash sends it to the desktop's recycle bin.
+	OpTrash Op = "trash"
+	// OpAttribute changes its mode or owner.
+	OpAttribute Op = "attribute"
+)
+
+// File is one access to a file or folder.
+type File struct {
+	Seq int `json:"seq"`
+	Op  Op  `json:"op"`
+	// Path is absolute, unless Dynamic and its folder is unknown.
+	Path string `json:"path"`
+	// Dynamic says that part of Path is only known at run time.
+	Dynamic bool `json:"dynamic,omitempty"`
+	// Recursive covers everything below Path.
+	Recursive bool `json:"recursive,omitempty"`
+	// Filter is the find expression that picks among the things below Path.
+	Filter []string `json:"filter,omitempty"`
+	// From is where a copy or a move takes the content.
+	From string `json:"from,omitempty"`
+	// Shown says that the call prints the file.
+	Shown bool `json:"shown,omitempty"`
+}
+
+// Analyze describes a command line. Its only error is ErrLimit.
+func Analyze(request Request) (*Analysis, error) {
+	if len(request.Command) > MaxCommandBytes {
+		return nil, fmt.Errorf("%w: it is longer than %d bytes", ErrLimit, MaxCommandBytes)
+	}
+	w := newWalker()
+	at := &scope{state: newState(request.Cwd, request.Home)}
+	switch dialect := strings.ToLower(request.Dialect); dialect {
+	case "", "bash", "sh", "zsh":
+		w.markDecisive(w.bash(request.Command, at))
+	case "powershell", "pwsh":
+		w.markDecisive(w.powerShell(request.Command, at))
+	default:
+		w.runCode(dialect, request.Command, at)
+	}
+	if w.err != nil {
+		return nil, w.err
+	}
+	w.result.Calls = []*Call{}
+	for _, call := range w.calls {
+		if call.isWrapper {
+			w.result.Wrappers = append(w.result.Wrappers, call)
+		} else {
+			w.result.Calls = append(w.result.Calls, call)
+		}
+	}
+	return &w.result, nil
+}

@@ -1,0 +1,194 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// arguments are a call's words, read by its program's row.
+type arguments struct {
+	// row is that of the innermost sub-command.
+	row      *program
+	options  map[string]option
+	traits   []trait
+	byRole   map[role][]word
+	operands []word
+	// subcommands counts the operands that are sub-commands.
+	subcommands       int
+	flags, values     []string
+	dynamic, doubtful []int
+	hasUnknownOption  bool
+}
+
+func (a *arguments) has(t trait) bool { return a.row.has(t) || slices.Contains(a.traits, t) }
+
+// takesRest reports whether everything from an argument of this role on belongs to what the program runs.
+func (r role) takesRest() bool {
+	return r == roleCommand || r == roleLines || r == roleModule || r == roleScript
+}
+
+func readArguments(row *program, words []word) *arguments {
+	a := &arguments{row: row, byRole: map[role][]word{}}
+	optionsEnded, afterUnknown := row.has(traitNoOptions), false
+	for len(words) > 0 {
+		current := words[0]
+		if !optionsEnded && current.text == "--" {
+			optionsEnded, words = true, words[1:]
+			continue
+		}
+		if !optionsEnded && a.isOption(current.text) {
+			words, afterUnknown = a.readOption(words)
+			continue
+		}
+		index := len(a.operands) - a.subcommands
+		if sub := a.row.subs[current.text]; sub != nil && index == 0 {
+			a.descend(sub)
+		} else if index < len(a.row.first) && a.row.first[index].takesRest() && len(a.byRole[roleCode]) == 0 {
+			a.byRole[a.row.first[index]] = words
+			a.addOperands(words[:1])
+			a.readTail(words[1:])
+			break
+		} else if afterUnknown {
+			a.doubtful = append(a.doubtful, len(a.operands))
+		}
+		a.addOperands(words[:1])
+		words, afterUnknown = words[1:], false
+	}
+	a.assignRoles()
+	return a
+}
+
+func (a *arguments) addOperands(words []word) {
+	for _, w := range words {
+		if w.dynamic {
+			a.dynamic = append(a.dynamic, len(a.operands))
+		}
+		a.operands = append(a.operands, w)
+	}
+}
+
+// readTail lets patterns see the arguments that belong to a script or a wrapped call.
+func (a *arguments) readTail(words []word) {
+	tail := readArguments(unknownProgram, words)
+	for _, index := range tail.doubtful {
+		a.doubtful = append(a.doubtful, len(a.operands)+index)
+	}
+	a.addOperands(tail.operands)
+	a.flags, a.values = append(a.flags, tail.flags...), append(a.values, tail.values...)
+}
+
+// descend moves to a sub-command, which keeps the valued options of its program where it has none of that name.
+func (a *arguments) descend(sub *program) {
+	if a.options == nil {
+		a.options = map[string]option{}
+	}
+	maps.Copy(a.options, a.row.options)
+	maps.DeleteFunc(a.options, func(name string, o option) bool { return o.role != "" && len(name) == 2 })
+	a.row = sub
+	a.subcommands++
+}
+
+func (a *arguments) option(name string) (option, bool) {
+	if found, known := a.row.option(name); known {
+		return found, true
+	}
+	found, known := a.options[name]
+	return found, known
+}
+
+func (a *arguments) isOption(text string) bool {
+	if a.row.has(traitKeyed) {
+		return strings.Contains(text, "=")
+	}
+	_, listed := a.row.options[text]
+	if !listed && a.row.has(traitFoldCase) {
+		_, listed = a.row.options[strings.ToLower(text)]
+	}
+	return listed || (len(text) > 1 && text[0] == '-')
+}
+
+// readOption reads the option that words start with. It gives the words left, and whether the next may be its value.
+func (a *arguments) readOption(words []word) ([]word, bool) {
+	text := words[0].text
+	name, value, attached := strings.Cut(text, "=")
+	if a.row.has(traitFoldCase) {
+		name, value, attached = strings.Cut(text, ":")
+	}
+	_, listed := a.option(name)
+	if listed || text[0] != '-' || text[1] == '-' || a.row.has(traitLongFlags) {
+		return a.readNamed(name, value, attached, words)
+	}
+	if len(name) > 2 {
+		a.flags = append(a.flags, name)
+	}
+	for i := 1; ; i++ {
+		letter := "-" + text[i:i+1]
+		found, _ := a.option(letter)
+		if rest := text[i+1:]; found.role != "" || rest == "" || !isAlphanumeric(rest[0]) {
+			return a.readNamed(letter, strings.TrimPrefix(rest, "="), rest != "", words)
+		}
+		a.readNamed(letter, "", false, words[:1])
+	}
+}
+
+func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func (a *arguments) readNamed(name, value string, attached bool, words []word) ([]word, bool) {
+	found, known := a.option(name)
+	a.flags = append(a.flags, name)
+	a.hasUnknownOption = a.hasUnknownOption || !known
+	if found.trait != "" {
+		a.traits = append(a.traits, found.trait)
+	}
+	rest := words[1:]
+	if attached {
+		rest = append([]word{{text: value, dynamic: words[0].dynamic}}, rest...)
+	}
+	if (found.role == "" && !attached) || len(rest) == 0 {
+		return rest, !known
+	}
+	a.values = append(a.values, rest[0].text)
+	if found.role.takesRest() {
+		a.byRole[found.role] = rest
+		a.readTail(rest[1:])
+		return nil, false
+	}
+	if found.role == "" && a.row.rest == roleGiven {
+		found.role = roleGiven
+	}
+	a.byRole[found.role] = append(a.byRole[found.role], rest[0])
+	if found.role == roleSplit {
+		a.byRole[roleCommand] = rest[1:]
+		return nil, false
+	}
+	return rest[1:], false
+}
+
+func (a *arguments) assignRoles() {
+	operands := a.operands[a.subcommands:]
+	isSupplied := func(r role) bool {
+		switch r {
+		case rolePattern:
+			return len(a.byRole[rolePattern])+len(a.byRole[rolePatternFile]) > 0
+		case roleDest:
+			return len(a.byRole[roleDest])+len(a.byRole[roleDestDir]) > 0
+		case roleWrite:
+			return a.row.has(traitFoldCase) && len(a.byRole[roleWrite]) > 0
+		}
+		return false
+	}
+	for _, r := range a.row.first {
+		if r.takesRest() && len(a.byRole[r]) > 0 {
+			operands = operands[min(1, len(operands)):]
+		} else if len(operands) > 0 && !isSupplied(r) && !r.takesRest() {
+			a.byRole[r], operands = append(a.byRole[r], operands[0]), operands[1:]
+		}
+	}
+	for _, r := range a.row.last {
+		if last := len(operands) - 1; last >= 0 && !isSupplied(r) {
+			a.byRole[r], operands = append(a.byRole[r], operands[last]), operands[:last]
+		}
+	}
+	a.byRole[a.row.rest] = append(a.byRole[a.row.rest], operands...)
+}

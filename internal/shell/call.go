@@ -1,0 +1,199 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+)
+
+type assignment struct {
+	name  string
+	value word
+}
+
+// invocation is a call while it is being worked out.
+type invocation struct {
+	*Call
+	*arguments
+	words []word
+	env   []assignment
+	// at is the shell's scope; in is the same with the folder that the program's own options chose.
+	at, in *scope
+}
+
+// programName drops the folder and a Windows extension from the first word of a call.
+func programName(text string) string {
+	name := path.Base(paths.Slashes(text))
+	if extension := strings.ToLower(path.Ext(name)); extension == ".exe" || extension == ".cmd" {
+		return strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
+	}
+	return name
+}
+
+func findRow(name string, powerShell bool) *program {
+	if powerShell {
+		if row := cmdlets()[strings.ToLower(name)]; row != nil {
+			return row
+		}
+		if row := programs().find(strings.ToLower(name)); row != nil {
+			return row
+		}
+	}
+	if row := programs().find(name); row != nil {
+		return row
+	}
+	return unknownProgram
+}
+
+// run records the call that words make, and all that it runs in turn.
+func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
+	if len(words) == 0 || !w.enter() {
+		return nil
+	}
+	defer w.leave()
+	c := w.describe(words, env, at)
+	w.calls = append(w.calls, c.Call)
+	var implied []*Call
+	switch {
+	case at.altered != "":
+		c.Obstacle = at.altered + " comes before it and may change what it does"
+	case at.cwdUnsure:
+		c.Obstacle = "its folder is only known at run time"
+	default:
+		implied = []*Call{c.Call}
+	}
+	if c.has(traitLookup) {
+		w.mayFail(c.Call, at)
+		return implied
+	}
+	w.touchFiles(c)
+	w.print(c)
+	if c.isTransparent() {
+		c.isWrapper = true
+		obstruct(implied, "it only wraps another call")
+		return w.run(c.byRole[roleCommand], env, at)
+	}
+	if !c.has(traitInfallible) {
+		w.mayFail(c.Call, at)
+	}
+	w.runInner(c)
+	w.changeState(c)
+	return implied
+}
+
+func (w *walker) describe(words []word, env []assignment, at *scope) *invocation {
+	name := programName(words[0].text)
+	if words[0].glob != "" && name != "[" || words[0].dynamic && (strings.ContainsAny(name, "$`)}") || !strings.Contains(words[0].text, "/")) {
+		name = ""
+	}
+	a := readArguments(findRow(name, at.powerShell), words[1:])
+	c := &invocation{arguments: a, words: words, env: env, at: at, in: at}
+	for _, dir := range a.byRole[roleDir] {
+		c.in = c.in.subshell()
+		c.in.cwd = w.folder(dir, c.in)
+	}
+	c.Call = &Call{
+		Seq: w.nextSeq(), Program: name, Args: texts(words[1:]), Text: quote(words), Cwd: c.in.cwd, Script: at.script,
+		Operands: texts(a.operands), Flags: a.flags, Values: a.values, Dynamic: a.dynamic, Doubtful: a.doubtful,
+		MayWrap: a.has(traitWraps), MayWrite: c.mayWrite(), Guessed: at.guessed, After: at.after,
+	}
+	if family := withoutVersion(name); family != name && programs()[family] != nil {
+		c.Family = family
+	}
+	for _, assigned := range env {
+		c.Env = append(c.Env, assigned.name+"="+assigned.value.text)
+	}
+	return c
+}
+
+func (c *invocation) mayWrite() bool {
+	onlyBranches := c.has(traitBranch) && len(c.operands) == c.subcommands
+	return c.has(traitWrites) && !onlyBranches && !c.has(traitLookup)
+}
+
+// isTransparent is narrow: "timeout --help x" succeeds without running x, and ./timeout may be anything.
+func (c *invocation) isTransparent() bool {
+	dir, _ := path.Split(c.words[0].text)
+	return c.has(traitTransparent) && !c.hasUnknownOption && len(c.byRole[roleCommand]) > 0 &&
+		slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir)
+}
+
+// changeState applies what a built-in does to the shell.
+func (w *walker) changeState(c *invocation) {
+	at := c.at
+	switch {
+	case c.has(traitChdir):
+		w.changeFolder(c)
+	case c.Program == "set":
+		setOptions(c.words[1:], at)
+	case c.Program == "shift":
+		at.forget(positional)
+	case c.Program == "exit" && isFailure(c.Args):
+	case c.has(traitAlters) || c.Program == "":
+		at.alter("`" + c.words[0].text + "`")
+		for _, name := range slices.Concat(c.Operands, c.Values) {
+			at.forget(name)
+		}
+	}
+}
+
+func isFailure(exitArguments []string) bool {
+	return len(exitArguments) == 1 && len(exitArguments[0]) <= 2 && strings.Trim(exitArguments[0], "0123456789") == "" && strings.Trim(exitArguments[0], "0") != ""
+}
+
+func (w *walker) changeFolder(c *invocation) {
+	at, name := c.at, strings.ToLower(c.Program)
+	target := w.expandTilde("~", at)
+	switch {
+	case strings.HasPrefix(name, "pop"):
+		if target = ""; len(at.pushed) > 0 {
+			target, at.pushed = at.pushed[len(at.pushed)-1], at.pushed[:len(at.pushed)-1]
+		}
+	case len(c.operands) == 0 && paths.IsAbs(target):
+	case len(c.operands) != 1:
+		target = ""
+	case c.operands[0].text == "-":
+		target = at.previousCwd
+	default:
+		target = w.folder(c.operands[0], at)
+	}
+	if strings.HasPrefix(name, "push") {
+		at.pushed = append(slices.Clone(at.pushed), at.cwd)
+	}
+	isAbsolute := len(c.operands) == 1 && paths.IsAbs(c.operands[0].text)
+	at.cwdUnsure = (at.cwdUnsure && !isAbsolute) || target == "" || !paths.IsDir(target)
+	at.previousCwd, at.cwd = at.cwd, target
+	if at.cwdUnsure {
+		w.mayFail(nil, at)
+	}
+}
+
+// harmlessOptions do not change whether a command runs, or what it gets.
+var harmlessOptions = []string{"e", "u", "x", "v", "E", "errexit", "nounset", "xtrace", "verbose", "errtrace", "pipefail"}
+
+func setOptions(words []word, at *scope) {
+	for len(words) > 0 {
+		text := words[0].text
+		if words = words[1:]; text == "--" || text == "" || (text[0] != '-' && text[0] != '+') {
+			at.forget(positional)
+			at.alter("`set`")
+			return
+		}
+		for _, letter := range text[1:] {
+			name := string(letter)
+			if letter == 'o' && len(words) > 0 {
+				name, words = words[0].text, words[1:]
+			}
+			switch {
+			case name == "pipefail":
+				at.pipefail = text[0] == '-'
+			case name == "e" || name == "errexit":
+				at.errexit = text[0] == '-'
+			case !slices.Contains(harmlessOptions, name):
+				at.alter("`set`")
+			}
+		}
+	}
+}

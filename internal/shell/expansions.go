@@ -1,0 +1,99 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+)
+
+// expansion gives the value of a part that starts with $, ` or <(. An array gives several words.
+func (b *bashWalker) expansion(part syntax.WordPart, at *scope) []word {
+	unknown := word{text: b.sourceOf(part), dynamic: true}
+	switch p := part.(type) {
+	case *syntax.ParamExp:
+		if value, known := b.parameter(p, at); known {
+			return value
+		}
+		b.substitutions(p, at)
+	case *syntax.CmdSubst:
+		first := len(b.calls)
+		unknown.origin = b.substitute(p.Stmts, at)
+		if folder := printedFolder(b.calls[first:]); folder != "" {
+			return []word{{text: folder}}
+		}
+	case *syntax.ProcSubst:
+		unknown.origin = b.substitute(p.Stmts, at)
+		unknown.origin.isPipe = true
+	default:
+		b.substitutions(part, at)
+	}
+	return []word{unknown}
+}
+
+// printedFolder knows the usual ways in which a line names a folder by running a command.
+func printedFolder(calls []*Call) string {
+	if len(calls) == 0 {
+		return ""
+	}
+	last := calls[len(calls)-1]
+	for _, call := range calls[:len(calls)-1] {
+		if call.Program != "cd" && call.Program != "dirname" {
+			return ""
+		}
+	}
+	switch {
+	case last.Program == "pwd":
+		return last.Cwd
+	case last.Program == "dirname" && len(last.Operands) == 1 && len(last.Dynamic) == 0:
+		return paths.Dir(strings.TrimSuffix(last.Operands[0], "/"))
+	case last.Text == "git rev-parse --show-toplevel" && last.Cwd != "":
+		top, _ := paths.FindUp(last.Cwd, ".git")
+		return top
+	}
+	return ""
+}
+
+func (b *bashWalker) parameter(p *syntax.ParamExp, at *scope) ([]word, bool) {
+	if p.Param == nil || p.Excl || p.Length || p.Slice != nil || p.Repl != nil {
+		return nil, false
+	}
+	value, known := at.lookup(p.Param.Value)
+	if p.Index != nil {
+		index := b.sourceOf(p.Index)
+		return value, known && p.Exp == nil && (index == "@" || index == "*")
+	}
+	if !known || p.Exp == nil {
+		return value, known
+	}
+	// Defaults and trimming, such as ${f%.txt}, are left to the library where every part is plain text.
+	current := joinWords(value)
+	if current.dynamic || (p.Exp.Word != nil && p.Exp.Word.Lit() == "") {
+		return value, current.text != "" && (p.Exp.Op == syntax.DefaultUnsetOrNull || p.Exp.Op == syntax.ErrorUnsetOrNull)
+	}
+	named := *p
+	named.Param = &syntax.Lit{Value: "value"}
+	text, err := expand.Literal(&expand.Config{Env: expand.ListEnviron("value=" + current.text)}, &syntax.Word{Parts: []syntax.WordPart{&named}})
+	return []word{{text: text}}, err == nil
+}
+
+func (s *state) lookup(name string) ([]word, bool) {
+	if name == "PWD" {
+		return []word{{text: s.cwd}}, s.cwd != ""
+	}
+	if name == "*" {
+		name = positional
+	}
+	if index, err := strconv.Atoi(name); err == nil && index > 0 {
+		arguments, known := s.variables[positional]
+		if index > len(arguments) {
+			return []word{{}}, known
+		}
+		return arguments[index-1 : index], known
+	}
+	value, known := s.variables[name]
+	return value, known
+}

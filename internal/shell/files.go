@@ -1,0 +1,213 @@
+package shell
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+)
+
+const (
+	maxPathBytes = 4096
+	// maxGlobMatches bounds the paths that one word names. The rest are recorded as known only at run time.
+	maxGlobMatches = 2000
+)
+
+var opOfRole = []struct {
+	role role
+	op   Op
+}{
+	{roleRead, OpRead}, {rolePatternFile, OpRead}, {roleCopy, OpRead}, {roleWrite, OpWrite}, {roleDelete, OpDelete},
+	{roleMove, OpMove}, {roleMkdir, OpMkdir}, {roleTrash, OpTrash}, {roleAttribute, OpAttribute},
+}
+
+// touchFiles records the files that a call's arguments name.
+func (w *walker) touchFiles(c *invocation) {
+	var sources []File
+	for _, entry := range opOfRole {
+		access := File{Seq: c.Seq, Op: entry.op, Recursive: c.has(traitRecursive)}
+		access.Shown = entry.role == roleRead && c.has(traitShows) && c.at.stdout == nil && !c.has(traitInPlace)
+		for _, argument := range c.byRole[entry.role] {
+			if entry.op == OpRead && c.has(traitSearch) && !w.namesFile(argument, c.in) {
+				continue
+			}
+			files := w.record(argument, access, c.in)
+			switch {
+			case entry.role == roleCopy || entry.role == roleMove:
+				sources = append(sources, files...)
+			case entry.role == roleWrite && c.has(traitPasses):
+				w.store(files, c.at.stdin, c.has(traitAppend))
+			}
+		}
+	}
+	given := w.recordGiven(c)
+	if c.has(traitInPlace) {
+		for _, argument := range slices.Concat(c.byRole[roleRead], given) {
+			w.record(argument, File{Seq: c.Seq, Op: OpWrite, Recursive: c.has(traitRecursive)}, c.in)
+		}
+	}
+	w.recordDestinations(c, sources)
+}
+
+// recordGiven takes a program to read the existing files among its arguments, also in the forms key=file and @file.
+func (w *walker) recordGiven(c *invocation) (given []word) {
+	for _, argument := range c.byRole[roleGiven] {
+		if start := strings.LastIndexAny(argument.text, "=@"); start >= 0 && !w.namesFile(argument, c.in) {
+			argument = word{text: w.expandTilde(argument.text[start+1:], c.in), dynamic: argument.dynamic}
+		}
+		if w.namesFile(argument, c.in) || (c.has(traitRecursive) && paths.IsDir(w.folder(argument, c.in))) {
+			w.record(argument, File{Seq: c.Seq, Op: OpRead, Recursive: c.has(traitRecursive)}, c.in)
+			given = append(given, argument)
+		}
+	}
+	return given
+}
+
+func (w *walker) namesFile(argument word, at *scope) bool {
+	return slices.ContainsFunc(w.locate(argument, at), func(file File) bool {
+		_, written := w.result.Contents[file.Path]
+		return !file.Dynamic && (written || (paths.Exists(file.Path) && !paths.IsDir(file.Path)))
+	})
+}
+
+func (w *walker) recordDestinations(c *invocation, sources []File) {
+	for _, destination := range slices.Concat(c.byRole[roleDest], c.byRole[roleDestDir]) {
+		if host, _, isRemote := strings.Cut(destination.text, ":"); isRemote && len(host) > 1 && !strings.Contains(host, "/") {
+			continue
+		}
+		folder := w.folder(destination, c.in)
+		isFolder := len(c.byRole[roleDestDir]) > 0 || len(sources) > 1 || strings.HasSuffix(destination.text, "/") || w.folders[folder] || paths.IsDir(folder)
+		if len(sources) == 0 {
+			w.record(destination, File{Seq: c.Seq, Op: OpWrite}, c.in)
+		}
+		for _, source := range sources {
+			target := destination
+			if isFolder {
+				target = word{text: destination.text + "/" + path.Base(source.Path), dynamic: destination.dynamic || source.Dynamic}
+			}
+			files := w.record(target, File{Seq: c.Seq, Op: OpWrite, From: source.Path, Recursive: paths.IsDir(source.Path)}, c.in)
+			if len(sources) == 1 {
+				w.store(files, w.streamOf(word{text: source.Path, dynamic: source.Dynamic}, c.in), false)
+			}
+		}
+	}
+}
+
+// record notes one kind of access to each file that a word names.
+func (w *walker) record(argument word, access File, at *scope) (files []File) {
+	if argument.text == "" || argument.text == "-" || (argument.origin != nil && argument.origin.isPipe) {
+		return nil
+	}
+	for _, place := range w.locate(argument, at) {
+		if isDevice(place.Path) {
+			continue
+		}
+		file := access
+		file.Path, file.Dynamic, file.Filter, file.Recursive = place.Path, place.Dynamic, place.Filter, access.Recursive || place.Recursive
+		switch {
+		case file.Op == OpRead && place.Recursive:
+			// A recursive search names no file.
+		case file.Op == OpRead:
+			w.result.Reads = append(w.result.Reads, file)
+		default:
+			w.folders[file.Path] = file.Op == OpMkdir
+			w.result.Writes = append(w.result.Writes, file)
+		}
+		files = append(files, file)
+	}
+	if len(w.result.Reads)+len(w.result.Writes) > maxFiles {
+		w.refuse("it names more than %d files", maxFiles)
+	}
+	return files
+}
+
+const maxFiles = 5 * MaxCalls
+
+func isDevice(file string) bool {
+	base := strings.ToLower(path.Base(file))
+	return (strings.HasPrefix(file, "/dev/") && !strings.HasPrefix(file, "/dev/shm/")) || base == "nul" || base == "$null"
+}
+
+// locate gives the paths that a word names: at least one.
+func (w *walker) locate(argument word, at *scope) (files []File) {
+	if argument.origin != nil && argument.origin.found != nil {
+		return argument.origin.found.places
+	}
+	if len(argument.text) > maxPathBytes {
+		return []File{{Path: argument.text[:maxPathBytes], Dynamic: true}}
+	}
+	for _, match := range w.expandGlobs([]word{argument}, at) {
+		text := match.text
+		if at.powerShell && !strings.HasPrefix(text, `\\`) {
+			text = paths.Slashes(text)
+		}
+		if !paths.IsAbs(text) && (at.cwd == "" || match.dynamic && text != "" && strings.ContainsAny(text[:1], "$`~{")) {
+			files = append(files, File{Path: text, Dynamic: true})
+		} else {
+			files = append(files, File{Path: paths.Join(at.cwd, text), Dynamic: match.dynamic})
+		}
+	}
+	return files
+}
+
+// folder resolves a word that names one folder; "" if that is only known at run time.
+func (w *walker) folder(argument word, at *scope) string {
+	if files := w.locate(argument, at); len(files) == 1 && !files[0].Dynamic && !files[0].Recursive {
+		return files[0].Path
+	}
+	return ""
+}
+
+// expandGlobs replaces each pattern by the paths that match it. As in the shell, one that matches nothing stays.
+func (w *walker) expandGlobs(words []word, at *scope) (out []word) {
+	for _, argument := range words {
+		matches := matchGlob(argument.glob, at.cwd)
+		for _, match := range matches[:min(len(matches), maxGlobMatches)] {
+			out = append(out, word{text: match})
+		}
+		if len(matches) == 0 || len(matches) > maxGlobMatches {
+			out = append(out, word{text: argument.text, dynamic: argument.dynamic || len(matches) > 0, origin: argument.origin})
+		}
+	}
+	return out
+}
+
+// matchGlob goes one segment at a time, so that its cost is bounded by the folders that the pattern names.
+func matchGlob(pattern, cwd string) []string {
+	if pattern == "" || (cwd == "" && !paths.IsAbs(pattern)) {
+		return nil
+	}
+	matches := []string{""}
+	for i, segment := range strings.Split(pattern, "/") {
+		var next []string
+		for _, prefix := range matches[:min(len(matches), maxGlobMatches+1)] {
+			if i > 0 {
+				prefix += "/"
+			}
+			next = append(next, matchSegment(prefix, segment, cwd)...)
+		}
+		matches = next
+	}
+	return slices.DeleteFunc(matches, func(match string) bool { return !paths.Exists(paths.Join(cwd, match)) })
+}
+
+func matchSegment(prefix, segment, cwd string) (matches []string) {
+	if !strings.ContainsAny(segment, "*?[") {
+		return []string{prefix + unescape(segment, `\*?[{`)}
+	}
+	folder := paths.Join(cwd, prefix)
+	if !paths.IsDir(folder) {
+		return nil
+	}
+	entries, _ := os.ReadDir(folder) // What cannot be listed matches nothing, as in the shell.
+	for _, entry := range entries {
+		if name := entry.Name(); (name[0] != '.' || segment[0] == '.') && doublestar.MatchUnvalidated(segment, name) {
+			matches = append(matches, prefix+name)
+		}
+	}
+	return matches
+}

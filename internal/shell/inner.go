@@ -1,0 +1,140 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillgate-dev/skillgate/internal/code"
+)
+
+// runInner walks whatever a call runs: a wrapped call, shell text, a script, or code.
+func (w *walker) runInner(c *invocation) {
+	first := len(w.calls)
+	switch {
+	case c.has(traitFind):
+		w.find(c)
+	case len(c.byRole[roleCommand])+len(c.byRole[roleSplit]) > 0:
+		w.runWrapped(c)
+	case len(c.byRole[roleModule]) > 0:
+		module := c.byRole[roleModule]
+		w.scanCode(code.Python, "import "+module[0].text, "")
+		w.run(module, nil, c.child())
+	case len(c.byRole[roleLine]) > 0:
+		for _, line := range c.byRole[roleLine] {
+			w.runText(c, line, c.newShell())
+		}
+	case len(c.byRole[roleLines]) > 0:
+		w.runText(c, joinWords(c.byRole[roleLines]), c.newShell())
+	case c.row.language != "":
+		w.interpret(c)
+	case c.row == unknownProgram:
+		w.runExecutable(c)
+	}
+	obstruct(w.calls[first:], "it runs inside "+c.Program)
+}
+
+// child is the scope of a call that this one starts.
+func (c *invocation) child() *scope {
+	inner := c.in.copy()
+	if !c.has(traitSameShell) {
+		inner = c.in.subshell()
+		inner.alter("`" + c.Program + "`")
+	}
+	inner.nested = true
+	return inner
+}
+
+// newShell is the scope of shell text that this call runs. Variables of the outer shell count as exported.
+func (c *invocation) newShell() *scope {
+	inner := c.child()
+	if !c.has(traitSameShell) {
+		inner.altered, inner.pipefail, inner.errexit = c.at.altered, slices.Contains(c.Values, "pipefail"), false
+		inner.forget(positional)
+	}
+	for _, assigned := range c.env {
+		inner.set(assigned.name, assigned.value)
+		inner.alter("setting " + assigned.name)
+	}
+	return inner
+}
+
+func (w *walker) runWrapped(c *invocation) {
+	c.isWrapper = true
+	words, env, inner := c.byRole[roleCommand], c.env, c.child()
+	for _, joined := range c.byRole[roleSplit] {
+		words = append(w.splitWords(joined, inner), words...)
+	}
+	for c.has(traitAssigns) && len(words) > 0 {
+		name, value, is := strings.Cut(words[0].text, "=")
+		if !is || !syntax.ValidName(name) {
+			break
+		}
+		env, words = append(slices.Clone(env), assignment{name, word{text: value, dynamic: words[0].dynamic}}), words[1:]
+	}
+	if len(words) == 0 {
+		c.isWrapper = false
+		return
+	}
+	if version := strings.LastIndexByte(words[0].text, '@'); c.has(traitPackages) && version > 0 {
+		words = append([]word{{text: words[0].text[:version]}}, words[1:]...)
+	}
+	if c.has(traitAppends) {
+		words, inner.stdin = withInput(words, c), stream{unknown: true}
+	}
+	w.run(words, env, inner)
+}
+
+// withInput puts the words that xargs reads into its command.
+func withInput(words []word, c *invocation) []word {
+	input := word{text: "{}", dynamic: true, origin: &c.at.stdin}
+	if placeholders := c.byRole[rolePlaceholder]; len(placeholders) > 0 {
+		input.text = placeholders[0].text
+	} else if !slices.Contains(c.Flags, "-i") {
+		return append(slices.Clone(words), input)
+	}
+	return replacePlaceholder(words, input)
+}
+
+func replacePlaceholder(words []word, placeholder word) []word {
+	words = slices.Clone(words)
+	for i, w := range words {
+		if w.text == placeholder.text {
+			words[i] = placeholder
+		} else if strings.Contains(w.text, placeholder.text) {
+			words[i].dynamic = true
+		}
+	}
+	return words
+}
+
+func (w *walker) splitWords(joined word, at *scope) []word {
+	if statements, err := parse(joined.text); err == nil && len(statements) == 1 {
+		if call, is := statements[0].Cmd.(*syntax.CallExpr); is {
+			return (&bashWalker{w, joined.text}).words(call.Args, at)
+		}
+	}
+	return []word{{text: joined.text, dynamic: true}}
+}
+
+// runText walks shell text that a call was given as an argument.
+func (w *walker) runText(c *invocation, text word, inner *scope) {
+	c.isWrapper = !c.MayWrite
+	if text.origin != nil && text.origin.isKnown() {
+		text.text = text.origin.text
+	}
+	w.runSource(c.row.language, text.text, "", inner)
+}
+
+// runSource walks text in a language; origin is the script that holds it.
+func (w *walker) runSource(language, source, origin string, inner *scope) {
+	switch language {
+	case "", languageShell:
+		w.bash(source, inner)
+	case languagePowerShell:
+		w.powerShell(source, inner)
+	default:
+		w.scanCode(language, source, origin)
+	}
+}

@@ -1,0 +1,101 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+var powerShellKeywords = []string{
+	"if", "elseif", "else", "foreach", "for", "while", "do", "until", "switch", "try", "catch", "finally", "param", "function", "filter",
+	"begin", "process", "end", "throw", "class",
+}
+
+// powerShell walks PowerShell text. Only a last statement that is one command, or an && chain, implies anything.
+func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
+	if !w.enter() {
+		return nil
+	}
+	defer w.leave()
+	at = at.copy()
+	at.powerShell = true
+	reader := powerShellReader{walker: w, source: source, at: at}
+	stdin, before := stream{}, ";"
+	for reader.position < len(source) && w.err == nil {
+		tokens, after := reader.command()
+		if len(tokens) == 0 {
+			continue
+		}
+		inner := at.copy()
+		switch before {
+		case "&&":
+			inner = at.guardedBy(implied)
+		case "|":
+			inner.stdin = stdin
+		default:
+			obstruct(implied, "another statement follows it")
+			if implied = nil; !at.nested {
+				w.fallible = nil
+			}
+		}
+		if after == "|" {
+			inner.stdout = &stream{}
+		}
+		calls := w.powerShellCommand(tokens, inner)
+		if after == "|" {
+			stdin = *inner.stdout
+		}
+		if before == "|" || after == "|" || before == "||" || after == "||" {
+			obstruct(calls, "a pipe or || hides its status")
+			w.mayFail(nil, at)
+		} else {
+			implied = append(implied, calls...)
+		}
+		before = after
+	}
+	return implied
+}
+
+func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call {
+	if len(tokens) > 2 && tokens[1].isOperator("=") && strings.HasPrefix(tokens[0].source, "$") {
+		w.powerShellAssign(strings.ToLower(tokens[0].source[1:]), tokens[2:], at)
+		return nil
+	}
+	var words []word
+	finish := func() {}
+	for i := 0; i < len(tokens); i++ {
+		switch operator := strings.TrimLeft(tokens[i].source, "123456*"); {
+		case !tokens[i].operator:
+			words = append(words, tokens[i].word)
+		case (operator == ">" || operator == ">>") && i+1 < len(tokens):
+			i++
+			write := w.redirectOutput(tokens[i].word, operator == ">>", at)
+			at.stdout = &stream{}
+			finish = func() { write(at.stdout) }
+		}
+	}
+	defer func() { finish() }()
+	first := tokens[0]
+	switch {
+	case len(words) == 0, slices.Contains(powerShellKeywords, strings.ToLower(first.source)) && at.stdin.isKnown() && at.stdin.text == "":
+		return nil
+	case first.source == ".":
+		words = words[1:]
+		defer at.alter("dot-sourcing")
+	case !first.isOperator("&") && strings.ContainsAny(first.source[:1], `$'"@([{`):
+		at.stdout.add(stream{text: first.text + "\n", unknown: first.dynamic})
+		return nil
+	}
+	return w.run(words, nil, at)
+}
+
+func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scope) {
+	if strings.HasPrefix(name, "env:") {
+		at.alter("setting $" + name)
+	}
+	if len(value) == 1 && strings.ContainsAny(value[0].source[:1], `$'"@`) {
+		at.set(name, value[0].word)
+		return
+	}
+	obstruct(w.powerShellCommand(value, at), "its result is assigned")
+	at.forget(name)
+}

@@ -1,0 +1,178 @@
+package shell
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+)
+
+type powerShellToken struct {
+	word
+	source   string
+	operator bool
+}
+
+func (t powerShellToken) isOperator(text string) bool { return t.operator && t.source == text }
+
+// powerShellReader cuts PowerShell text into commands. It walks what is in brackets as it passes.
+type powerShellReader struct {
+	*walker
+	source   string
+	position int
+	at       *scope
+}
+
+var (
+	powerShellRedirect = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[1-6*]?(?:>&[1-6]|>>?)`) })
+	powerShellVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(?:\{[^}]*\}|(?i:env:)?\w+)`) })
+)
+
+func (r *powerShellReader) rest() string { return r.source[r.position:] }
+
+func (r *powerShellReader) take(n int) string {
+	taken := r.rest()[:min(n, len(r.rest()))]
+	r.position += len(taken)
+	return taken
+}
+
+// takeUntil gives the text before end and moves past it; without an end, all that is left.
+func (r *powerShellReader) takeUntil(end string) string {
+	before, _, _ := strings.Cut(r.rest(), end)
+	r.take(len(before) + len(end))
+	return before
+}
+
+// command reads the tokens of one command, and the separator after it.
+func (r *powerShellReader) command() (tokens []powerShellToken, separator string) {
+	for r.position < len(r.source) {
+		switch rest := r.rest(); {
+		case strings.HasPrefix(rest, "&&") || strings.HasPrefix(rest, "||"):
+			return tokens, r.take(2)
+		case rest[0] == '|' || rest[0] == ';' || rest[0] == '\n':
+			return tokens, r.take(1)
+		case strings.HasPrefix(rest, "<#"):
+			r.takeUntil("#>")
+		case rest[0] == '#':
+			r.takeUntil("\n")
+			return tokens, "\n"
+		case strings.HasPrefix(rest, "`\n") || strings.HasPrefix(rest, "`\r"):
+			r.takeUntil("\n")
+		case rest[0] <= ' ' || rest[0] == ',' || rest[0] == ')' || rest[0] == '}':
+			r.take(1)
+		case rest[0] == '&' || (rest[0] == '=' && len(tokens) == 1):
+			tokens = append(tokens, powerShellToken{source: r.take(1), operator: true})
+		case powerShellRedirect().MatchString(rest):
+			tokens = append(tokens, powerShellToken{source: r.take(len(powerShellRedirect().FindString(rest))), operator: true})
+		default:
+			tokens = append(tokens, r.token(len(tokens) == 0))
+		}
+	}
+	return tokens, ";"
+}
+
+func (r *powerShellReader) token(isFirst bool) powerShellToken {
+	start := r.position
+	var f fields
+	for r.position < len(r.source) {
+		rest := r.rest()
+		if rest[0] <= ' ' || strings.IndexByte(";|&,)}>", rest[0]) >= 0 || (rest[0] == '=' && isFirst && r.source[start] == '$') ||
+			(r.position > start && strings.IndexByte("({", rest[0]) >= 0 && r.source[r.position-1] != '@') {
+			break
+		}
+		r.part(&f, r.position == start)
+	}
+	f.open = true
+	f.end()
+	value := f.done[0]
+	value.text = r.expandTilde(value.text, r.at)
+	if value.glob = ""; !value.dynamic && strings.ContainsAny(value.text, "*?") {
+		value.glob = paths.Slashes(value.text)
+	}
+	return powerShellToken{word: value, source: r.source[start:r.position]}
+}
+
+func (r *powerShellReader) part(f *fields, startsToken bool) {
+	switch rest := r.rest(); {
+	case startsToken && (strings.HasPrefix(rest, "@'") || strings.HasPrefix(rest, `@"`)):
+		quote := r.take(2)[1:]
+		r.takeUntil("\n")
+		f.quoted(word{text: r.takeUntil("\n" + quote + "@")})
+	case rest[0] == '\'':
+		r.take(1)
+		f.quoted(word{text: r.takeUntil("'")})
+		if strings.HasPrefix(r.rest(), "'") {
+			f.quoted(word{text: "'"})
+		}
+	case rest[0] == '"':
+		for r.take(1); r.position < len(r.source) && r.rest()[0] != '"'; {
+			r.expandable(f)
+		}
+		if r.take(1); strings.HasPrefix(r.rest(), `"`) {
+			f.quoted(word{text: `"`})
+		}
+	case rest[0] == '(' || rest[0] == '{':
+		f.quoted(r.group())
+	default:
+		r.expandable(f)
+	}
+}
+
+// expandable reads one character, escape, variable or sub-expression.
+func (r *powerShellReader) expandable(f *fields) {
+	switch rest := r.rest(); {
+	case rest[0] == '`':
+		f.quoted(word{text: strings.NewReplacer("`n", "\n", "`t", "\t", "``", "`", "`", "").Replace(r.take(2))})
+	case strings.HasPrefix(rest, "$("):
+		r.take(1)
+		f.quoted(r.group())
+	case rest[0] == '$' && powerShellVariable().MatchString(rest):
+		f.quoted(r.variable(r.take(len(powerShellVariable().FindString(rest)))))
+	default:
+		f.unquoted(r.take(1))
+	}
+}
+
+func (r *powerShellReader) variable(source string) word {
+	name := strings.ToLower(strings.Trim(source, "${}"))
+	switch name {
+	case "home", "env:home", "env:userprofile":
+		name = "HOME"
+	case "pwd":
+		name = "PWD"
+	}
+	if value, known := r.at.lookup(name); known {
+		return joinWords(value)
+	}
+	return word{text: source, dynamic: true}
+}
+
+// group walks the commands between a bracket and its partner.
+func (r *powerShellReader) group() word {
+	start := r.position
+	for depth := 0; r.position < len(r.source); {
+		switch c := r.take(1); c {
+		case "(", "{":
+			depth++
+		case ")", "}":
+			depth--
+		case "'", `"`:
+			r.takeUntil(c)
+		case "`":
+			r.take(1)
+		case "#":
+			if r.source[r.position-2] <= ' ' {
+				r.takeUntil("\n")
+			}
+		}
+		if depth == 0 {
+			break
+		}
+	}
+	inner := r.at.subshell()
+	inner.nested, inner.stdout = true, nil
+	obstruct(r.powerShell(r.source[start+1:r.position], inner), "it is inside brackets")
+	r.at.merge(inner.state)
+	return word{text: "$" + r.source[start:r.position], dynamic: true}
+}

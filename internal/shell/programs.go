@@ -1,0 +1,189 @@
+package shell
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	//go:embed programs.txt
+	programsText string
+	//go:embed cmdlets.txt
+	cmdletsText string
+
+	programs = sync.OnceValue(func() table { return readTable(programsText) })
+	cmdlets  = sync.OnceValue(func() table { return readTable(cmdletsText) })
+)
+
+// role is what an argument means to its program. The head of programs.txt explains each.
+type role string
+
+const (
+	roleText        role = "text"
+	roleRead        role = "read"
+	roleGiven       role = "given"
+	roleWrite       role = "write"
+	roleDelete      role = "delete"
+	roleMove        role = "move"
+	roleCopy        role = "copy"
+	roleDest        role = "dest"
+	roleDestDir     role = "destdir"
+	roleMkdir       role = "mkdir"
+	roleTrash       role = "trash"
+	roleAttribute   role = "attribute"
+	rolePattern     role = "pattern"
+	rolePatternFile role = "patternfile"
+	roleDir         role = "dir"
+	roleCommand     role = "command"
+	roleSplit       role = "split"
+	rolePlaceholder role = "placeholder"
+	roleLine        role = "line"
+	roleLines       role = "lines"
+	roleScript      role = "script"
+	roleCode        role = "code"
+	roleModule      role = "module"
+)
+
+// trait is something true of a program, or of a call that has a certain flag.
+type trait string
+
+const (
+	traitWrites      trait = "writes"
+	traitWraps       trait = "wraps"
+	traitTransparent trait = "transparent"
+	traitInfallible  trait = "infallible"
+	traitAlters      trait = "alters"
+	traitSameShell   trait = "sameshell"
+	traitRecursive   trait = "recursive"
+	traitSearch      trait = "search"
+	traitInPlace     trait = "inplace"
+	traitShows       trait = "shows"
+	traitPasses      trait = "passes"
+	traitEchoes      trait = "echoes"
+	traitFormats     trait = "formats"
+	traitInline      trait = "inline"
+	traitStdin       trait = "stdin"
+	traitLookup      trait = "lookup"
+	traitAssigns     trait = "assigns"
+	traitAppends     trait = "appends"
+	traitPackages    trait = "packages"
+	traitLongFlags   trait = "longflags"
+	traitKeyed       trait = "keyed"
+	traitNoOptions   trait = "nooptions"
+	traitFoldCase    trait = "foldcase"
+	traitBranch      trait = "branch"
+	traitFind        trait = "find"
+	traitChdir       trait = "chdir"
+	traitAppend      trait = "append"
+)
+
+// option is a flag, which may have a trait, or takes a value, which has a role.
+type option struct {
+	role  role
+	trait trait
+}
+
+type program struct {
+	// first are the roles of the first operands, last those of the last, and rest that of any between.
+	first, last []role
+	rest        role
+	options     map[string]option
+	traits      []trait
+	language    string
+	subs        table
+}
+
+type table map[string]*program
+
+// unknownProgram may do anything with anything that it is given.
+var unknownProgram = &program{rest: roleGiven, traits: []trait{traitWrites, traitWraps}}
+
+// find looks a program up. An interpreter is also found with a version after its name.
+func (t table) find(name string) *program {
+	if known := t[name]; known != nil {
+		return known
+	}
+	if known := t[withoutVersion(name)]; known != nil && known.language != "" {
+		return known
+	}
+	return nil
+}
+
+func withoutVersion(name string) string { return strings.TrimRight(name, "0123456789.") }
+
+func readTable(text string) table {
+	root := table{}
+	for line := range strings.Lines(strings.ReplaceAll(text, "\n\t", " ")) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			columns := append(strings.Split(line, "|"), "", "", "")
+			root.add(strings.Fields(columns[0]), readRow(columns[1], columns[2], columns[3]))
+		}
+	}
+	return root
+}
+
+// add puts a row under each of its names. The row of a sub-command comes after its program's.
+func (t table) add(names []string, row program) {
+	for name := range strings.SplitSeq(names[0], ",") {
+		if len(names) == 1 {
+			t[name] = new(row)
+			continue
+		}
+		if t[name].subs == nil {
+			t[name].subs = table{}
+		}
+		t[name].subs.add(names[1:], row)
+	}
+}
+
+func readRow(operands, options, traits string) program {
+	row := program{options: map[string]option{}}
+	for operand := range strings.FieldsSeq(operands) {
+		switch name, repeats := strings.CutSuffix(operand, "*"); {
+		case repeats:
+			row.rest = role(name)
+		case row.rest == "":
+			row.first = append(row.first, role(name))
+		default:
+			row.last = append(row.last, role(name))
+		}
+	}
+	for entry := range strings.FieldsSeq(options) {
+		names, flagTrait, _ := strings.Cut(entry, ":")
+		names, valueRole, valued := strings.Cut(names, "=")
+		if valued && valueRole == "" {
+			valueRole = string(roleText)
+		}
+		for name := range strings.SplitSeq(names, ",") {
+			row.options[name] = option{role(valueRole), trait(flagTrait)}
+		}
+	}
+	for name := range strings.FieldsSeq(traits) {
+		if language, is := strings.CutPrefix(name, "language="); is {
+			row.language = language
+		} else {
+			row.traits = append(row.traits, trait(name))
+		}
+	}
+	return row
+}
+
+func (p *program) has(t trait) bool { return slices.Contains(p.traits, t) }
+
+// option finds an option. PowerShell's parameters ignore case and may be shortened.
+func (p *program) option(name string) (option, bool) {
+	if !p.has(traitFoldCase) {
+		found, known := p.options[name]
+		return found, known
+	}
+	name = strings.ToLower(name)
+	best := ""
+	for full := range p.options {
+		if strings.HasPrefix(full, name) && (best == "" || full < best) {
+			best = full
+		}
+	}
+	return p.options[best], best != ""
+}

@@ -1,0 +1,147 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/code"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+const (
+	languageShell      = "shell"
+	languagePowerShell = "powershell"
+)
+
+var languageOfExtension = map[string]string{
+	".sh": languageShell, ".bash": languageShell, ".zsh": languageShell, ".ps1": languagePowerShell, ".py": code.Python, ".r": code.R,
+}
+
+// Programs in these folders are installed software, not the project's scripts.
+var systemFolders = []string{"/bin", "/sbin", "/usr", "/opt/homebrew", "/nix", "/snap"}
+
+// interpret walks what a shell or an interpreter runs: inline text, a script, or its input.
+func (w *walker) interpret(c *invocation) {
+	script, inner := c.byRole[roleScript], c.newShell()
+	switch {
+	case len(c.byRole[roleCode]) > 0:
+		for _, inline := range c.byRole[roleCode] {
+			w.runText(c, inline, inner)
+		}
+	case c.has(traitInline) && len(script) > 0:
+		inner.set(positional, script[min(2, len(script)):]...)
+		w.runText(c, script[0], inner)
+	case len(script) == 0 || slices.Contains([]string{"-", "/dev/stdin"}, script[0].text) || slices.Contains(c.traits, traitStdin):
+		source := c.at.stdin
+		inner.stdin = stream{}
+		w.runStream(c, source, inner)
+	case script[0].origin != nil && script[0].origin.isPipe:
+		w.runStream(c, *script[0].origin, inner)
+	default:
+		for _, file := range w.record(script[0], File{Seq: c.Seq, Op: OpRead}, c.in) {
+			w.runScript(c, file, c.row.language, script, inner)
+		}
+	}
+}
+
+func (w *walker) runStream(c *invocation, source stream, inner *scope) {
+	c.MayWrite = c.MayWrite || source.unknown
+	c.isWrapper = !c.MayWrite && source.text+strings.Join(source.files, "") != ""
+	w.runSource(c.row.language, source.text, "", inner)
+	for _, file := range source.files {
+		w.runScript(c, File{Path: file}, c.row.language, []word{{text: file}}, inner)
+	}
+}
+
+// runExecutable follows a program that is a local script.
+func (w *walker) runExecutable(c *invocation) {
+	first := c.words[0]
+	language := languageOfExtension[strings.ToLower(path.Ext(first.text))]
+	if first.dynamic || (language == "" && !strings.ContainsAny(first.text, `/\`)) {
+		return
+	}
+	file := w.locate(first, c.in)[0]
+	if file.Dynamic || slices.ContainsFunc(systemFolders, func(folder string) bool {
+		return strings.HasPrefix(file.Path, folder+"/") && !isUnder(c.Cwd, file.Path)
+	}) {
+		return
+	}
+	head := w.head(file.Path)
+	if line, has := strings.CutPrefix(head, "#!"); has {
+		language = languageOfShebang(line)
+	} else if language == "" && head != "" && !strings.ContainsRune(head, 0) {
+		language = languageShell
+	}
+	if language != "" {
+		c.MayWrite = language != languageShell && language != languagePowerShell
+		w.runScript(c, file, language, c.words, c.newShell())
+	}
+}
+
+func isUnder(dir, file string) bool {
+	_, inside := paths.Rel(dir, file)
+	return inside && dir != "/" && dir != ""
+}
+
+func languageOfShebang(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	for field := range strings.FieldsSeq(line) {
+		if row := programs().find(programName(field)); row != nil && row.language != "" {
+			return row.language
+		}
+		if field == "uv" {
+			return code.Python
+		}
+	}
+	return ""
+}
+
+// head gives a file's first bytes, to tell a script from a compiled program.
+func (w *walker) head(file string) string {
+	const size = 256
+	if content, written := w.result.Contents[file]; written {
+		return content[:min(size, len(content))]
+	}
+	opened, _, err := textfile.Open(file)
+	if err != nil {
+		return ""
+	}
+	defer opened.Close()
+	start, _ := io.ReadAll(io.LimitReader(opened, size)) // What could be read will do.
+	return string(start)
+}
+
+// runScript walks a script file; words are its name and arguments.
+func (w *walker) runScript(c *invocation, file File, language string, words []word, inner *scope) {
+	source, found := w.content(file, true)
+	if !found || w.entered[file.Path] {
+		c.MayWrite, c.isWrapper = true, false
+		return
+	}
+	w.entered[file.Path] = true
+	defer delete(w.entered, file.Path)
+	inner = inner.copy()
+	inner.script = file.Path
+	if !c.has(traitSameShell) {
+		inner.set("0", word{text: file.Path})
+		inner.set(positional, words[1:]...)
+	}
+	inner.set("BASH_SOURCE", word{text: file.Path})
+	w.runSource(language, source, file.Path, inner)
+}
+
+// content gives what a file holds at this point of the line. A script past the size limit ends the analysis.
+func (w *walker) content(file File, isScript bool) (string, bool) {
+	if content, written := w.result.Contents[file.Path]; written || file.Dynamic {
+		return content, written
+	}
+	content, err := textfile.Read(file.Path, MaxScriptBytes)
+	if isScript && errors.Is(err, textfile.ErrTooLarge) {
+		w.refuse("its script %v", err)
+	}
+	return content, err == nil
+}

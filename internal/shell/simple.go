@@ -1,0 +1,141 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// simple walks assignments followed by words.
+func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
+	words := b.words(c.Args, at)
+	if len(words) == 0 {
+		for _, assign := range c.Assigns {
+			b.assign(assign, at)
+		}
+		return nil
+	}
+	var env []assignment
+	for _, assign := range c.Assigns {
+		env = append(env, assignment{assign.Name.Value, b.joined(assign.Value, at)})
+	}
+	if f := at.functions[words[0].text]; f != nil && !b.entered["function "+words[0].text] {
+		b.mayFail(nil, at)
+		arguments, known := at.variables[positional]
+		at.set(positional, words[1:]...)
+		b.function(words[0].text, f, at)
+		if at.set(positional, arguments...); !known {
+			at.forget(positional)
+		}
+		return nil
+	}
+	return b.run(words, env, at)
+}
+
+func (b *bashWalker) assign(assign *syntax.Assign, at *scope) {
+	name := assign.Name.Value
+	at.assigned(name)
+	var value []word
+	if assign.Array != nil {
+		for _, element := range assign.Array.Elems {
+			value = append(value, b.words([]*syntax.Word{element.Value}, at)...)
+		}
+	} else {
+		value = []word{b.joined(assign.Value, at)}
+	}
+	old, known := at.variables[name]
+	switch {
+	case assign.Index != nil, assign.Append && !known:
+		at.forget(name)
+	case !assign.Append:
+		at.set(name, value...)
+	case assign.Array == nil && len(old) == 1:
+		at.set(name, word{text: old[0].text + value[0].text, dynamic: old[0].dynamic || value[0].dynamic})
+	default:
+		at.set(name, slices.Concat(old, value)...)
+	}
+	if value := at.variables[name]; len(value) > maxFields || (len(value) > 0 && len(value[0].text) > maxVariableBytes) {
+		at.forget(name)
+	}
+}
+
+// maxVariableBytes keeps a few doubling assignments from filling the memory.
+const maxVariableBytes = 64 << 10
+
+func (b *bashWalker) declare(c *syntax.DeclClause, at *scope) {
+	if c.Variant.Value != "local" {
+		at.alter(c.Variant.Value)
+	}
+	for _, assign := range c.Args {
+		switch {
+		case assign.Name != nil && !assign.Naked:
+			b.assign(assign, at)
+		case assign.Value != nil:
+			name, _, _ := strings.Cut(b.joined(assign.Value, at).text, "=")
+			at.forget(name)
+		}
+	}
+}
+
+// redirect records the files of a statement's redirects. It gives the statement's scope, and a function to call after it.
+func (b *bashWalker) redirect(redirects []*syntax.Redirect, at *scope) (*scope, func()) {
+	if len(redirects) == 0 {
+		return at, func() {}
+	}
+	inner := at.copy()
+	finish := func() {}
+	for _, r := range redirects {
+		descriptor := ""
+		if r.N != nil {
+			descriptor = r.N.Value
+		}
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			inner.stdin = stream{text: b.hereDocument(r, at)}
+		case syntax.WordHdoc:
+			inner.stdin = stream{text: b.joined(r.Word, at).text + "\n"}
+		case syntax.DplIn:
+		case syntax.RdrIn:
+			for _, source := range b.words([]*syntax.Word{r.Word}, at) {
+				inner.stdin = b.readInto(source, File{Seq: b.nextSeq()}, at)
+			}
+		default:
+			target := b.joined(r.Word, at)
+			if r.Op == syntax.DplOut && strings.Trim(target.text, "0123456789-") == "" {
+				continue
+			}
+			if write := b.redirectOutput(target, r.Op == syntax.AppOut || r.Op == syntax.AppAll, at); descriptor == "" || descriptor == "1" {
+				inner.stdout = &stream{}
+				finish = func() { write(inner.stdout) }
+			}
+		}
+	}
+	return inner, finish
+}
+
+func (b *bashWalker) hereDocument(r *syntax.Redirect, at *scope) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	isLiteral := strings.ContainsAny(b.sourceOf(r.Word), `'"\`)
+	var text strings.Builder
+	for _, part := range r.Hdoc.Parts {
+		switch lit, is := part.(*syntax.Lit); {
+		case is && isLiteral:
+			text.WriteString(lit.Value)
+		case is:
+			text.WriteString(unescape(lit.Value, "$`\\"))
+		default:
+			text.WriteString(joinWords(b.expansion(part, at)).text)
+		}
+	}
+	if r.Op != syntax.DashHdoc {
+		return text.String()
+	}
+	var untabbed strings.Builder
+	for line := range strings.Lines(text.String()) {
+		untabbed.WriteString(strings.TrimLeft(line, "\t"))
+	}
+	return untabbed.String()
+}

@@ -1,0 +1,215 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// bashWalker walks the syntax tree of one piece of source text.
+type bashWalker struct {
+	*walker
+	source string
+}
+
+const inCompound = "it is inside an if, a case, a loop or a function"
+
+func (b *bashWalker) sourceOf(node syntax.Node) string {
+	end := min(len(b.source), int(node.End().Offset()))
+	return b.source[min(end, int(node.Pos().Offset())):end]
+}
+
+func (b *bashWalker) program(statements []*syntax.Stmt, at *scope) []*Call {
+	before := maps.Clone(at.functions)
+	implied := b.list(statements, at)
+	// A function may be called in ways that the walk cannot follow, such as by a later command.
+	for _, name := range slices.Sorted(maps.Keys(at.functions)) {
+		if f := at.functions[name]; !f.walked && f != before[name] {
+			inner := at.subshell()
+			inner.nested = true
+			inner.forget(positional)
+			b.function(name, f, inner)
+		}
+	}
+	return implied
+}
+
+func (b *bashWalker) list(statements []*syntax.Stmt, at *scope) (implied []*Call) {
+	for _, statement := range statements {
+		obstruct(implied, "another statement follows it")
+		if b.depth == 0 && !at.errexit {
+			b.fallible = nil
+		}
+		implied = b.statement(statement, at)
+	}
+	return implied
+}
+
+func (b *bashWalker) statement(statement *syntax.Stmt, at *scope) []*Call {
+	if statement == nil || !b.enter() {
+		return nil
+	}
+	defer b.leave()
+	detached := statement.Background || statement.Coprocess || statement.Disown
+	if detached {
+		at = at.subshell()
+	}
+	first := len(b.calls)
+	inner, finish := b.redirect(statement.Redirs, at)
+	implied := b.command(statement.Cmd, inner)
+	finish()
+	switch {
+	case detached:
+		obstruct(implied, "it runs in the background")
+		for _, call := range b.calls[first:] {
+			call.Horizon = maxSteps
+		}
+	case statement.Negated:
+		obstruct(implied, "its status is negated with !")
+		b.mayFail(nil, at)
+	default:
+		return implied
+	}
+	return nil
+}
+
+func (b *bashWalker) command(command syntax.Command, at *scope) []*Call {
+	switch c := command.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		return b.simple(c, at)
+	case *syntax.BinaryCmd:
+		if isPipe(c.Op) {
+			return b.pipeline(c, at)
+		}
+		return b.chain(c, at)
+	case *syntax.Subshell:
+		return b.list(c.Stmts, at.subshell())
+	case *syntax.Block:
+		return b.list(c.Stmts, at)
+	case *syntax.TimeClause:
+		return b.statement(c.Stmt, at)
+	case *syntax.DeclClause:
+		b.declare(c, at)
+	case *syntax.FuncDecl:
+		if c.Name != nil {
+			at.own()
+			at.functions[c.Name.Value] = &function{body: c.Body, source: b.source}
+		}
+	default:
+		b.mayFail(nil, at)
+		b.compound(command, at)
+	}
+	return nil
+}
+
+func (b *bashWalker) compound(command syntax.Command, at *scope) {
+	switch c := command.(type) {
+	case *syntax.IfClause:
+		var ends []*state
+		for ; c != nil; c = c.Else {
+			obstruct(b.list(c.Cond, at), inCompound)
+			ends = append(ends, b.branch(c.Then, at))
+		}
+		mergeInto(at, ends)
+	case *syntax.CaseClause:
+		b.substitutions(c.Word, at)
+		var ends []*state
+		for _, item := range c.Items {
+			ends = append(ends, b.branch(item.Stmts, at))
+		}
+		mergeInto(at, ends)
+	case *syntax.WhileClause:
+		b.loop(slices.Concat(c.Cond, c.Do), at)
+	case *syntax.ForClause:
+		b.forLoop(c, at)
+	case *syntax.CoprocClause:
+		obstruct(b.statement(c.Stmt, at.subshell()), "it runs in the background")
+	default:
+		b.substitutions(command, at)
+	}
+}
+
+// branch walks statements that may not run, and gives the state that they would leave.
+func (b *bashWalker) branch(statements []*syntax.Stmt, at *scope) *state {
+	inner := at.subshell()
+	obstruct(b.list(statements, inner), inCompound)
+	return inner.state
+}
+
+func mergeInto(at *scope, ends []*state) {
+	for _, end := range ends {
+		at.merge(end)
+	}
+}
+
+// loop walks a body once, knowing nothing of the variables that it sets.
+func (b *bashWalker) loop(body []*syntax.Stmt, at *scope) {
+	for _, statement := range body {
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			if assign, is := node.(*syntax.Assign); is && assign.Name != nil {
+				at.forget(assign.Name.Value)
+			}
+			return true
+		})
+	}
+	first := len(b.calls)
+	at.merge(b.branch(body, at))
+	b.overlap(first)
+}
+
+const maxUnrolled = 32
+
+func (b *bashWalker) forLoop(clause *syntax.ForClause, at *scope) {
+	iteration, overWords := clause.Loop.(*syntax.WordIter)
+	if !overWords {
+		b.substitutions(clause.Loop, at)
+		b.loop(clause.Do, at)
+		return
+	}
+	name := iteration.Name.Value
+	items := b.expandGlobs(b.words(iteration.Items, at), at)
+	at.assigned(name)
+	if len(items) == 0 || len(items) > maxUnrolled || b.steps > unrollBudget || clause.Select {
+		at.forget(name)
+		b.loop(clause.Do, at)
+		return
+	}
+	for _, item := range items {
+		at.set(name, item)
+		at.merge(b.branch(clause.Do, at))
+	}
+	at.forget(name)
+}
+
+func (w *walker) function(name string, f *function, at *scope) {
+	if key := "function " + name; !w.entered[key] && (!f.walked || w.steps < unrollBudget) {
+		w.entered[key], f.walked = true, true
+		obstruct((&bashWalker{w, f.source}).statement(f.body, at), inCompound)
+		delete(w.entered, key)
+	}
+}
+
+// substitutions walks the commands inside a node whose value does not matter, such as a [[ test ]].
+func (b *bashWalker) substitutions(node syntax.Node, at *scope) {
+	syntax.Walk(node, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.CmdSubst:
+			b.substitute(n.Stmts, at)
+			return false
+		case *syntax.ProcSubst:
+			b.substitute(n.Stmts, at)
+			return false
+		}
+		return true
+	})
+}
+
+// substitute walks a command substitution and gives what it prints.
+func (b *bashWalker) substitute(statements []*syntax.Stmt, at *scope) *stream {
+	inner := at.subshell()
+	inner.nested, inner.stdout = true, &stream{}
+	obstruct(b.list(statements, inner), "it is inside a substitution")
+	return inner.stdout
+}

@@ -1,0 +1,147 @@
+package shell
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skillgate-dev/skillgate/internal/code"
+)
+
+const (
+	// Past this many steps a loop or function body is no longer walked once for each use.
+	unrollBudget = 4000
+	maxSteps     = 50 * MaxCalls
+	// maxGuards bounds Call.After, which would otherwise grow with the square of a chain's length.
+	maxGuards = 32
+)
+
+// walker gathers an Analysis. Its methods return the calls whose success follows from that of the piece they walked.
+type walker struct {
+	result Analysis
+	calls  []*Call
+	seq    int
+	steps  int
+	depth  int
+	err    error
+	// fallible holds what can make the last statement fail: its calls, and nil for anything else.
+	fallible []*Call
+	// entered holds the scripts and functions being walked, against recursion.
+	entered map[string]bool
+	// folders holds those that the line creates.
+	folders map[string]bool
+}
+
+// scope is the place of a piece of the line. Its state is shared with whatever runs in the same shell.
+type scope struct {
+	*state
+	stdin stream
+	// stdout collects what the piece prints; nil when that goes to the agent.
+	stdout  *stream
+	after   []int
+	script  string
+	guessed bool
+	// nested is true inside a script, a substitution or another shell, whose failures are not the line's own.
+	nested     bool
+	powerShell bool
+}
+
+func newWalker() *walker {
+	return &walker{entered: map[string]bool{}, folders: map[string]bool{}, result: Analysis{Contents: map[string]string{}}}
+}
+
+func (at *scope) copy() *scope {
+	inner := *at
+	return &inner
+}
+
+// subshell gives a scope whose changes of state do not last.
+func (at *scope) subshell() *scope {
+	inner := at.copy()
+	inner.state = at.clone()
+	return inner
+}
+
+func (at *scope) guardedBy(calls []*Call) *scope {
+	inner := at.copy()
+	inner.after = slices.Clone(at.after)
+	for _, call := range calls {
+		inner.after = append(inner.after, call.Seq)
+	}
+	inner.after = inner.after[max(0, len(inner.after)-maxGuards):]
+	return inner
+}
+
+// enter reports whether the walk may go one level deeper; if so, leave must follow.
+func (w *walker) enter() bool {
+	w.steps++
+	switch {
+	case w.depth >= MaxNesting:
+		w.refuse("it nests deeper than %d levels", MaxNesting)
+	case len(w.calls) > MaxCalls || w.steps > maxSteps:
+		w.refuse("it makes more than %d calls", MaxCalls)
+	}
+	if w.err != nil {
+		return false
+	}
+	w.depth++
+	return true
+}
+
+func (w *walker) leave() { w.depth-- }
+
+func (w *walker) refuse(format string, args ...any) {
+	if w.err == nil {
+		w.err = fmt.Errorf("%w: %s", ErrLimit, fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *walker) nextSeq() int {
+	w.seq++
+	return w.seq
+}
+
+func (w *walker) mayFail(call *Call, at *scope) {
+	if !at.nested {
+		w.fallible = append(w.fallible, call)
+	}
+}
+
+// obstruct records why the line's success says nothing about these calls.
+func obstruct(calls []*Call, why string) {
+	for _, call := range calls {
+		if call.Obstacle == "" {
+			call.Obstacle = why
+		}
+	}
+}
+
+// overlap says that the calls from index first on may run in any order.
+func (w *walker) overlap(first int) {
+	for _, call := range w.calls[first:] {
+		if call.Seq < w.seq {
+			call.Horizon = max(call.Horizon, w.seq)
+		}
+	}
+}
+
+func (w *walker) markDecisive(implied []*Call) {
+	if len(w.fallible) == 1 && slices.Contains(implied, w.fallible[0]) {
+		w.fallible[0].Decisive = true
+	}
+}
+
+// runCode handles the text of a run-code tool.
+func (w *walker) runCode(language, source string, at *scope) {
+	w.calls = append(w.calls, &Call{Seq: w.nextSeq(), Program: language, Text: language, Args: []string{}, Cwd: at.cwd, MayWrite: true})
+	if known := programs().find(language); known != nil {
+		language = known.language
+	}
+	w.scanCode(language, source, "")
+}
+
+func (w *walker) scanCode(language, source, origin string) {
+	if usage := code.Scan(language, source); len(usage.Imports)+len(usage.Calls) > 0 {
+		usage.Origin = origin
+		w.result.Code = append(w.result.Code, usage)
+	}
+}
