@@ -1,0 +1,73 @@
+// Package engine embeds skillgate in a Go program: open an Engine, and give Decide each event of an agent's session.
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/evidence"
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+// Options configure an Engine. The zero value keeps evidence in memory and reads only each project's .skillgate folder.
+type Options struct {
+	// System, User and Project are policy layers: file systems with a policy.json and any *.rego at the top.
+	// They are read for each decision, so an edit applies at once. Without Project, it is found from each session's first Cwd.
+	System, User, Project fs.FS
+	// Store stays the caller's to close. Without one, the engine has its own, in memory.
+	Store *evidence.Store
+	// Clock gives the time of an event that has none. The default is time.Now.
+	Clock func() time.Time
+	// UseEnvironment makes the engine read what the command line does: the process's variables,
+	// the home folder's skills and off switch, and the system and user layers on disk.
+	UseEnvironment bool
+}
+
+// Engine decides on events. It is safe for concurrent use.
+type Engine struct {
+	core        *core.Engine
+	environment core.Environment
+	ownStore    *evidence.Store
+}
+
+// Open makes an engine. A broken policy is no error here: it shows in the decisions.
+func Open(ctx context.Context, options Options) (*Engine, error) {
+	e := &Engine{}
+	e.environment.Layers = map[string]fs.FS{policy.System: options.System, policy.User: options.User, policy.Project: options.Project}
+	if options.UseEnvironment {
+		e.environment.Variables = settings.FromProcess()
+	}
+	if options.Clock == nil {
+		options.Clock = time.Now
+	}
+	var err error
+	if options.Store == nil {
+		if e.ownStore, err = evidence.OpenMemory(ctx); err != nil {
+			return nil, err
+		}
+		options.Store = e.ownStore
+	}
+	if e.core, err = core.New((*store.Store)(options.Store), options.Clock); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+// Decide gives the decision on an event, and records it with any evidence that the event brings.
+// It returns no error: a failure of the engine, or a malformed event, is a finding that denies what must not pass.
+func (e *Engine) Decide(ctx context.Context, event Event) Decision {
+	return e.core.Decide(ctx, core.Request{Event: event, Environment: e.environment}).Decision
+}
+
+// Close releases the engine's own store, if it has one.
+func (e *Engine) Close() error {
+	if e.ownStore == nil {
+		return nil
+	}
+	return e.ownStore.Close()
+}

@@ -1,0 +1,131 @@
+// Package acceptance plays the cases of testdata/acceptance against an engine. It is for tests.
+// No command in a case is ever executed: each is only sent to the engine as text.
+package acceptance
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// Case is a scratch world and what to check in it. testdata/acceptance/README.md describes the keys.
+type Case struct {
+	Name     string
+	Policy   *string
+	Files    map[string]fileContent
+	Links    map[string]string
+	Env      map[string]string
+	Worktree string
+	Skills   []string
+	Rule     string
+	Dialect  string
+
+	Clean, Allow, Warn, Ask, Deny, Stop []string
+	Given, Steps                        []Step
+}
+
+// Step is one thing that happens in a case.
+type Step struct {
+	Shell, Skill, Read, Write, Tool, Event string
+	Prompt, Answer                         *string
+	Disk, During                           map[string]fileContent
+	Wait, Takes                            float64
+
+	Want, Rule, Says, Notice             string
+	Session, Agent, Cwd, Source, Dialect string
+	Content, Old, New                    *string
+	Output                               string
+	OK                                   outcome
+	Background, Partial, Truncated       bool
+	Hang, Approve, Unseen                bool
+	KeepTimes                            bool `toml:"keep_times"`
+}
+
+// fileContent is text, or false for a file to remove.
+type fileContent struct {
+	text    string
+	removed bool
+}
+
+func (f *fileContent) UnmarshalTOML(value any) error {
+	text, isText := value.(string)
+	*f = fileContent{text, !isText}
+	return nil
+}
+
+// outcome is true (the default), false, or "unknown".
+type outcome struct{ failed, unknown bool }
+
+func (o *outcome) UnmarshalTOML(value any) error {
+	*o = outcome{failed: value == false, unknown: value == "unknown"}
+	return nil
+}
+
+// Check is one sequence of steps, played in a fresh world.
+type Check struct {
+	Name  string
+	Case  Case
+	Steps []Step
+}
+
+// Load reads every case file in a folder.
+func Load(dir string) (checks []Check, err error) {
+	files, err := filepath.Glob(filepath.Join(dir, "*.toml"))
+	for _, file := range files {
+		cases, err := readCases(file)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		for _, c := range cases {
+			checks = append(checks, c.checks(strings.TrimSuffix(filepath.Base(file), ".toml")+"/"+c.Name)...)
+		}
+	}
+	return checks, err
+}
+
+func readCases(file string) ([]Case, error) {
+	var document struct {
+		Defaults map[string]any
+		Case     []map[string]any
+	}
+	if _, err := toml.DecodeFile(file, &document); err != nil {
+		return nil, err
+	}
+	cases := make([]Case, len(document.Case))
+	for i, own := range document.Case {
+		// A case's key replaces the default whole, which decoding one over the other would not do for a table.
+		joined := map[string]any{}
+		maps.Copy(joined, document.Defaults)
+		maps.Copy(joined, own)
+		encoded, err := toml.Marshal(joined)
+		if err != nil {
+			return nil, err
+		}
+		meta, err := toml.Decode(string(encoded), &cases[i])
+		if err != nil {
+			return nil, err
+		}
+		if unknown := meta.Undecoded(); len(unknown) > 0 {
+			return nil, fmt.Errorf("case %q has the unknown keys %v", cases[i].Name, unknown)
+		}
+	}
+	return cases, nil
+}
+
+func (c Case) checks(name string) (checks []Check) {
+	for want, commands := range map[string][]string{"clean": c.Clean, "allow": c.Allow, "warn": c.Warn, "ask": c.Ask, "deny": c.Deny, "stop": c.Stop} {
+		for i, command := range commands {
+			step := Step{Shell: command, Want: want, Dialect: c.Dialect}
+			checks = append(checks, Check{fmt.Sprintf("%s/%s %d", name, want, i+1), c, append(slices.Clone(c.Given), step)})
+		}
+	}
+	if len(c.Steps) > 0 {
+		checks = append(checks, Check{name + "/steps", c, slices.Concat(c.Given, c.Steps)})
+	}
+	slices.SortFunc(checks, func(a, b Check) int { return strings.Compare(a.Name, b.Name) })
+	return checks
+}

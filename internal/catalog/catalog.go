@@ -1,0 +1,115 @@
+// Package catalog finds the skills that are installed for a host.
+package catalog
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// MaxSkillBytes limits a SKILL.md. A larger one is listed by its name alone.
+const MaxSkillBytes = 1 << 20
+
+// Skill is one that the model can load.
+type Skill struct {
+	// Name is what the host calls it; a plugin's skill is "plugin:skill".
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Dir holds its SKILL.md. It is empty when the host gave a catalog without folders.
+	Dir string `json:"dir,omitempty"`
+}
+
+const claude = "claude"
+
+// folders lists, for each host, where skills are kept under the project and under the home.
+var folders = map[string][]string{
+	claude:     {".claude/skills"},
+	"codex":    {".agents/skills", ".codex/skills"},
+	"dsh":      {".agents/skills", ".dsh/skills"},
+	"gemini":   {".gemini/skills", ".agents/skills"},
+	"opencode": {".opencode/skills", ".claude/skills", ".agents/skills", ".config/opencode/skills"},
+}
+
+// movedHomes are the variables that move a host's folder out of the home.
+var movedHomes = map[string]string{".claude": "CLAUDE_CONFIG_DIR", ".codex": "CODEX_HOME", ".dsh": "DSH_HOME"}
+
+// Scan lists a host's skills by name; with no host, those of all hosts. A project's skill hides the user's of that name.
+func Scan(host, root string, variables settings.Variables) []Skill {
+	var skills []Skill
+	for _, folder := range Folders(host, root, variables) {
+		skills = append(skills, readFolder(folder, "", host == claude)...)
+	}
+	if host == claude || folders[host] == nil {
+		for _, plugin := range Plugins(root, variables) {
+			for _, folder := range plugin.skillFolders() {
+				skills = append(skills, readFolder(folder, plugin.Name+":", false)...)
+			}
+		}
+	}
+	slices.SortStableFunc(skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(skills, func(a, b Skill) bool { return a.Name == b.Name })
+}
+
+// Folders lists where a host looks for skills, the project's folders first. Plugins are not among them.
+func Folders(host, root string, variables settings.Variables) (found []string) {
+	relative := folders[host]
+	if relative == nil {
+		for _, hostFolders := range folders {
+			relative = append(relative, hostFolders...)
+		}
+		slices.Sort(relative)
+		relative = slices.Compact(relative)
+	}
+	for _, folder := range relative {
+		found = append(found, filepath.Join(root, folder))
+	}
+	for _, folder := range relative {
+		top, rest, _ := strings.Cut(folder, "/")
+		if home := variables.Folder(movedHomes[top], top); home != "" {
+			found = append(found, filepath.Join(home, rest))
+		}
+	}
+	return found
+}
+
+// readFolder reads a folder of skills, or one that is a skill itself. What cannot be read is not installed.
+func readFolder(folder, prefix string, namedByFolder bool) (skills []Skill) {
+	if !paths.IsDir(folder) {
+		return nil
+	}
+	dirs := []string{folder}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		dirs = append(dirs, filepath.Join(folder, entry.Name()))
+	}
+	for _, dir := range dirs {
+		if skill, invocable := readSkill(dir, namedByFolder); invocable {
+			skill.Name = prefix + skill.Name
+			skills = append(skills, skill)
+		}
+	}
+	return skills
+}
+
+func readSkill(dir string, namedByFolder bool) (Skill, bool) {
+	content, err := textfile.Read(filepath.Join(dir, "SKILL.md"), MaxSkillBytes)
+	if textfile.IsAbsent(err) {
+		return Skill{}, false
+	}
+	document := frontmatter.Read(content)
+	skill := Skill{Name: filepath.Base(dir), Dir: filepath.ToSlash(dir)}
+	if !namedByFolder {
+		skill.Name = cmp.Or(document.Text("name"), skill.Name)
+	}
+	firstParagraph, _, _ := strings.Cut(strings.TrimSpace(document.Body), "\n\n")
+	whenToUse := cmp.Or(document.Text("when_to_use"), document.Text("whenToUse"))
+	skill.Description = strings.TrimSpace(cmp.Or(document.Text("description"), firstParagraph) + " " + whenToUse)
+	return skill, !strings.EqualFold(document.Text("disable-model-invocation"), "true")
+}

@@ -1,0 +1,102 @@
+package catalog
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// Plugin is a Claude Code plugin that is installed and not switched off.
+type Plugin struct{ Name, Dir string }
+
+const maxManifestBytes = 4 << 20
+
+// readJSON leaves into as it is when the file is absent or broken: the host would not use that file either.
+func readJSON(path string, into any) bool {
+	content, err := textfile.Read(path, maxManifestBytes)
+	return err == nil && json.Unmarshal([]byte(content), into) == nil
+}
+
+// oneOrMany reads a JSON value that is a T or a list of them.
+type oneOrMany[T any] []T
+
+func (l *oneOrMany[T]) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	return json.Unmarshal(data, (*[]T)(l))
+}
+
+// Plugins lists the plugins that apply in a project.
+func Plugins(root string, variables settings.Variables) (plugins []Plugin) {
+	home := variables.Folder("CLAUDE_CONFIG_DIR", ".claude")
+	if home == "" {
+		return nil
+	}
+	var installed struct {
+		Plugins map[string]oneOrMany[struct{ InstallPath, ProjectPath string }]
+	}
+	if !readJSON(filepath.Join(home, "plugins", "installed_plugins.json"), &installed) {
+		return unregisteredPlugins(filepath.Join(home, "plugins"), unregisteredDepth)
+	}
+	var switches struct{ EnabledPlugins map[string]bool }
+	for _, file := range []string{home + "/settings.json", root + "/.claude/settings.json", root + "/.claude/settings.local.json"} {
+		readJSON(file, &switches)
+	}
+	for _, id := range slices.Sorted(maps.Keys(installed.Plugins)) {
+		if enabled, stated := switches.EnabledPlugins[id]; stated && !enabled {
+			continue
+		}
+		name, _, _ := strings.Cut(id, "@")
+		for _, install := range installed.Plugins[id] {
+			if install.ProjectPath == "" || paths.Real(paths.Clean(install.ProjectPath)) == root {
+				plugins = append(plugins, Plugin{name, install.InstallPath})
+			}
+		}
+	}
+	return plugins
+}
+
+// unregisteredDepth reaches cache/<marketplace>/<plugin>/<version>.
+const unregisteredDepth = 4
+
+// unregisteredPlugins finds plugins by their layout, where the host's register of them is missing.
+func unregisteredPlugins(dir string, depth int) (plugins []Plugin) {
+	var manifest struct{ Name string }
+	if readJSON(filepath.Join(dir, ".claude-plugin", "plugin.json"), &manifest) || paths.IsDir(dir+"/skills") || paths.IsDir(dir+"/agents") {
+		if manifest.Name == "" && depth == 0 {
+			manifest.Name = filepath.Base(filepath.Dir(dir))
+		} else if manifest.Name == "" {
+			manifest.Name = filepath.Base(dir)
+		}
+		return []Plugin{{manifest.Name, dir}}
+	}
+	if depth == 0 || !paths.IsDir(dir) {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		// A marketplace's clone offers plugins; it does not install them.
+		if entry.Name() != "marketplaces" {
+			plugins = append(plugins, unregisteredPlugins(filepath.Join(dir, entry.Name()), depth-1)...)
+		}
+	}
+	return plugins
+}
+
+func (p Plugin) skillFolders() []string {
+	found := []string{filepath.Join(p.Dir, "skills")}
+	var manifest struct{ Skills oneOrMany[string] }
+	readJSON(filepath.Join(p.Dir, ".claude-plugin", "plugin.json"), &manifest)
+	for _, folder := range manifest.Skills {
+		found = append(found, filepath.Join(p.Dir, folder))
+	}
+	return found
+}

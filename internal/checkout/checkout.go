@@ -1,0 +1,60 @@
+// Package checkout finds which checkout of a project a path is in: the project root, or the same place in a git worktree.
+package checkout
+
+import (
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// Finder remembers its answers, so it is for one decision and one goroutine.
+type Finder struct {
+	root  string
+	known map[string]string
+}
+
+// NewFinder makes a Finder for the project at root.
+func NewFinder(root string) *Finder { return &Finder{root: root, known: map[string]string{root: root}} }
+
+// Of gives the checkout that holds a folder; "" if none does.
+func (f *Finder) Of(dir string) string {
+	found, known := f.known[dir]
+	if !known {
+		found = f.find(dir)
+		f.known[dir] = found
+	}
+	return found
+}
+
+func (f *Finder) find(dir string) string {
+	if top, found := paths.FindUp(dir, ".git"); found {
+		// The project may be a folder inside its repository, and a worktree may lie inside the project.
+		if ownTop, found := paths.FindUp(f.root, ".git"); found && top != ownTop && repository(top) == repository(ownTop) {
+			within, _ := paths.Rel(ownTop, f.root)
+			return holding(paths.Join(top, within), dir)
+		}
+	}
+	return holding(f.root, dir)
+}
+
+func holding(checkout, dir string) string {
+	if _, inside := paths.Rel(checkout, dir); inside {
+		return checkout
+	}
+	return ""
+}
+
+const maxPointerBytes = 8 << 10
+
+// repository gives the git folder that all worktrees of the one at top share.
+func repository(top string) string {
+	gitDir := paths.Join(top, ".git")
+	if pointer, err := textfile.Read(gitDir, maxPointerBytes); err == nil {
+		gitDir = paths.Join(top, strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:")))
+	}
+	if common, err := textfile.Read(paths.Join(gitDir, "commondir"), maxPointerBytes); err == nil {
+		gitDir = paths.Join(gitDir, strings.TrimSpace(common))
+	}
+	return paths.Real(gitDir)
+}

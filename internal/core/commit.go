@@ -1,0 +1,68 @@
+package core
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/redact"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Update) error {
+	updates, records := splitRecords(d.settle(outcome.Decision.Effect, all))
+	if err := d.evidence.apply(ctx, updates...); err != nil {
+		return err
+	}
+	if err := d.saveSession(ctx); err != nil {
+		return err
+	}
+	redactor := newRedactor(d.in)
+	outcome.Records = slices.Concat(d.deferredRecords, records)
+	return d.store.Commit(ctx, store.Commit{
+		Row:     d.row(outcome, redactor),
+		Version: d.evidence.version,
+		Changes: d.evidence.changes(redactor),
+		Blobs:   slices.Concat(d.blobs, d.facts.Blobs),
+		Durable: slices.ContainsFunc(all, func(update input.Update) bool { return update.Durable }),
+	})
+}
+
+// newRedactor learns the secrets of a call, so that they are also removed where they stand alone, as in its arguments.
+func newRedactor(in *input.Input) *redact.Redactor {
+	redactor := &redact.Redactor{}
+	if in.Tool != nil {
+		redactor.Learn(in.Tool.Command)
+	}
+	if in.Shell != nil {
+		for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers) {
+			if call.Text != in.Tool.Command {
+				redactor.Learn(call.Text)
+			}
+		}
+	}
+	return redactor
+}
+
+// row makes the ledger row of an outcome, and redacts the outcome's records.
+func (e *Engine) row(outcome *Outcome, redactor *redact.Redactor) *store.Row {
+	in, decision := outcome.Input, outcome.Decision
+	entry := input.Entry{Input: mustEncode(in), Bundle: e.bundle.Digest, Decision: decision, Records: outcome.Records, Failure: outcome.Failure}
+	body, redacted := redactor.JSON(mustEncode(entry))
+	if redacted {
+		entry.Redacted = true
+		body, _ = redactor.JSON(mustEncode(entry))
+		for i, record := range outcome.Records {
+			outcome.Records[i], _ = redactor.JSON(record)
+		}
+	}
+	var rules strings.Builder
+	for _, finding := range decision.Findings {
+		rules.WriteString(" " + finding.Rule + " ")
+	}
+	return &store.Row{
+		ID: decision.ID, Session: in.Session, Time: in.Time, Project: in.Root, Host: in.Host,
+		Event: string(in.Event), Effect: string(decision.Effect), Rules: rules.String(), Body: body,
+	}
+}

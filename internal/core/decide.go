@@ -1,0 +1,99 @@
+package core
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/facts"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+// maxRounds is how many times one decision may ask for facts.
+const maxRounds = 3
+
+// decision is the work on one request.
+type decision struct {
+	*Engine
+	request *Request
+	in      *input.Input
+	facts   *facts.Source
+
+	// These are read afresh for each attempt.
+	evidence *documents
+	session  sessionRecord
+	inForce  evaluator.Layers
+	blobs    []store.Blob
+	// deferredRecords are those of an ask whose result has now come.
+	deferredRecords []json.RawMessage
+}
+
+// decide takes no lock while it hashes and evaluates. Instead the commit fails if the session's evidence
+// has changed since it was read, and the decision is made again: to everyone else, it is atomic.
+func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error) {
+	d := &decision{Engine: e, request: request, in: sketch(request)}
+	d.facts = &facts.Source{
+		Event: &request.Event, Input: d.in, Variables: request.Environment.Variables, Store: e.store, Hasher: e.hasher, Catalog: d.catalog,
+		Document: func(ctx context.Context, place input.Place) (input.Document, error) {
+			return d.evidence.get(ctx, place)
+		},
+	}
+	if err := analyse(d.in, &request.Event); err != nil {
+		return nil, err
+	}
+	for attempt := 1; ; attempt++ {
+		outcome, err := d.attempt(ctx)
+		if !errors.Is(err, store.ErrConflict) {
+			return outcome, err
+		}
+		time.Sleep(rand.N(time.Duration(min(attempt, 20)) * 500 * time.Microsecond))
+	}
+}
+
+func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
+	if err := d.loadSession(ctx); err != nil {
+		return nil, err
+	}
+	if err := d.loadLayers(ctx); err != nil {
+		return nil, err
+	}
+	locateFiles(d.in, &d.request.Event)
+	out, err := d.evaluate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{Decision: evaluator.Decision(d.request.ID, out), Input: d.in, Layers: d.inForce}
+	if d.request.DryRun {
+		return outcome, nil
+	}
+	return outcome, d.commit(ctx, outcome, out.Updates)
+}
+
+func (d *decision) evaluate(ctx context.Context) (*input.Output, error) {
+	d.in.Facts = []input.Fact{}
+	for round := 0; ; round++ {
+		out, err := d.bundle.Evaluate(ctx, d.in, d.inForce)
+		if err != nil || len(out.Needs) == 0 {
+			return out, errors.Join(err, ctx.Err())
+		}
+		if round == maxRounds {
+			return nil, fmt.Errorf("a rule still needs %s after %d rounds of facts", out.Needs[0], maxRounds)
+		}
+		filled := map[string]bool{}
+		for _, need := range out.Needs {
+			if filled[string(need)] {
+				continue
+			}
+			fact, err := d.facts.Fill(ctx, need)
+			if err != nil {
+				return nil, err
+			}
+			filled[string(need)], d.in.Facts = true, append(d.in.Facts, fact)
+		}
+	}
+}

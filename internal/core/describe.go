@@ -1,0 +1,165 @@
+package core
+
+import (
+	"encoding/json"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/skillgate-dev/skillgate/internal/checkout"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/shell"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+// sketch is the part of the input that needs neither the store nor the project.
+func sketch(request *Request) *input.Input {
+	e, variables := &request.Event, request.Environment.Variables
+	in := &input.Input{
+		Event: e.Event, Session: e.Session, Time: e.Time.UnixMilli(), Host: request.Environment.Host, Cwd: paths.Clean(e.Cwd),
+		Agent: e.Agent, Control: request.Control, Settings: variables.Options(),
+		Layers: []input.Layer{}, Facts: []input.Fact{},
+		Evidence: input.Evidence{Session: input.Document{}, Agent: input.Document{}, Call: input.Document{}},
+	}
+	if home := variables.Home(); home != "" {
+		in.Home = paths.Clean(home)
+	}
+	switch {
+	case e.Event == event.Prompt:
+		in.Source, in.Loaded = e.Source, e.Loaded
+		if in.Source == "" {
+			in.Source = event.SourceUser
+		}
+	case e.Tool != nil && (e.Event == event.ToolBefore || e.Event == event.ToolAfter):
+		describeTool(in, e)
+	}
+	return in
+}
+
+func describeTool(in *input.Input, e *event.Event) {
+	t := e.Tool
+	in.Tool = &input.Tool{
+		Kind: t.Kind, Name: t.Name, Digest: toolDigest(t), Command: t.Command, Dialect: t.Dialect,
+		Background: t.Background, Partial: t.Partial, Skill: t.Skill, Type: t.Type,
+	}
+	if in.Call = e.Call; in.Call == "" {
+		in.Call = in.Tool.Digest
+	}
+	if e.Event == event.ToolAfter {
+		in.Result = &input.Result{}
+		if e.Result != nil {
+			in.Result = &input.Result{OK: e.Result.OK, Truncated: e.Result.Truncated, Unseen: e.Result.Unseen}
+		}
+	}
+}
+
+// toolDigest is "" for a result that leaves out the tool's details.
+func toolDigest(t *event.Tool) string {
+	content := t.Command + t.Path + t.Skill + t.Type + string(t.Input)
+	for _, change := range t.Changes {
+		content += change.Path + "\n"
+	}
+	if content == "" {
+		return ""
+	}
+	return store.Digest([]byte(t.Name + "\n" + content))
+}
+
+func analyse(in *input.Input, e *event.Event) (err error) {
+	in.Cwd = paths.Real(in.Cwd)
+	if in.Home != "" {
+		in.Home = paths.Real(in.Home)
+	}
+	if e.Event == event.ToolBefore && e.Tool.Kind == event.KindShell {
+		in.Shell, err = shell.Analyze(shell.Request{Command: e.Tool.Command, Dialect: e.Tool.Dialect, Cwd: in.Cwd, Home: in.Home})
+	}
+	return err
+}
+
+// locateFiles places a call's files and folders in the project's checkouts.
+func locateFiles(in *input.Input, e *event.Event) {
+	finder := checkout.NewFinder(in.Root)
+	in.Reads, in.Writes, in.Checkouts = nil, nil, map[string]string{}
+	noteCheckout := func(dir string) {
+		if dir != in.Root && dir != "" {
+			if found := finder.Of(paths.Real(dir)); found != in.Root {
+				in.Checkouts[dir] = found
+			}
+		}
+	}
+	noteCheckout(in.Cwd)
+	if e.Event != event.ToolBefore {
+		return
+	}
+	reads, writes := accesses(in, e.Tool)
+	for _, file := range reads {
+		in.Reads = append(in.Reads, locate(file, finder))
+	}
+	for _, file := range writes {
+		in.Writes = append(in.Writes, locate(file, finder))
+	}
+	if in.Shell != nil {
+		for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers) {
+			noteCheckout(call.Cwd)
+		}
+	}
+}
+
+func accesses(in *input.Input, t *event.Tool) (reads, writes []shell.File) {
+	switch t.Kind {
+	case event.KindShell:
+		return in.Shell.Reads, in.Shell.Writes
+	case event.KindRead:
+		reads = []shell.File{{Op: shell.OpRead, Path: paths.Expand(in.Cwd, in.Home, t.Path), Shown: true}}
+	case event.KindWrite:
+		for i, change := range t.Changes {
+			file := shell.File{Seq: i, Op: shell.OpWrite, Path: paths.Expand(in.Cwd, in.Home, change.Path)}
+			if change.Delete {
+				file.Op = shell.OpDelete
+			}
+			writes = append(writes, file)
+		}
+	}
+	return reads, writes
+}
+
+func locate(access shell.File, finder *checkout.Finder) input.File {
+	file := input.File{File: access, Real: access.Path}
+	if !paths.IsAbs(file.Path) {
+		return file
+	}
+	stat := os.Stat
+	if takesAway := access.Op == shell.OpDelete || access.Op == shell.OpMove || access.Op == shell.OpTrash; takesAway {
+		// Removing a link leaves its target alone.
+		file.Real, stat = paths.Join(paths.Real(paths.Dir(file.Path)), path.Base(file.Path)), os.Lstat
+	} else {
+		file.Real = paths.Real(file.Path)
+	}
+	if info, err := stat(file.Real); err == nil {
+		file.Exists, file.IsDir = true, info.IsDir()
+	}
+	relative := func(p string) (rel, found string) {
+		dir := p
+		if !file.IsDir {
+			dir = paths.Dir(p)
+		}
+		if found = finder.Of(dir); found != "" {
+			rel, _ = paths.Rel(found, p)
+		}
+		return rel, found
+	}
+	file.Rel, _ = relative(file.Path)
+	file.RealRel, file.Checkout = relative(file.Real)
+	return file
+}
+
+// mustEncode is for the package's own types, which always encode.
+func mustEncode(value any) json.RawMessage {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}

@@ -1,0 +1,168 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/redact"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+// documents is one attempt's view of the evidence, and the changes that it will commit.
+type documents struct {
+	store                *store.Store
+	session, agent, call string
+	version              int64
+	loaded               map[store.Address]input.Document
+	changed              map[store.Address]bool
+	cleared              []store.Change
+}
+
+func (d *documents) address(place input.Place) (store.Address, error) {
+	switch place.Scope {
+	case input.ScopeSession:
+		return store.Address{Session: d.session, Name: "session/" + place.Doc}, nil
+	case input.ScopeAgent:
+		return store.Address{Session: d.session, Name: "agent/" + url.PathEscape(d.agent) + "/" + place.Doc}, nil
+	case input.ScopeCall:
+		return store.Address{Session: d.session, Name: "call/" + d.call}, nil
+	case input.ScopeShared:
+		return store.Address{Name: place.Doc}, nil
+	}
+	return store.Address{}, fmt.Errorf("%q is not a scope of evidence", place.Scope)
+}
+
+// preload reads documents of the session together with its version.
+func (d *documents) preload(ctx context.Context, places ...input.Place) error {
+	names := make([]string, len(places))
+	for i, place := range places {
+		at, err := d.address(place)
+		if err != nil {
+			return err
+		}
+		names[i] = at.Name
+	}
+	snapshot, err := d.store.Load(ctx, d.session, names...)
+	d.version = snapshot.Version
+	for _, name := range names {
+		if err == nil {
+			err = d.keep(store.Address{Session: d.session, Name: name}, snapshot.Documents[name])
+		}
+	}
+	return err
+}
+
+func (d *documents) keep(at store.Address, body []byte) error {
+	document := input.Document{}
+	if body != nil {
+		if err := json.Unmarshal(body, &document); err != nil {
+			return fmt.Errorf("store %s: the evidence %q is damaged: %w", d.store.Location(), at.Name, err)
+		}
+	}
+	d.loaded[at] = document
+	return nil
+}
+
+// get gives a document, empty if there is none. Later updates do not change what it gave.
+func (d *documents) get(ctx context.Context, place input.Place) (input.Document, error) {
+	at, err := d.address(place)
+	if _, known := d.loaded[at]; !known && err == nil {
+		var body []byte
+		if body, err = d.store.Document(ctx, at); err == nil {
+			err = d.keep(at, body)
+		}
+	}
+	return d.loaded[at], err
+}
+
+var opOrder = []input.Op{input.OpClear, input.OpDelete, input.OpSet, input.OpAdd}
+
+// apply makes updates in a fixed order of kinds, since Rego gives them as a set.
+func (d *documents) apply(ctx context.Context, updates ...input.Update) error {
+	slices.SortStableFunc(updates, func(a, b input.Update) int { return slices.Index(opOrder, a.Op) - slices.Index(opOrder, b.Op) })
+	for _, update := range updates {
+		at, err := d.address(update.Place)
+		if err != nil {
+			return err
+		}
+		if update.Op == input.OpClear {
+			d.clear(at)
+			continue
+		}
+		before, err := d.get(ctx, update.Place)
+		if err != nil {
+			return err
+		}
+		after, err := updated(before, update)
+		if err != nil {
+			return err
+		}
+		if len(before)+len(after) > 0 {
+			d.loaded[at], d.changed[at] = after, true
+		}
+	}
+	return nil
+}
+
+func (d *documents) clear(at store.Address) {
+	d.cleared = append(d.cleared, store.Change{Address: at, Prefix: true})
+	for other := range d.loaded {
+		if other.Session == at.Session && strings.HasPrefix(other.Name, at.Name) {
+			d.loaded[other] = input.Document{}
+		}
+	}
+}
+
+func updated(document input.Document, update input.Update) (input.Document, error) {
+	section := map[string]json.RawMessage{}
+	maps.Copy(section, document[update.Section])
+	switch {
+	case update.Op == input.OpDelete && update.Section == "":
+		return input.Document{}, nil
+	case update.Op == input.OpDelete && update.Key == "":
+		clear(section)
+	case update.Op == input.OpDelete:
+		delete(section, update.Key)
+	case update.Op == input.OpSet:
+		section[update.Key] = update.Value
+	case update.Op == input.OpAdd:
+		var total, amount float64
+		_ = json.Unmarshal(section[update.Key], &total) // A count that is not there yet is 0.
+		if err := json.Unmarshal(update.Value, &amount); err != nil {
+			return nil, fmt.Errorf("an update adds %s, which is no number", update.Value)
+		}
+		section[update.Key] = mustEncode(total + amount)
+	default:
+		return nil, fmt.Errorf("%q is not a kind of update", update.Op)
+	}
+	document = maps.Clone(document)
+	if document[update.Section] = section; len(section) == 0 {
+		delete(document, update.Section)
+	}
+	return document, nil
+}
+
+// changes lists what to commit, in one order for everyone, so that two commits cannot wait for each other's rows.
+func (d *documents) changes(redactor *redact.Redactor) []store.Change {
+	changes := slices.Clone(d.cleared)
+	for _, at := range slices.SortedFunc(maps.Keys(d.changed), func(a, b store.Address) int {
+		return cmp.Or(strings.Compare(a.Session, b.Session), strings.Compare(a.Name, b.Name))
+	}) {
+		change := store.Change{Address: at}
+		if document := d.loaded[at]; len(document) > 0 {
+			change.Body = mustEncode(document)
+			if _, isOwn := document[ownSection]; !isOwn || len(document) > 1 {
+				change.Body, _ = redactor.JSON(change.Body)
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}

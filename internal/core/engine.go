@@ -1,0 +1,140 @@
+// Package core is the decision loop: it gathers facts, lets Rego decide, and commits evidence and ledger row together.
+package core
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/hashing"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+// Engine decides for any number of projects and sessions. It is safe for concurrent use.
+type Engine struct {
+	bundle *evaluator.Bundle
+	store  *store.Store
+	hasher *hashing.Hasher
+	layers layerCache
+	clock  func() time.Time
+}
+
+// New makes an engine on a store that stays the caller's to close.
+func New(s *store.Store, clock func() time.Time) (*Engine, error) {
+	bundle, err := evaluator.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{bundle: bundle, store: s, hasher: hashing.New(s), clock: clock}, nil
+}
+
+// Store is the engine's store.
+func (e *Engine) Store() *store.Store { return e.store }
+
+// Environment is where an event comes from.
+type Environment struct {
+	// Variables is nil for an engine that must read no home folder and no system layer.
+	Variables settings.Variables
+	// Host names the agent's host, such as "claude"; it may be empty.
+	Host string
+	// ProjectDir, if set, replaces a session's first cwd in the search for its root.
+	ProjectDir string
+	// Policy is the absolute path of a file or folder to use as the project layer.
+	Policy string
+	// Layers replace those on disk, by name.
+	Layers map[string]fs.FS
+}
+
+// Request is an event to decide.
+type Request struct {
+	Event       event.Event
+	Environment Environment
+	// ID, if set, is the decision's. Sending it again gives the recorded decision, and records nothing more.
+	ID string
+	// Control makes it a command of the user's; Event then only gives the session and the folder.
+	Control *input.Control
+	// DryRun records nothing.
+	DryRun bool
+}
+
+// Outcome is a decision and what lay behind it.
+type Outcome struct {
+	Decision event.Decision
+	// Input and Layers are as Rego last saw them. After a failure Input may be only a sketch.
+	Input  *input.Input
+	Layers evaluator.Layers
+	// Records are the gates' own rows, such as receipts, redacted.
+	Records []json.RawMessage
+	// Failure is set when the decision is that of the failure rules.
+	Failure *input.Failure
+}
+
+// NewID gives an id that sorts by time, which keeps the ledger's index cheap to append to.
+func NewID(now time.Time) string {
+	const randomCharacters = 10
+	return strconv.FormatInt(now.UnixMilli(), 36) + strings.ToLower(rand.Text()[:randomCharacters])
+}
+
+// Decide always gives a decision, by the deadline: its own failures are findings.
+func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
+	if request.Event.Time.IsZero() {
+		request.Event.Time = e.clock()
+	}
+	if request.ID == "" {
+		request.ID = NewID(e.clock())
+	}
+	if request.Control != nil {
+		request.Event.Event = input.EventControl
+	} else if err := event.Validate(&request.Event); err != nil {
+		return e.Refuse(ctx, request, err)
+	}
+	deadline := request.Environment.Variables.Deadline()
+	working, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	outcome, err := watch(working, func() (*Outcome, error) { return e.decide(working, &request) })
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no decision within %s (%w); send the call again, or raise SKILLGATE_DEADLINE_MS", deadline, err)
+	}
+	if err != nil {
+		outcome = e.fail(ctx, &request, input.Failure{Rule: RuleEngineError, Cause: err.Error()})
+	}
+	if !request.DryRun {
+		e.notify(ctx, &request, outcome)
+	}
+	return outcome
+}
+
+// watch returns when the context ends even if work goes on, since some built-ins and system calls ignore a deadline.
+func watch[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- result{err: fmt.Errorf("panic: %v", cause)}
+			}
+		}()
+		value, err := work()
+		done <- result{value, err}
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		var none T
+		return none, ctx.Err()
+	}
+}

@@ -1,0 +1,117 @@
+package evaluator
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+)
+
+// ErrUndefined says that a query had no value.
+var ErrUndefined = errors.New("the Rego query is undefined")
+
+// allowedBuiltIns and allowedFamilies leave out whatever reaches the network, the environment, the clock or chance.
+// A built-in that a later OPA adds is refused until it is listed here.
+var (
+	allowedBuiltIns = strings.Fields(`abs and or assign eq equal neq gt gte lt lte plus minus mul div rem ceil floor round count sum product max min sort
+		concat contains startswith endswith format_int indexof indexof_n lower upper replace split sprintf substring
+		trim trim_left trim_right trim_prefix trim_suffix trim_space to_number type_name union intersection walk
+		is_array is_boolean is_null is_number is_object is_set is_string numbers.range numbers.range_step
+		internal.member_2 internal.member_3 internal.template_string internal.test_case print internal.print
+		crypto.sha256 crypto.sha1 crypto.md5 json.marshal json.unmarshal json.is_valid json.filter json.remove json.patch
+		time.parse_rfc3339_ns time.parse_duration_ns time.format time.date time.clock time.weekday time.add_date time.diff
+		net.cidr_contains net.cidr_is_valid rego.metadata.rule rego.metadata.chain`)
+	allowedFamilies = strings.Fields(`array. base64. base64url. bits. glob. graph. hex. object. regex. semver. strings. units. urlquery. yaml.`)
+)
+
+// Capabilities are those of all Rego that the engine runs.
+var Capabilities = sync.OnceValue(func() *ast.Capabilities {
+	capabilities := ast.CapabilitiesForThisVersion()
+	capabilities.AllowNet = []string{}
+	capabilities.Builtins = slices.DeleteFunc(slices.Clone(capabilities.Builtins), func(builtIn *ast.Builtin) bool {
+		return !slices.Contains(allowedBuiltIns, builtIn.Name) && !hasAnyPrefix(builtIn.Name, allowedFamilies)
+	})
+	return capabilities
+})
+
+func parserOptions() ast.ParserOptions {
+	return ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: Capabilities()}
+}
+
+// query is prepared once and evaluated many times, from any goroutine.
+type query struct{ prepared rego.PreparedEvalQuery }
+
+func (b *Bundle) prepare(modules map[string]*ast.Module, text string) (*query, error) {
+	compiler := ast.NewCompiler().WithCapabilities(Capabilities())
+	if compiler.Compile(modules); compiler.Failed() {
+		return nil, compiler.Errors
+	}
+	prepared, err := rego.New(
+		rego.Query(text), rego.Compiler(compiler), rego.Store(b.data), rego.Capabilities(Capabilities()), rego.StrictBuiltinErrors(true),
+	).PrepareForEval(context.Background())
+	return &query{prepared}, err
+}
+
+// query compiles the library and the given folders for one query, once.
+// Compiling only what an event reaches keeps a process that makes one decision quick.
+func (b *Bundle) query(text string, folders ...string) (*query, error) {
+	key := text + " " + strings.Join(folders, " ")
+	once, known := b.queries.Load(key)
+	if !known {
+		once, _ = b.queries.LoadOrStore(key, sync.OnceValues(func() (*query, error) {
+			modules, err := b.parse(append([]string{libraryFolder}, folders...)...)
+			if err != nil {
+				return nil, err
+			}
+			return b.prepare(modules, text)
+		}))
+	}
+	return once.(func() (*query, error))()
+}
+
+func (q *query) eval(ctx context.Context, input ast.Value, into any) error {
+	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input))
+	if err != nil {
+		return err
+	}
+	if len(results) == 0 {
+		return ErrUndefined
+	}
+	encoded, err := json.Marshal(results[0].Expressions[0].Value)
+	if err == nil {
+		err = json.Unmarshal(encoded, into)
+	}
+	if err != nil {
+		return fmt.Errorf("the Rego result has the wrong form: %w", err)
+	}
+	return nil
+}
+
+// Eval evaluates one rule of a built-in package, such as "failure" and "result", on any input that encodes as JSON.
+func (b *Bundle) Eval(ctx context.Context, pkg, rule string, input, into any) error {
+	q, err := b.query("data.skillgate."+pkg+"."+rule, "skillgate/"+strings.ReplaceAll(pkg, ".", "/")+"/")
+	if err != nil {
+		return err
+	}
+	value, err := toTerm(input)
+	if err != nil {
+		return err
+	}
+	return q.eval(ctx, value.Value, into)
+}
+
+func toTerm(value any) (*ast.Term, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	converted, err := ast.ValueFromReader(bytes.NewReader(encoded))
+	return ast.NewTerm(converted), err
+}

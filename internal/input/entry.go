@@ -1,0 +1,21 @@
+package input
+
+import (
+	"encoding/json"
+
+	"github.com/skillgate-dev/skillgate/internal/event"
+)
+
+// Entry is the body of a ledger row.
+type Entry struct {
+	// Input is an Input. The digests of its layers name blobs, and so does Bundle.
+	Input    json.RawMessage `json:"input"`
+	Bundle   string          `json:"bundle"`
+	Decision event.Decision  `json:"decision"`
+	// Records are the gates' own rows, such as receipts. Each has a "stage".
+	Records []json.RawMessage `json:"records,omitempty"`
+	// Failure is set when the decision is that of the failure rules.
+	Failure *Failure `json:"failure,omitempty"`
+	// Redacted says that secrets were taken out of the entry.
+	Redacted bool `json:"redacted,omitempty"`
+}

@@ -1,0 +1,6 @@
+package policy
+
+// Agents is the policy's "agents" section.
+type Agents struct{}
+
+func (p *Policy) normaliseAgents(*reader) {}

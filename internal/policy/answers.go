@@ -1,0 +1,6 @@
+package policy
+
+// Answers is the policy's "answers" section.
+type Answers struct{}
+
+func (p *Policy) normaliseAnswers(*reader) {}

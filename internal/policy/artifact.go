@@ -1,0 +1,6 @@
+package policy
+
+// Artifact is the policy's "artifact" section.
+type Artifact struct{}
+
+func (p *Policy) normaliseArtifact(*reader) {}

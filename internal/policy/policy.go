@@ -1,0 +1,83 @@
+package policy
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Policy is a policy.json as Rego sees it: checked, with patterns compiled and lists indexed.
+type Policy struct {
+	written
+	// SHA256 is that of the file.
+	SHA256 string `json:"sha256"`
+	Index  Index  `json:"index"`
+
+	locate func(pointer, message string) Problem
+}
+
+// written is what the file itself may set.
+type written struct {
+	Mode       string               `json:"mode,omitempty"`
+	Protect    []string             `json:"protect,omitempty"`
+	Actions    []Action             `json:"actions,omitempty"`
+	Thresholds *Costs               `json:"thresholds,omitempty"`
+	Budget     *Costs               `json:"budget,omitempty"`
+	TTL        *Duration            `json:"ttl,omitempty"`
+	Formats    map[string]FormatRow `json:"formats,omitempty"`
+	Help       map[string]HelpRow   `json:"help,omitempty"`
+	Artifact   *Artifact            `json:"artifact,omitempty"`
+	Agents     *Agents              `json:"agents,omitempty"`
+	Answers    *Answers             `json:"answers,omitempty"`
+	Router     *Router              `json:"router,omitempty"`
+}
+
+// Index finds the entries that an event can touch, so that a long policy costs no more than a short one.
+type Index struct {
+	// Protect matches any protect string.
+	Protect string `json:"protect,omitempty"`
+	// Actions gives the position of the action with a command.
+	Actions map[string]int `json:"actions,omitempty"`
+	// Assertions gives the positions of the actions that cite a command.
+	Assertions map[string][]int `json:"assertions,omitempty"`
+}
+
+func (p *Policy) normalise(r *reader) {
+	p.normaliseActions(r)
+	p.normaliseArtifact(r)
+	p.normaliseAgents(r)
+	p.normaliseAnswers(r)
+	p.normaliseRouter(r)
+}
+
+// Problem makes a Problem about the value at a JSON Pointer, with its line.
+func (p *Policy) Problem(pointer, message string) Problem { return p.locate(pointer, message) }
+
+// FormatRow adds a file format to the format gate, adds to a built-in one, or switches that off.
+type FormatRow struct {
+	Skills   []string `json:"skills,omitempty"`
+	Imports  []string `json:"imports,omitempty"`
+	Calls    []string `json:"calls,omitempty"`
+	Programs []string `json:"programs,omitempty"`
+	Enabled  *bool    `json:"enabled,omitempty"`
+}
+
+// HelpRow does the same for the help-first gate.
+type HelpRow struct {
+	Skills   []string `json:"skills,omitempty"`
+	Programs []string `json:"programs,omitempty"`
+	Enabled  *bool    `json:"enabled,omitempty"`
+}
+
+// Duration is written as "10m" and reaches Rego in milliseconds.
+type Duration int64
+
+// UnmarshalJSON reads the written form.
+func (d *Duration) UnmarshalJSON(data []byte) error {
+	var text string
+	if err := json.Unmarshal(data, &text); err != nil {
+		return err
+	}
+	parsed, err := time.ParseDuration(text)
+	*d = Duration(parsed.Milliseconds())
+	return err
+}

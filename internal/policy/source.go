@@ -1,0 +1,126 @@
+// Package policy reads a layer's files, checks them, and brings policy.json into the form that Rego sees.
+package policy
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// The layers, highest first.
+const (
+	System  = "system"
+	User    = "user"
+	Project = "project"
+)
+
+// The names on disk.
+const (
+	FolderName = ".skillgate"
+	FileName   = "policy.json"
+	// ManifestName is the manifest of the bundle that a layer was installed from.
+	ManifestName = ".manifest"
+)
+
+// MaxFileBytes limits each file of a layer.
+const MaxFileBytes = 4 << 20
+
+// Source is a layer's text: policy.json and the Rego modules, by file name. An empty one is no layer.
+type Source map[string][]byte
+
+func belongsToLayer(name string) bool {
+	return name == FileName || name == ManifestName || (strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") && name[0] != '.')
+}
+
+// ReadPath reads the layer in a folder, or takes a file for its policy.json. Where there is nothing, it is empty.
+func ReadPath(path string) (Source, error) {
+	info, err := os.Stat(path)
+	switch {
+	case textfile.IsAbsent(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		content, err := textfile.ReadBytes(path, MaxFileBytes)
+		return Source{FileName: content}, err
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	return readEntries(entries, func(name string) ([]byte, error) {
+		return textfile.ReadBytes(filepath.Join(path, name), MaxFileBytes)
+	})
+}
+
+// ReadFS reads the layer at the top of a file system.
+func ReadFS(files fs.FS) (Source, error) {
+	entries, err := fs.ReadDir(files, ".")
+	if err != nil {
+		return nil, err
+	}
+	return readEntries(entries, func(name string) ([]byte, error) {
+		if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > MaxFileBytes) {
+			return nil, fmt.Errorf("%s is not a regular file of at most %d bytes", name, MaxFileBytes)
+		}
+		return fs.ReadFile(files, name)
+	})
+}
+
+func readEntries(entries []fs.DirEntry, read func(name string) ([]byte, error)) (Source, error) {
+	source := Source{}
+	for _, entry := range entries {
+		name := entry.Name()
+		// On Windows and macOS the letter case of a name is easily lost.
+		if strings.EqualFold(name, FileName) {
+			name = FileName
+		}
+		if !belongsToLayer(name) {
+			continue
+		}
+		content, err := read(entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		source[name] = content
+	}
+	return source, nil
+}
+
+// Revision is that of the bundle that the layer was installed from; "" for any other layer.
+func (s Source) Revision() string {
+	var manifest struct{ Revision string }
+	_ = json.Unmarshal(s[ManifestName], &manifest) // No manifest, no revision.
+	return manifest.Revision
+}
+
+// Key is a quick fingerprint, for caches only.
+func (s Source) Key() uint64 {
+	hash := xxhash.New()
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		_, _ = fmt.Fprintf(hash, "%s\x00%d\x00", name, len(s[name])) // A hash takes every write.
+		_, _ = hash.Write(s[name])
+	}
+	return hash.Sum64()
+}
+
+// Encode gives the form in which a layer is stored. Its SHA-256 is the layer's digest.
+func (s Source) Encode() []byte {
+	encoded, _ := json.Marshal(s) // Names and bytes always encode.
+	return encoded
+}
+
+// DecodeSource undoes Encode.
+func DecodeSource(encoded []byte) (source Source, err error) {
+	err = json.Unmarshal(encoded, &source)
+	return source, err
+}

@@ -1,0 +1,33 @@
+# METADATA
+# description: Reads the answers to needs. A rule adds a need to its `needs`, and finds the answer here in the next round.
+package skillgate.lib.facts
+
+_by_need[fact.need] := fact if some fact in input.facts
+
+# METADATA
+# description: True once the need has its answer, whichever that is.
+answered(need) if _by_need[need]
+
+# METADATA
+# description: The need's value; undefined before it is answered, and when it is missing or an error.
+value(need) := _by_need[need].value
+
+# METADATA
+# description: True when what the need asks about does not exist.
+missing(need) if _by_need[need].missing
+
+# METADATA
+# description: Why the need could not be filled.
+error(need) := _by_need[need].error
+
+# METADATA
+# description: The need for a file's `sha256`, `bytes`, `modifiedAt` and `real` path. A relative path is in the root.
+file(path) := {"kind": "file", "path": path}
+
+# METADATA
+# description: The need for a document of evidence that is not in `input.evidence`.
+document(scope, doc) := {"kind": "evidence", "scope": scope, "doc": doc}
+
+# METADATA
+# description: The need for the catalog's entries of these names.
+skills(names) := {"kind": "skills", "names": names}

@@ -1,0 +1,20 @@
+# METADATA
+# description: Builds findings. A reason says what is wrong, and a fix what the agent can do about it, as written.
+package skillgate.lib.finding
+
+# METADATA
+# description: A finding with any effect.
+new(rule, effect, reason, fix) := {"rule": rule, "effect": effect, "reason": reason, "fix": fix}
+
+# METADATA
+# description: A finding that denies.
+deny(rule, reason, fix) := new(rule, "deny", reason, fix)
+
+# METADATA
+# description: The effect of a failure of skillgate's own. It denies a call that can change things, and warns otherwise.
+default failure_effect := "warn"
+
+failure_effect := "deny" if {
+	input.event == "tool.before"
+	not input.tool.kind in {"read", "skill", "agent"}
+}

@@ -1,0 +1,85 @@
+# METADATA
+# description: Adds up the gates that an event reaches, then applies the off switches, observe mode and waivers.
+package skillgate.main
+
+import data.skillgate.lib.facts
+
+# METADATA
+# description: All that one evaluation gives. While there are needs, the rest is provisional.
+# entrypoint: true
+result := {"needs": needs, "findings": findings, "updates": updates, "context": context, "skills": skills}
+
+needs contains need if {
+	some gate in input.gates
+	some need in data.skillgate.gates[gate].needs
+	not facts.answered(need)
+}
+
+needs contains need if {
+	some need in input.custom.needs
+	not facts.answered(need)
+}
+
+needs contains _waivers if {
+	_raised[_]
+	not facts.answered(_waivers)
+}
+
+findings contains _muted(finding) if {
+	some finding in _raised
+	not off
+}
+
+# Evidence is gathered while the gates are off, so that it is there when they come back on.
+updates contains update if {
+	some gate in input.gates
+	some update in data.skillgate.gates[gate].updates
+}
+
+updates contains {"op": "record", "value": {"stage": "disabled", "by": off}} if {
+	not input.layer
+	off
+}
+
+context contains text if {
+	some gate in input.gates
+	some text in data.skillgate.gates[gate].context
+	not off
+}
+
+skills := [skill |
+	some gate in input.gates
+	some skill in data.skillgate.gates[gate].skills
+	not off
+]
+
+# METADATA
+# description: What switched the gates off; undefined while they are on.
+off := input.settings.off if {
+	input.settings.off
+} else := "session" if {
+	input.evidence.session.switches.off
+}
+
+_raised contains _in_layer(finding) if {
+	some gate in input.gates
+	some finding in data.skillgate.gates[gate].findings
+}
+
+_raised contains _in_layer(finding) if some finding in input.custom.findings
+
+_in_layer(finding) := object.union(finding, {"layer": input.layer.name}) if {
+	input.layer
+} else := finding
+
+_muted(finding) := _mute(finding, "observe") if {
+	input.policies[finding.layer].mode == "observe"
+} else := _mute(finding, "waived") if {
+	waiver := facts.value(_waivers).rules[finding.rule]
+	waiver.from <= input.time
+	input.time < waiver.until
+} else := finding
+
+_mute(finding, why) := object.union(finding, {"effect": "allow", "muted": why, "would": finding.effect})
+
+_waivers := {"kind": "evidence", "scope": "shared", "doc": concat("", ["waivers/", input.root])}
