@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+)
+
+func init() {
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:        "hook",
+			Category:    groupDecide,
+			Usage:       "answer one hook call of a host, from its payload on stdin",
+			ArgsUsage:   "HOST",
+			Description: "Hosts call this; `skillgate init` sets that up.\n\n" + example("skillgate hook claude < payload.json"),
+			Flags:       []cli.Flag{policyFlag()},
+			Action:      hook,
+		}
+	})
+}
+
+func hook(c *cli.Context) error {
+	host, err := findHost(c.Args().First())
+	if err != nil {
+		return err
+	}
+	payload, err := io.ReadAll(io.LimitReader(c.App.Reader, event.MaxBytes))
+	if err != nil {
+		return err
+	}
+	// The hook's own folder may be gone; the payload says where the agent is.
+	environment := core.Environment{Variables: settings.FromProcess()}
+	if environment.Policy, err = policyPath(c); err != nil {
+		return err
+	}
+	var engine localEngine
+	defer engine.close()
+	reply := hosts.Serve(c.Context, &engine, hosts.Call{Host: host, Payload: payload, Environment: environment})
+	fmt.Fprint(c.App.Writer, reply.Stdout)
+	fmt.Fprint(c.App.ErrWriter, reply.Stderr)
+	return exitStatus(reply.Status)
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/starter"
+)
+
+func init() {
+	flags := func() []cli.Flag {
+		return []cli.Flag{
+			&cli.StringSliceFlag{Name: "host", Usage: "the agent's `HOST`: " + hostNames()},
+			&cli.BoolFlag{Name: "user", Usage: "for all of your projects instead of this one"},
+			jsonFlag(),
+		}
+	}
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:        "init",
+			Category:    groupSetUp,
+			Usage:       "write a starter policy and hook skillgate into a host",
+			Description: "Existing settings and an existing policy are kept.\n\n" + example("skillgate init --host claude"),
+			Flags:       flags(),
+			Action:      install,
+		}
+	})
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:        "uninstall",
+			Category:    groupSetUp,
+			Usage:       "take skillgate's hooks out of a host's settings",
+			Description: "The policy and the store stay.\n\n" + example("skillgate uninstall --host claude"),
+			Flags:       flags(),
+			Action:      uninstall,
+		}
+	})
+}
+
+func chosenHosts(c *cli.Context) (chosen []hosts.Host, err error) {
+	if c.Args().Present() {
+		return nil, fmt.Errorf("%s takes no argument; name a host with --host", c.Command.Name)
+	}
+	if !c.IsSet("host") {
+		return knownHosts, nil
+	}
+	for _, name := range c.StringSlice("host") {
+		host, err := findHost(name)
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, host)
+	}
+	return chosen, nil
+}
+
+func newTarget(c *cli.Context) (hosts.Target, error) {
+	w, err := newWorkspace(c)
+	if err != nil {
+		return hosts.Target{}, err
+	}
+	target := hosts.Target{Root: w.root, User: c.Bool("user"), Variables: w.environment.Variables}
+	target.Command, target.Portable, err = hookCommand()
+	return target, err
+}
+
+// hookCommand prefers the fast client to `skillgate hook`, and a name on the PATH to a path of this machine.
+func hookCommand() (command []string, portable bool, err error) {
+	if _, err := exec.LookPath("skillgate-hook"); err == nil {
+		return []string{"skillgate-hook"}, true, nil
+	}
+	if _, err := exec.LookPath("skillgate"); err == nil {
+		return []string{"skillgate", "hook"}, true, nil
+	}
+	self, err := os.Executable()
+	if client, err := exec.LookPath(filepath.Join(filepath.Dir(self), "skillgate-hook")); err == nil {
+		return []string{filepath.ToSlash(client)}, false, nil
+	}
+	return []string{filepath.ToSlash(self), "hook"}, false, err
+}
+
+func install(c *cli.Context) error {
+	chosen, err := chosenHosts(c)
+	target, targetErr := newTarget(c)
+	if err = errors.Join(err, targetErr); err != nil {
+		return err
+	}
+	changed, err := changeHosts(chosen, target, hosts.Host.Install)
+	if err == nil && !target.User {
+		var written []string
+		written, err = starter.Write(target.Root)
+		changed = append(changed, written...)
+	}
+	if !target.Portable {
+		fmt.Fprintln(c.App.ErrWriter, "skillgate is not on your PATH, so the hooks name it by its path on this machine.")
+	}
+	return errors.Join(err, printChanged(c, changed))
+}
+
+func uninstall(c *cli.Context) error {
+	chosen, err := chosenHosts(c)
+	target, targetErr := newTarget(c)
+	if err = errors.Join(err, targetErr); err != nil {
+		return err
+	}
+	changed, err := changeHosts(chosen, target, hosts.Host.Uninstall)
+	return errors.Join(err, printChanged(c, changed))
+}
+
+func changeHosts(chosen []hosts.Host, target hosts.Target, change func(hosts.Host, hosts.Target) ([]string, error)) (changed []string, err error) {
+	for _, host := range chosen {
+		files, hostErr := change(host, target)
+		changed, err = append(changed, files...), errors.Join(err, hostErr)
+	}
+	return changed, err
+}
+
+func printChanged(c *cli.Context, files []string) error {
+	if c.Bool("json") {
+		return printJSON(c, map[string][]string{"changed": append([]string{}, files...)})
+	}
+	for _, file := range files {
+		fmt.Fprintln(textOut(c), "Changed", file)
+	}
+	if len(files) == 0 {
+		fmt.Fprintln(textOut(c), "Nothing changed.")
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skillgate-dev/skillgate/internal/catalog"
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/version"
+)
+
+func init() {
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:        "status",
+			Category:    groupSwitch,
+			Usage:       "show the switches, the layers, and a session's evidence and denials",
+			Description: example("skillgate status"),
+			Flags: []cli.Flag{
+				&cli.StringFlag{Name: "session", Usage: "the session's `ID`", DefaultText: "the project's latest"}, policyFlag(), jsonFlag(),
+			},
+			Action: status,
+		}
+	})
+}
+
+type statusReport struct {
+	Version string `json:"version"`
+	Enabled bool   `json:"enabled"`
+	// OffBy names the file or variable that stops the gates, or is "session".
+	OffBy   string        `json:"offBy,omitempty"`
+	Root    string        `json:"root"`
+	Store   string        `json:"store"`
+	Layers  []input.Layer `json:"layers"`
+	Skills  int           `json:"skills"`
+	Session string        `json:"session,omitempty"`
+	// Evidence is the session's and its main agent's.
+	Evidence input.Evidence `json:"evidence"`
+}
+
+func status(c *cli.Context) error {
+	w, err := newWorkspace(c)
+	if err != nil {
+		return err
+	}
+	return w.withEngine(c.Context, func(engine *core.Engine) error {
+		report := statusReport{Version: version.String(), Store: engine.Store().Location(), Session: c.String("session")}
+		if report.Session == "" {
+			if report.Session, err = engine.Store().LatestSession(c.Context, w.root); err != nil {
+				return err
+			}
+		}
+		outcome := engine.Decide(c.Context, core.Request{
+			Event:       event.Event{Session: cmp.Or(report.Session, core.OwnSession+"status"), Cwd: w.cwd},
+			Environment: w.environment, Control: &input.Control{Action: "status"}, DryRun: true,
+		})
+		if outcome.Failure != nil {
+			return errors.New(outcome.Failure.Cause)
+		}
+		in := outcome.Input
+		report.Root, report.Layers, report.Evidence, report.OffBy = in.Root, in.Layers, in.Evidence, in.Settings.Off
+		if in.Evidence.Session["switches"]["off"] != nil {
+			report.OffBy = cmp.Or(report.OffBy, "session")
+		}
+		report.Enabled, report.Skills = report.OffBy == "", len(catalog.Scan("", in.Root, w.environment.Variables))
+		if c.Bool("json") {
+			return printJSON(c, report)
+		}
+		report.print(textOut(c))
+		return nil
+	})
+}
+
+func (r *statusReport) print(out io.Writer) {
+	state := "on"
+	if !r.Enabled {
+		state = "off (by " + r.OffBy + ")"
+	}
+	fmt.Fprintf(out, "skillgate %s: the gates are %s\nProject: %s\nStore:   %s\nSkills:  %d installed\n", r.Version, state, r.Root, r.Store, r.Skills)
+	for _, layer := range r.Layers {
+		fmt.Fprintf(out, "Layer:   %s, %s (%s)\n", layer.Name, layer.State, layer.Path)
+		if layer.Error != "" {
+			fmt.Fprintf(out, "         %s\n", layer.Error)
+		}
+	}
+	if r.Session == "" {
+		fmt.Fprintln(out, "No session has been seen in this project.")
+		return
+	}
+	session := r.Evidence.Session
+	fmt.Fprintf(out, "Session: %s\n  skills loaded: %v\n  proofs: %d\n  actions in flight: %d\n", r.Session,
+		slices.Sorted(maps.Keys(r.Evidence.Agent["skills"])), len(session["proofs"])+len(session["help"]), len(session["running"]))
+	for _, skill := range slices.Sorted(maps.Keys(session["denied"])) {
+		fmt.Fprintf(out, "  denials for %s: %s\n", skill, session["denied"][skill])
+	}
+}

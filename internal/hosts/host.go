@@ -1,0 +1,49 @@
+// Package hosts says what an adapter for an agent's host is, and runs one hook call through it.
+// Adapters translate and hold no policy; each has a package below this one.
+package hosts
+
+import (
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+)
+
+// Host is an adapter.
+type Host interface {
+	// Name is the host's name on the command line.
+	Name() string
+	// Translate reads a hook's payload. With an error it still gives an Exchange, if it can tell how to reply.
+	Translate(payload []byte, variables settings.Variables) (*Exchange, error)
+	// Install makes the host call skillgate, and gives the files that it changed. Doing it again changes nothing.
+	Install(Target) ([]string, error)
+	// Uninstall undoes Install, and gives the files that it changed.
+	Uninstall(Target) ([]string, error)
+}
+
+// Exchange is what one payload means.
+type Exchange struct {
+	// Events may be empty: a payload that does not concern us gets an empty reply.
+	Events []event.Event
+	// ProjectDir is where the host says that the project is, if it does.
+	ProjectDir string
+	// Reply words the events' joint decision for the host.
+	Reply func(event.Decision) Reply
+}
+
+// Reply is what a hook prints, and how it exits. The zero value is no opinion.
+type Reply struct {
+	Stdout string `json:"stdout,omitempty"`
+	Stderr string `json:"stderr,omitempty"`
+	Status int    `json:"status,omitempty"`
+}
+
+// Target is where hooks are installed.
+type Target struct {
+	Root string
+	// User installs for all of the user's projects instead of the one at Root.
+	User      bool
+	Variables settings.Variables
+	// Command starts a hook, once the host's name is added.
+	Command []string
+	// Portable says that Command holds no path of this machine, so that a team can commit it.
+	Portable bool
+}

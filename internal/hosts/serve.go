@@ -1,0 +1,76 @@
+package hosts
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// Decider is an engine. Its failures are decisions.
+type Decider interface {
+	Decide(context.Context, core.Request) *core.Outcome
+	Refuse(ctx context.Context, request core.Request, cause error) *core.Outcome
+}
+
+// Call is one run of a hook.
+type Call struct {
+	Host        Host
+	Payload     []byte
+	Environment core.Environment
+	// ID, if set, makes a retry of the call give the recorded decisions.
+	ID string
+}
+
+// Serve answers a hook call. It always gives a reply that the host understands.
+func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = Block(fmt.Sprintf("skillgate: internal error: %v", cause))
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, call.Environment.Variables.Deadline())
+	defer cancel()
+	request := core.Request{Environment: call.Environment}
+	request.Environment.Host = call.Host.Name()
+	exchange, err := call.Host.Translate(textfile.Decode(call.Payload), call.Environment.Variables)
+	if err != nil {
+		decision := decider.Refuse(ctx, request, err).Decision
+		switch {
+		case exchange != nil:
+			return exchange.Reply(decision)
+		case decision.Effect.Stops():
+			return Block(Objections(decision))
+		}
+		return Reply{}
+	}
+	request.Environment.ProjectDir = exchange.ProjectDir
+	joint := event.Decision{Effect: event.Allow}
+	for i, e := range exchange.Events {
+		if request.Event = e; call.ID != "" {
+			request.ID = call.ID + strconv.FormatInt(int64(i), 36)
+		}
+		joint = join(joint, decider.Decide(ctx, request).Decision)
+	}
+	return exchange.Reply(joint)
+}
+
+// Block is the one refusal that every command-hook host understands, whatever the event.
+func Block(reason string) Reply { return Reply{Stderr: reason + "\n", Status: 2} }
+
+func join(a, b event.Decision) event.Decision {
+	if event.Strictness(b.Effect) >= event.Strictness(a.Effect) {
+		a.ID, a.Effect = b.ID, b.Effect
+	}
+	for _, finding := range b.Findings {
+		if !slices.Contains(a.Findings, finding) {
+			a.Findings = append(a.Findings, finding)
+		}
+	}
+	a.Context, a.Skills = Paragraphs(a.Context, b.Context), append(a.Skills, b.Skills...)
+	return a
+}

@@ -1,0 +1,53 @@
+package hosts
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/terminal"
+)
+
+// maxCharacters is what hosts pass to the model intact.
+const maxCharacters = 9800
+
+// Objections words a decision's findings, the muted ones aside; "" if there are none.
+func Objections(decision event.Decision) string {
+	var lines []string
+	for _, finding := range decision.Findings {
+		if finding.Effect != event.Allow {
+			lines = append(lines, strings.TrimSpace("skillgate ["+finding.Rule+"]: "+finding.Reason+" "+finding.Fix))
+		}
+	}
+	return fit(terminal.Safe(strings.Join(lines, "\n")))
+}
+
+// ForModel is all that the model should learn of a decision.
+func ForModel(decision event.Decision) string {
+	return fit(Paragraphs(Objections(decision), decision.Context))
+}
+
+// Paragraphs joins the texts that are not empty.
+func Paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}
+
+func fit(text string) string {
+	if len(text) <= maxCharacters {
+		return text
+	}
+	if characters := []rune(text); len(characters) > maxCharacters {
+		return string(characters[:maxCharacters]) + "…"
+	}
+	return text
+}
+
+// JSONReply prints a value that always encodes.
+func JSONReply(value any) Reply {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return Block("skillgate: " + err.Error())
+	}
+	return Reply{Stdout: string(encoded) + "\n"}
+}

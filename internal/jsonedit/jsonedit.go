@@ -1,0 +1,165 @@
+// Package jsonedit changes one value of a JSON file that people also edit, and leaves every other byte as it is:
+// order, spacing, comments and line ends.
+package jsonedit
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// File is JSON text, with comments and trailing commas allowed. Places in it are JSON Pointers.
+type File struct {
+	text []byte
+	tree hujson.Value
+}
+
+// Parse reads UTF-8 text.
+func Parse(text []byte) (*File, error) {
+	f := &File{}
+	return f, f.reset(text)
+}
+
+func (f *File) reset(text []byte) (err error) {
+	// The newline ends a comment on the last line, and is in no value.
+	f.text = text
+	f.tree, err = hujson.Parse(append(slices.Clip(text), '\n'))
+	return err
+}
+
+// Bytes is the text as it now stands.
+func (f *File) Bytes() []byte { return f.text }
+
+// Get decodes the value at a place, and reports whether there is one.
+func (f *File) Get(pointer string, into any) (bool, error) {
+	value := f.tree.Find(pointer)
+	if value == nil {
+		return false, nil
+	}
+	standard := value.Clone()
+	standard.Standardize()
+	return true, json.Unmarshal(standard.Pack(), into)
+}
+
+func split(pointer string) (parent, key string) {
+	slash := strings.LastIndexByte(pointer, '/')
+	return pointer[:slash], strings.NewReplacer("~1", "/", "~0", "~").Replace(pointer[slash+1:])
+}
+
+// Set replaces the value at a place, or adds it at the end of its object. The key "-" appends to an array.
+// Missing parents are created.
+func (f *File) Set(pointer string, value any) error {
+	if old := f.tree.Find(pointer); old != nil {
+		encoded, err := f.encode(value, f.indentAt(old.StartOffset))
+		if err != nil {
+			return err
+		}
+		return f.splice(old.StartOffset, old.EndOffset, encoded)
+	}
+	parentPointer, key := split(pointer)
+	parent := f.tree.Find(parentPointer)
+	switch {
+	case parent == nil && key == "-":
+		return f.Set(parentPointer, []any{value})
+	case parent == nil:
+		return f.Set(parentPointer, map[string]any{key: value})
+	case key == "-" && parent.Value.Kind() == '[':
+		return f.appendTo(parent, "", value)
+	case key != "-" && parent.Value.Kind() == '{':
+		return f.appendTo(parent, string(hujson.String(key))+": ", value)
+	}
+	return fmt.Errorf("the value at %q has the wrong type", parentPointer)
+}
+
+// span is the text of one member or element.
+type span struct{ start, end, valueStart int }
+
+func children(parent *hujson.Value) (spans []span) {
+	switch v := parent.Value.(type) {
+	case *hujson.Object:
+		for _, member := range v.Members {
+			spans = append(spans, span{member.Name.StartOffset, member.Value.EndOffset, member.Value.StartOffset})
+		}
+	case *hujson.Array:
+		for _, element := range v.Elements {
+			spans = append(spans, span{element.StartOffset, element.EndOffset, element.StartOffset})
+		}
+	}
+	return spans
+}
+
+func (f *File) appendTo(parent *hujson.Value, label string, value any) error {
+	outer := f.indentAt(parent.StartOffset)
+	spans := children(parent)
+	indent := outer + f.unit()
+	if len(spans) > 0 && bytes.Contains(f.text[parent.StartOffset:spans[0].start], []byte("\n")) {
+		indent = f.indentAt(spans[0].start)
+	}
+	encoded, err := f.encode(value, indent)
+	if err != nil {
+		return err
+	}
+	entry := f.newline() + indent + label + encoded
+	if len(spans) > 0 {
+		end := spans[len(spans)-1].end
+		return f.splice(end, end, ","+entry)
+	}
+	start, end := parent.StartOffset+1, parent.EndOffset-1
+	return f.splice(start, end, strings.TrimRight(string(f.text[start:end]), " \t\r\n")+entry+f.newline()+outer)
+}
+
+// Remove takes out the value at a place, undoing the Set that added it.
+func (f *File) Remove(pointer string) error {
+	value := f.tree.Find(pointer)
+	if value == nil {
+		return nil
+	}
+	parentPointer, _ := split(pointer)
+	parent := f.tree.Find(parentPointer)
+	spans := children(parent)
+	switch i := slices.IndexFunc(spans, func(s span) bool { return s.valueStart == value.StartOffset }); {
+	case i+1 < len(spans):
+		return f.splice(spans[i].start, spans[i+1].start, "")
+	case i > 0:
+		return f.splice(spans[i-1].end, spans[i].end, "")
+	}
+	return f.splice(parent.StartOffset+1, parent.EndOffset-1, "")
+}
+
+func (f *File) splice(start, end int, text string) error {
+	return f.reset(slices.Concat(f.text[:start], []byte(text), f.text[end:]))
+}
+
+func (f *File) encode(value any, indent string) (string, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(indent, f.unit())
+	err := encoder.Encode(value)
+	return strings.ReplaceAll(strings.TrimSpace(out.String()), "\n", f.newline()), err
+}
+
+func (f *File) newline() string {
+	if bytes.Contains(f.text, []byte("\r\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// indentAt is the indentation of the line that holds an offset.
+func (f *File) indentAt(offset int) string {
+	line := f.text[bytes.LastIndexByte(f.text[:offset], '\n')+1:]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+}
+
+// unit is the file's own step of indentation.
+func (f *File) unit() string {
+	if spans := children(&f.tree); len(spans) > 0 && f.indentAt(spans[0].start) != "" {
+		return f.indentAt(spans[0].start)
+	}
+	return "  "
+}
