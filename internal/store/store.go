@@ -7,10 +7,8 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"sync/atomic"
 )
-
-// FormatVersion is the version of the stored data that this release writes.
-const FormatVersion = 1
 
 // Backend is what differs between databases.
 type Backend interface {
@@ -36,11 +34,38 @@ type Querier interface {
 // Store is safe for concurrent use, and many processes may have the same one open.
 type Store struct {
 	backend Backend
-	closing sync.Once
+	// machine is empty for a store that only one machine uses.
+	machine  string
+	failures atomic.Uint64
+	closing  sync.Once
 }
 
 // New makes a store of a database whose tables are ready.
 func New(backend Backend) *Store { return &Store{backend: backend} }
+
+// NewShared is New for a database that several machines use. machine names this one.
+func NewShared(backend Backend, machine string) *Store {
+	return &Store{backend: backend, machine: machine}
+}
+
+// Machine is part of the key of whatever is true on this machine only, such as a fact about a path.
+func (s *Store) Machine() string { return s.machine }
+
+// onMachine gives the place where a document is kept. One that outlives sessions belongs to this machine.
+func (s *Store) onMachine(at Address) Address {
+	if at.Session == "" && s.machine != "" {
+		at.Session = "skillgate:machine:" + s.machine
+	}
+	return at
+}
+
+// Ping reports whether the store can be read.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.readOne(ctx, `SELECT seq FROM sessions LIMIT 1`, nil, new(int64))
+}
+
+// Failures counts the operations that have failed since the store was opened.
+func (s *Store) Failures() uint64 { return s.failures.Load() }
 
 // Location names the store for people.
 func (s *Store) Location() string { return s.backend.Location() }
@@ -55,6 +80,7 @@ func (s *Store) explain(err error) error {
 	if err == nil || errors.Is(err, ErrConflict) {
 		return err
 	}
+	s.failures.Add(1)
 	return s.backend.Explain(err)
 }
 

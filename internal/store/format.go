@@ -1,0 +1,21 @@
+package store
+
+import "fmt"
+
+// FormatVersion is the version of the stored data that this release writes.
+const FormatVersion = 1
+
+// Migrations holds, at index N, the statements that take a store from version N to the next, in SQLite's dialect.
+// An empty database has version 0.
+type Migrations []string
+
+// Formats gives the migrations up to FormatVersion. One that has been released never changes.
+func Formats() Migrations { return Migrations{Tables()} }
+
+// After gives the migrations that a store of some version still needs.
+func (m Migrations) After(version int) (Migrations, error) {
+	if version < 0 || version > len(m) {
+		return nil, fmt.Errorf("its format is version %d and this skillgate reads up to %d; upgrade skillgate", version, len(m))
+	}
+	return m[version:], nil
+}

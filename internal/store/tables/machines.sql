@@ -1,0 +1,1 @@
+ALTER TABLE sessions ADD COLUMN machine TEXT NOT NULL DEFAULT '';
