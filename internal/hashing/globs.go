@@ -1,0 +1,72 @@
+package hashing
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+)
+
+type glob struct {
+	pattern string
+	// base is the folder that the pattern spells out before its first wildcard: "", or a path and a slash.
+	base string
+	// tail is the plain text that the pattern ends in. With anyDepth, base and tail are all that a path needs.
+	tail     string
+	anyDepth bool
+}
+
+// globs choose files by their paths relative to a tree.
+type globs []glob
+
+func parseGlobs(dir string, patterns []string) (parsed globs, err error) {
+	for _, given := range patterns {
+		pattern, inside := path.Clean(given), true
+		if paths.IsAbs(pattern) {
+			pattern, inside = paths.Rel(dir, pattern)
+		}
+		switch {
+		case !inside || pattern == ".." || strings.HasPrefix(pattern, "../"):
+			return nil, fmt.Errorf("the glob %q reaches outside %s", given, dir)
+		case !doublestar.ValidatePattern(pattern):
+			return nil, fmt.Errorf("%q is not a valid glob: a bracket or brace is not closed", given)
+		case !strings.ContainsAny(pattern, `*?[{`):
+			// A plain name may be a folder's, and then stands for all that is in it.
+			parsed = append(parsed, newGlob(path.Join(pattern, "**")))
+		}
+		parsed = append(parsed, newGlob(pattern))
+	}
+	return parsed, nil
+}
+
+func newGlob(pattern string) glob {
+	base, rest := doublestar.SplitPattern(pattern)
+	g := glob{pattern: pattern, tail: rest[strings.LastIndexAny(rest, `*?]}\/`)+1:]}
+	if base != "." {
+		g.base = base + "/"
+	}
+	g.anyDepth = rest == "**" || rest == "**/*"+g.tail
+	return g
+}
+
+func (gs globs) match(file string) bool {
+	return slices.ContainsFunc(gs, func(g glob) bool {
+		return strings.HasPrefix(file, g.base) && strings.HasSuffix(file, g.tail) && (g.anyDepth || doublestar.MatchUnvalidated(g.pattern, file))
+	})
+}
+
+// spellOut reports whether a glob names a folder, given with its slash, without a wildcard.
+func (gs globs) spellOut(folder string) bool {
+	return slices.ContainsFunc(gs, func(g glob) bool { return strings.HasPrefix(g.base, folder) })
+}
+
+// reach reports whether a file under a folder, given with its slash, may match.
+func (gs globs) reach(folder string) bool {
+	return gs.spellOut(folder) || slices.ContainsFunc(gs, func(g glob) bool {
+		return strings.HasPrefix(folder, g.base) && (strings.Contains(g.pattern, "**") || strings.Count(folder, "/") <= strings.Count(g.pattern, "/"))
+	})
+}

@@ -1,0 +1,112 @@
+package hashing
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// TreeQuery chooses the files under Dir that match a glob and that git does not ignore.
+type TreeQuery struct {
+	// Dir and the folders in Without are real paths.
+	Dir     string
+	Globs   []string
+	Without []string
+}
+
+// Tree is a set of files as it was when hashed.
+type Tree struct {
+	// Digest is that of the Manifest.
+	Digest string
+	Files  int
+	// Manifest lists the paths and their hashes. It is nil if the store already has it as a blob.
+	Manifest []byte
+}
+
+// Tree hashes a set of files on all cores.
+func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
+	name := cacheName(slices.Concat([]string{"", query.Dir}, query.Globs)...)
+	return outlasting(ctx, h, name, func(ctx context.Context) (Tree, error) {
+		began := h.now()
+		entries, err := walk(ctx, query)
+		if err != nil {
+			return Tree{}, err
+		}
+		// As for a single file, the cache may fail without harm.
+		known, _ := h.store.CachedHash(ctx, name)
+		current := treeStamp(entries)
+		if known.Stamp == current {
+			if stored, _ := h.store.HasBlob(ctx, known.Digest); stored {
+				return Tree{Digest: known.Digest, Files: len(entries)}, nil
+			}
+		}
+		cached, _ := h.store.CachedEntries(ctx, name)
+		if err := readAll(ctx, query.Dir, recall(entries, cached)); err != nil {
+			return Tree{}, err
+		}
+		manifest := encodeManifest(entries)
+		fresh := store.CachedHash{Digest: store.Digest(manifest)}
+		if !slices.ContainsFunc(entries, func(e entry) bool { return !e.cacheable(began) }) {
+			fresh.Stamp = current
+		}
+		_ = h.store.CacheHash(ctx, name, fresh, encodeCache(entries, began))
+		return Tree{Digest: fresh.Digest, Files: len(entries), Manifest: manifest}, nil
+	})
+}
+
+func (e *entry) cacheable(began time.Time) bool { return e.readable && e.stamp.vouchesFor(began) }
+
+// treeStamp stands for all paths and their stamps.
+func treeStamp(entries []entry) string {
+	hash := sha256.New()
+	var record []byte
+	for i := range entries {
+		record = entries[i].stamp.appendTo(appendPath(record[:0], entries[i].path))
+		hash.Write(record)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func readAll(ctx context.Context, dir string, unknown []*entry) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(unknown)) {
+		workers.Go(func() (err error) {
+			defer recoverInto(&err)
+			for i := next.Add(1) - 1; i < int64(len(unknown)) && err == nil; i = next.Add(1) - 1 {
+				err = unknown[i].read(ctx, dir)
+			}
+			return err
+		})
+	}
+	return workers.Wait()
+}
+
+// read takes the stamp for the content of a file that may not be read or is gone by now, so that a change still shows.
+func (e *entry) read(ctx context.Context, dir string) error {
+	file, info, err := textfile.Open(dir + "/" + e.path)
+	if textfile.IsAbsent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, textfile.ErrNotRegular) {
+		e.sum = sha256.Sum256(e.stamp.appendTo(nil))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	e.sum, err = sumOf(ctx, file, info.Size(), func(int64) {})
+	// The path may have led to another file meanwhile, whose content must not be kept under this stamp.
+	after, statErr := stampOf(file)
+	e.readable = statErr == nil && after == e.stamp
+	return err
+}

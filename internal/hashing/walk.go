@@ -1,0 +1,167 @@
+package hashing
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillgate-dev/skillgate/internal/gitignore"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// MaxTreeFiles is the most files that one tree may bind.
+const MaxTreeFiles = 1_000_000
+
+// entry is a file of a tree.
+type entry struct {
+	// path is relative to the tree.
+	path  string
+	stamp stamp
+	sum   [sha256.Size]byte
+	// readable says that sum is that of the file's content.
+	readable bool
+}
+
+// listing is a folder's files and folders, each sorted by name.
+type listing struct {
+	files   []entry
+	folders []*listing
+}
+
+func (l *listing) appendTo(all []entry) []entry {
+	all = append(all, l.files...)
+	for _, folder := range l.folders {
+		all = folder.appendTo(all)
+	}
+	return all
+}
+
+// walker lists a tree on all cores.
+type walker struct {
+	// root ends in a slash.
+	root    string
+	globs   globs
+	without []string
+	workers *errgroup.Group
+	count   atomic.Int64
+}
+
+func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
+	chosen, err := parseGlobs(query.Dir, query.Globs)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := gitignore.At(query.Dir)
+	if err != nil {
+		return nil, err
+	}
+	w := &walker{root: strings.TrimSuffix(query.Dir, "/") + "/", globs: chosen, without: query.Without}
+	w.workers, ctx = errgroup.WithContext(ctx)
+	// Each folder gets a goroutine while there is room. Several per core keep all cores busy to the end.
+	w.workers.SetLimit(8 * runtime.GOMAXPROCS(0))
+	var top listing
+	w.workers.Go(func() error { return w.list(ctx, w.root, rules, &top) })
+	if err := w.workers.Wait(); err != nil {
+		return nil, err
+	}
+	return top.appendTo(make([]entry, 0, w.count.Load())), nil
+}
+
+// list takes a folder's path with its slash, and the rules of the folder around it (for the root, its own).
+func (w *walker) list(ctx context.Context, dir string, rules gitignore.Folder, into *listing) (err error) {
+	defer recoverInto(&err)
+	inner, err := w.read(dir, &rules, into)
+	if dir != w.root && (textfile.IsAbsent(err) || errors.Is(err, fs.ErrPermission)) {
+		return nil
+	}
+	if w.count.Add(int64(len(into.files))) > MaxTreeFiles {
+		return fmt.Errorf("more than %d files under %s match; narrow the globs, or git-ignore what is generated", MaxTreeFiles, w.root)
+	}
+	for _, path := range inner {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			break
+		}
+		child := &listing{}
+		into.folders = append(into.folders, child)
+		visit := func() error { return w.list(ctx, path, rules, child) }
+		if !w.workers.TryGo(visit) {
+			err = visit()
+		}
+	}
+	return err
+}
+
+// read fills in a folder's files, moves rules into it, and gives the folders to go on with.
+func (w *walker) read(dir string, rules *gitignore.Folder, into *listing) (inner []string, err error) {
+	folder, err := openFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	items, err := folder.ReadDir(-1)
+	if err != nil {
+		return nil, err
+	}
+	if dir != w.root {
+		holds := func(name string) bool {
+			return slices.ContainsFunc(items, func(item fs.DirEntry) bool { return item.Name() == name })
+		}
+		path, hasGit := strings.TrimSuffix(dir, "/"), holds(".git")
+		if hasGit && isLinkedWorktree(path) {
+			return nil, nil
+		}
+		*rules = rules.Enter(path, hasGit, holds(gitignore.FileName))
+	}
+	into.files = make([]entry, 0, len(items))
+	for _, item := range items {
+		path := dir + item.Name()
+		relative, isLink := path[len(w.root):], item.Type() == fs.ModeSymlink
+		// A link to a folder is followed only where a glob spells it out, so no loop is ever entered.
+		isDir := item.IsDir() || (isLink && w.globs.spellOut(relative+"/") && paths.IsDir(path))
+		wanted := (isDir && w.globs.reach(relative+"/")) || (!isDir && w.globs.match(relative))
+		if !wanted || item.Name() == ".git" || slices.Contains(w.without, path) {
+			continue
+		}
+		switch skipped, err := rules.Skips(path, isDir); {
+		case err != nil:
+			return nil, fmt.Errorf("which files git tracks is not known: %s", err.Error())
+		case skipped:
+		case isDir:
+			inner = append(inner, path+"/")
+		default:
+			if err := into.add(folder, item, relative); err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+		}
+	}
+	slices.SortFunc(into.files, func(a, b entry) int { return strings.Compare(a.path, b.path) })
+	slices.Sort(inner)
+	return inner, nil
+}
+
+// add leaves out what has no content: a FIFO, a device, a link to no regular file, a file that is gone by now.
+func (l *listing) add(folder *os.File, item fs.DirEntry, relative string) error {
+	found, regular, err := stampIn(folder, item.Name())
+	if err == nil && regular {
+		l.files = append(l.files, entry{path: relative, stamp: found})
+	}
+	if item.Type() == fs.ModeSymlink || textfile.IsAbsent(err) {
+		return nil
+	}
+	return err
+}
+
+func isLinkedWorktree(top string) bool {
+	own, common := gitignore.GitDirs(top)
+	return own != common
+}
