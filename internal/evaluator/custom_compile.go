@@ -1,0 +1,165 @@
+package evaluator
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/skillgate-dev/skillgate/internal/policy"
+)
+
+// maxModuleBytes limits each module of a layer.
+const maxModuleBytes = 256 << 10
+
+var customRoot = ast.MustParseRef("data.skillgate.rules")
+
+// unmeteredBuiltIns can make far more than they are given, by an amount that the meter cannot foresee.
+var unmeteredBuiltIns = []string{"strings.render_template", "graph.reachable_paths", "regex.globs_match", "json.patch", "yaml.unmarshal", "yaml.is_valid"}
+
+// CustomCapabilities are those of a layer's own Rego.
+var CustomCapabilities = sync.OnceValue(func() *ast.Capabilities {
+	capabilities := *Capabilities()
+	capabilities.Builtins = slices.DeleteFunc(slices.Clone(capabilities.Builtins), func(builtIn *ast.Builtin) bool {
+		return slices.Contains(unmeteredBuiltIns, builtIn.Name)
+	})
+	return &capabilities
+})
+
+// customOutput is one package's findings or needs.
+type customOutput struct {
+	ref ast.Ref
+	// place is where it is first defined.
+	place *ast.Location
+}
+
+func (o customOutput) name() string { return textAt(o.ref[len(o.ref)-1].Value) }
+
+func (b *Bundle) compileCustom(source policy.Source, place func(string) string) (*customRules, policy.Problems) {
+	modules, problems := ParseModules(source, place)
+	if len(modules) == 0 || problems != nil {
+		return nil, problems
+	}
+	rules := &customRules{bundle: b}
+	var collectors []string
+	for _, name := range slices.Sorted(maps.Keys(modules)) {
+		module := modules[name]
+		problems = append(problems, checkModule(module)...)
+		for _, output := range outputsOf(module) {
+			if !slices.ContainsFunc(rules.outputs, func(known customOutput) bool { return known.ref.Equal(output.ref) }) {
+				rules.outputs, collectors = append(rules.outputs, output), append(collectors, fmt.Sprintf("[value | value := %v]", output.ref))
+			}
+		}
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	library, err := b.Library()
+	if err == nil {
+		maps.Copy(modules, library)
+		// The result passes through a built-in so that the meter weighs it.
+		rules.query, err = b.prepare(modules, "json.marshal(["+strings.Join(collectors, ", ")+"])")
+	}
+	if err != nil {
+		return nil, RegoProblems(err, place(""))
+	}
+	return rules, nil
+}
+
+// Library gives the modules that a layer's Rego may import.
+func (b *Bundle) Library() (map[string]*ast.Module, error) { return b.parse(libraryFolder) }
+
+// ParseModules parses the Rego among some files, however it was saved. The modules are named by their places.
+func ParseModules(source policy.Source, place func(string) string) (modules map[string]*ast.Module, problems policy.Problems) {
+	modules = map[string]*ast.Module{}
+	for _, name := range slices.Sorted(maps.Keys(source)) {
+		if !strings.HasSuffix(name, ".rego") {
+			continue
+		}
+		file := place(name)
+		if len(source[name]) > maxModuleBytes {
+			problems = append(problems, policy.Problem{File: file, Message: fmt.Sprintf("a module may have at most %d bytes", maxModuleBytes)})
+			continue
+		}
+		module, err := ast.ParseModuleWithOpts(file, string(policy.Text(source[name])), parserOptions())
+		if err != nil {
+			problems = append(problems, RegoProblems(err, file)...)
+			continue
+		}
+		modules[file] = module
+	}
+	return modules, problems
+}
+
+// RegoProblems words the errors of OPA's parser and compiler. Those without a place of their own get file.
+func RegoProblems(err error, file string) (problems policy.Problems) {
+	list, isList := errors.AsType[ast.Errors](err)
+	if one, is := errors.AsType[*ast.Error](err); is && !isList {
+		list = ast.Errors{one}
+	}
+	if len(list) == 0 {
+		return policy.Problems{{File: file, Message: err.Error()}}
+	}
+	for _, e := range list {
+		problem := policy.Problem{File: file, Message: e.Message}
+		if e.Location != nil && e.Location.File != "" {
+			problem = problemAt(e.Location, e.Message)
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+func problemAt(place *ast.Location, message string) policy.Problem {
+	return policy.Problem{File: place.File, Line: place.Row, Message: message}
+}
+
+// checkModule keeps a module in its own packages, and to the built-ins that the meter sees.
+func checkModule(module *ast.Module) (problems policy.Problems) {
+	if !module.Package.Path.HasPrefix(customRoot) {
+		problems = append(problems, problemAt(module.Package.Location,
+			fmt.Sprintf("`%v` is outside skillgate.rules; name it like `package skillgate.rules.mine`", module.Package)))
+	}
+	checkCall := func(operator *ast.Term, place *ast.Location) {
+		name := operator.String()
+		if ast.BuiltinMap[name] != nil && !CustomCapabilities().ContainsBuiltin(name) && !defines(module, name) {
+			problems = append(problems, problemAt(place,
+				"the built-in "+name+" is not available: rules have no network, environment, clock or chance, and bounded memory"))
+		}
+	}
+	ast.NewGenericVisitor(func(node any) bool {
+		switch node := node.(type) {
+		case *ast.Expr:
+			if node.IsCall() && node.Location != nil {
+				checkCall(node.OperatorTerm(), node.Location)
+			}
+		case *ast.Term:
+			if call, is := node.Value.(ast.Call); is && node.Location != nil {
+				checkCall(call[0], node.Location)
+			}
+		case *ast.With:
+			if target, _ := node.Target.Value.(ast.Ref); !target.HasPrefix(ast.InputRootRef) && node.Target.String() != "input" {
+				problems = append(problems, problemAt(node.Location, "outside tests, `with` may only replace input"))
+			}
+		}
+		return false
+	}).Walk(module)
+	return problems
+}
+
+func defines(module *ast.Module, name string) bool {
+	return slices.ContainsFunc(module.Rules, func(rule *ast.Rule) bool { return rule.Head.Ref().String() == name })
+}
+
+func outputsOf(module *ast.Module) (outputs []customOutput) {
+	for _, rule := range module.Rules {
+		if name := rule.Head.Ref()[0].String(); name == "findings" || name == "needs" {
+			outputs = append(outputs, customOutput{module.Package.Path.Append(ast.StringTerm(name)), rule.Location})
+		}
+	}
+	return outputs
+}
