@@ -120,19 +120,13 @@ func (c *customRules) evaluate(ctx context.Context, in ast.Object) (input.Custom
 		return input.Custom{}, errCustomDeadline
 	}
 	var encoded string
-	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("%v", cause)
-			}
-		}()
+	done := background(func() error {
 		results, err := c.query.prepared.Eval(ctx, rego.EvalParsedInput(in), rego.EvalQueryTracer(&meter{left: customBudget}))
 		if len(results) > 0 {
 			encoded, _ = results[0].Expressions[0].Value.(string)
 		}
-		done <- err
-	}()
+		return err
+	})
 	select {
 	case err := <-done:
 		if err == nil {
@@ -144,6 +138,20 @@ func (c *customRules) evaluate(ctx context.Context, in ast.Object) (input.Custom
 		go c.awaitRunaway(done)
 	}
 	return input.Custom{}, errCustomDeadline
+}
+
+// background starts work, and takes its panic for its error.
+func background(work func() error) <-chan error {
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("%v", cause)
+			}
+		}()
+		done <- work()
+	}()
+	return done
 }
 
 // awaitRunaway keeps evaluations that cannot be stopped from piling up in a resident engine.

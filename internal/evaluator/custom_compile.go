@@ -7,14 +7,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/skillgate-dev/skillgate/internal/policy"
 )
 
-// maxModuleBytes limits each module of a layer.
-const maxModuleBytes = 256 << 10
+const (
+	// maxModuleBytes limits each module of a layer.
+	maxModuleBytes  = 256 << 10
+	compileDeadline = 8 * time.Second
+)
 
 var customRoot = ast.MustParseRef("data.skillgate.rules")
 
@@ -39,7 +43,22 @@ type customOutput struct {
 
 func (o customOutput) name() string { return textAt(o.ref[len(o.ref)-1].Value) }
 
+// compileCustom gives up on modules that keep OPA's type checker busy, which nothing can interrupt.
 func (b *Bundle) compileCustom(source policy.Source, place func(string) string) (*customRules, policy.Problems) {
+	var rules *customRules
+	var problems policy.Problems
+	select {
+	case err := <-background(func() error { rules, problems = b.compileModules(source, place); return nil }):
+		if err != nil {
+			return nil, RegoProblems(err, place(""))
+		}
+		return rules, problems
+	case <-time.After(compileDeadline):
+		return nil, policy.Problems{{File: place(""), Message: fmt.Sprintf("its Rego takes more than %s to compile", compileDeadline)}}
+	}
+}
+
+func (b *Bundle) compileModules(source policy.Source, place func(string) string) (*customRules, policy.Problems) {
 	modules, problems := ParseModules(source, place)
 	if len(modules) == 0 || problems != nil {
 		return nil, problems

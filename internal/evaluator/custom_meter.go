@@ -3,6 +3,7 @@ package evaluator
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,9 +13,9 @@ import (
 
 const (
 	// customBudget is how many bytes the built-ins of one evaluation may read and make.
-	customBudget = 256 << 20
-	// termBytes is about what a value takes besides its text.
-	termBytes = 64
+	customBudget = 128 << 20
+	// termBytes is what a value is charged besides its text; it covers the copies that OPA makes.
+	termBytes = 256
 )
 
 // meter stops an evaluation before a built-in takes more memory than is left. Go cannot recover from running out.
@@ -29,28 +30,39 @@ func (m *meter) TraceEvent(e topdown.Event) {
 	if e.Op != topdown.EvalOp || !is || !expr.IsCall() {
 		return
 	}
-	name := expr.Operator().String()
+	name, before := expr.Operator().String(), m.left
+	builtIn, operands := ast.BuiltinMap[name], expr.Operands()
 	switch name {
-	case "eq", "equal", "neq", "count", "object.get", "startswith", "endswith", "internal.member_2", "internal.member_3":
+	case "equal", "neq", "count", "object.get", "startswith", "endswith", "internal.member_2", "internal.member_3":
 		return // These make nothing.
+	case "eq":
+		builtIn, operands = nil, slices.DeleteFunc(slices.Clone(operands), func(term *ast.Term) bool { return !isCollection(term.Value) })
 	}
-	builtIn := ast.BuiltinMap[name]
-	if builtIn == nil {
-		return
+	values, weights := make([]ast.Value, len(operands)), make([]float64, len(operands))
+	for i, operand := range operands {
+		left := m.left
+		values[i] = e.Plug(operand).Value
+		m.weigh(values[i])
+		weights[i] = left - m.left
 	}
-	var operands []ast.Value
-	var weights []float64
-	for _, operand := range expr.Operands()[:min(len(expr.Operands()), builtIn.Decl.Arity())] {
-		value, before := e.Plug(operand).Value, m.left
-		m.weigh(value)
-		operands, weights = append(operands, value), append(weights, before-m.left)
+	if builtIn != nil && m.left >= 0 {
+		m.left -= growth(name, values, weights)
 	}
-	if m.left >= 0 {
-		m.left -= growth(name, operands, weights)
-	}
-	if !(m.left >= 0) {
+	if m.left < 0 || math.IsNaN(m.left) {
 		panic(fmt.Sprintf("%v: %s would take the rules past %d MiB of memory", expr.Location, name, customBudget>>20))
 	}
+	// A new collection or a function's argument costs nothing, but must fit: [x, x] doubles x, and OPA copies it out in places.
+	if builtIn == nil {
+		m.left = before
+	}
+}
+
+func isCollection(value ast.Value) bool {
+	switch value.(type) {
+	case *ast.Array, ast.Set, ast.Object:
+		return true
+	}
+	return false
 }
 
 // weigh counts a shared value as often as it occurs, as a built-in that writes it out would.
