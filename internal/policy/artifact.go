@@ -1,6 +1,165 @@
 package policy
 
-// Artifact is the policy's "artifact" section.
-type Artifact struct{}
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+)
 
-func (p *Policy) normaliseArtifact(*reader) {}
+// Artifact is the policy's "artifact" section, with its defaults filled in.
+// No value in it makes a policy invalid: one of the wrong type is left out, with a warning.
+type Artifact struct {
+	NoRecycleBin bool `json:"noRecycleBin"`
+	RegisterNew  bool `json:"registerNew"`
+	// AllowNew holds the globs of both allowNew and scratch.
+	AllowNew         Globs           `json:"allowNew"`
+	GenrePaths       Globs           `json:"genrePaths"`
+	Specs            []Spec          `json:"specs"`
+	RequireReads     []string        `json:"requireReads"`
+	ParamGuards      []ParamGuard    `json:"paramGuards"`
+	CandidateReasons []string        `json:"candidateReasons"`
+	CandidateExempt  []string        `json:"candidateExempt"`
+	ClaimGate        *ClaimGate      `json:"claimGate,omitempty"`
+	ResourceRouting  ResourceRouting `json:"resourceRouting"`
+
+	raw json.RawMessage
+}
+
+// Globs are the artifact section's path patterns.
+type Globs struct {
+	Written []string `json:"written"`
+	// Regexp matches a relative path that any of them does. It is absent when there are none.
+	Regexp string `json:"regexp,omitempty"`
+}
+
+// Spec says what the files at some paths need.
+type Spec struct {
+	Paths Globs `json:"paths"`
+	// NeedsGenre is false for a spec that only lists reads. An empty Genre stands for the built-in list.
+	NeedsGenre   bool     `json:"needsGenre"`
+	Genre        []string `json:"genre"`
+	RequireReads []string `json:"requireReads"`
+}
+
+// ParamGuard holds a program's parameter to its ruled values. Tool and Regex are JavaScript regular expressions.
+type ParamGuard struct {
+	Name    string   `json:"name"`
+	Tool    string   `json:"tool"`
+	Regex   string   `json:"regex"`
+	Allowed []string `json:"allowed"`
+	Require bool     `json:"require"`
+}
+
+// ClaimGate says which calls need a claim record.
+type ClaimGate struct {
+	Skill             string   `json:"skill"`
+	Write             bool     `json:"write"`
+	RegisteredActions bool     `json:"registeredActions"`
+	Shells            bool     `json:"shells"`
+	Verdicts          []string `json:"verdicts"`
+	Ledger            string   `json:"ledger,omitempty"`
+}
+
+// ResourceRouting tunes the routing to a skill's own files. Without TopN, the router's setting holds.
+type ResourceRouting struct {
+	Enabled          bool    `json:"enabled"`
+	MinScore         float64 `json:"minScore"`
+	MinMargin        float64 `json:"minMargin"`
+	ResourceMinScore float64 `json:"resourceMinScore"`
+	ArtifactMinScore float64 `json:"artifactMinScore"`
+	TopN             *int    `json:"topN,omitempty"`
+}
+
+// UnmarshalJSON keeps the section for normaliseArtifact, which can report on it.
+func (a *Artifact) UnmarshalJSON(data []byte) error { return a.raw.UnmarshalJSON(data) }
+
+func (p *Policy) normaliseArtifact(r *reader) {
+	if p.Artifact == nil {
+		return
+	}
+	section, isObject := readLoose(r, "/artifact", p.Artifact.raw)
+	if !isObject {
+		p.Artifact = nil
+		return
+	}
+	p.Artifact = &Artifact{
+		NoRecycleBin:     looseField(section, "noRecycleBin", true),
+		RegisterNew:      looseField(section, "registerNew", true),
+		AllowNew:         compileGlobs(append(section.texts("allowNew"), section.texts("scratch")...)),
+		GenrePaths:       compileGlobs(section.texts("genrePaths")),
+		Specs:            readSpecs(section),
+		RequireReads:     section.texts("requireReads"),
+		ParamGuards:      readParamGuards(section),
+		CandidateReasons: section.texts("candidateReasons", "covered_by", "not_installed", "user_waiver", "irrelevant"),
+		CandidateExempt:  section.texts("candidateExempt"),
+		ClaimGate:        readClaimGate(section),
+		ResourceRouting:  readResourceRouting(section),
+	}
+}
+
+func readSpecs(section looseObject) []Spec {
+	specs := []Spec{}
+	for _, entry := range section.objects("specs") {
+		spec := Spec{Paths: compileGlobs(entry.texts("paths")), Genre: entry.texts("genre"), RequireReads: entry.texts("requireReads")}
+		spec.NeedsGenre = entry.fields["genre"] != nil || len(spec.RequireReads) == 0
+		specs = append(specs, spec)
+	}
+	return specs
+}
+
+func readParamGuards(section looseObject) []ParamGuard {
+	guards := []ParamGuard{}
+	for _, entry := range section.objects("paramGuards") {
+		guard := ParamGuard{
+			Tool: looseField(entry, "tool", ""), Regex: looseField(entry, "regex", ""),
+			Allowed: entry.texts("allowed"), Require: looseField(entry, "require", false),
+		}
+		guard.Name = looseField(entry, "name", guard.Regex)
+		if err := guard.check(); err != nil {
+			entry.warnf(entry.pointer, "this guard is skipped: %v", err)
+			continue
+		}
+		guards = append(guards, guard)
+	}
+	return guards
+}
+
+func readClaimGate(section looseObject) *ClaimGate {
+	gate, isObject := section.object("claimGate")
+	if !isObject {
+		return nil
+	}
+	return &ClaimGate{
+		Skill: looseField(gate, "skill", "claim-check"), Write: looseField(gate, "write", true),
+		RegisteredActions: looseField(gate, "registeredActions", true), Shells: looseField(gate, "shells", false),
+		Verdicts: gate.texts("verdicts", "已验", "未验", "撤回"), Ledger: looseField(gate, "ledger", ""),
+	}
+}
+
+func readResourceRouting(section looseObject) ResourceRouting {
+	routing, _ := section.object("resourceRouting")
+	return ResourceRouting{
+		Enabled: looseField(routing, "enabled", true), MinScore: looseField(routing, "minScore", 0.28),
+		MinMargin: looseField(routing, "minMargin", 0.02), ResourceMinScore: looseField(routing, "resourceMinScore", 0.22),
+		ArtifactMinScore: looseField(routing, "artifactMinScore", 0.45), TopN: looseField[*int](routing, "topN", nil),
+	}
+}
+
+var globWildcards = strings.NewReplacer(`\*\*/`, "(?:.*/)?", `\*\*`, ".*", `\*`, "[^/]*", `\?`, "[^/]")
+
+// compileGlobs follows the plugin, not package glob: letter case is ignored, and brackets and braces are literal.
+func compileGlobs(written []string) Globs {
+	if len(written) == 0 {
+		return Globs{Written: written}
+	}
+	alternatives := make([]string, len(written))
+	for i, pattern := range written {
+		pattern = strings.TrimPrefix(strings.ReplaceAll(pattern, `\`, "/"), "./")
+		if strings.HasSuffix(pattern, "/") {
+			pattern += "**"
+		}
+		alternatives[i] = globWildcards.Replace(regexp.QuoteMeta(pattern))
+	}
+	return Globs{written, fmt.Sprintf("(?is)^(?:%s)$", strings.Join(alternatives, "|"))}
+}
