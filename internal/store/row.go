@@ -66,11 +66,7 @@ func (s *Store) rows(ctx context.Context, clause string, args ...any) ([]Row, er
 
 // Row finds a decision by its id; nil if there is none.
 func (s *Store) Row(ctx context.Context, id string) (*Row, error) {
-	found, err := s.rows(ctx, `WHERE id = $1`, id)
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return &found[0], nil
+	return first(s.rows(ctx, `WHERE id = $1`, id))
 }
 
 // SessionRows reads at most limit of a session's rows, from the one after seq.

@@ -14,3 +14,18 @@ CREATE TABLE ledger (
 	hash     TEXT NOT NULL,
 	UNIQUE (session, seq)
 );
+
+-- An ordinary decision writes to none of these indexes.
+CREATE INDEX ledger_findings ON ledger (position) WHERE rules <> '';
+CREATE INDEX ledger_session_findings ON ledger (session, effect) WHERE rules <> '';
+CREATE INDEX ledger_receipts ON ledger (position) WHERE event = 'tool.after' AND body LIKE '%"stage":"compliance-result"%';
+CREATE INDEX sessions_by_start ON sessions (first_time, session);
+
+-- Which session stored which blob, and at which row. Pruning hands a use over to the empty session.
+CREATE TABLE blob_uses (
+	digest  TEXT NOT NULL,
+	session TEXT NOT NULL,
+	seq     INTEGER NOT NULL,
+	PRIMARY KEY (session, digest)
+) WITHOUT ROWID;
+CREATE INDEX blob_uses_by_digest ON blob_uses (digest);

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+	"strings"
+)
+
+// PageRows is how many rows a long read holds in memory, and the database's connection for, at a time.
+const PageRows = 200
+
+// The conditions of the partial indexes. A query must repeat one word for word to use it.
+const (
+	hasFindings = `rules <> ''`
+	hasReceipt  = `event = 'tool.after' AND body LIKE '%"stage":"compliance-result"%'`
+)
+
+// Filter selects ledger rows. A field left at its zero value selects all.
+type Filter struct {
+	Session, Project, Event, Effect string
+	// Rule is a rule's id, or the start of one followed by "*".
+	Rule string
+	// Since is the first time selected and Until the first that is not, in milliseconds since 1970.
+	Since, Until int64
+	// Mentions is text that the body must hold.
+	Mentions           string
+	Findings, Receipts bool
+	// After and Before bound the rows' Key.
+	After, Before int64
+}
+
+// Key orders the rows that a filter selects: within one session it is Seq, otherwise Position.
+func (f Filter) Key(row *Row) int64 {
+	if f.Session != "" {
+		return row.Seq
+	}
+	return row.Position
+}
+
+var likeEscaper = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
+
+func (f Filter) clause(direction string, limit int) (string, []any) {
+	conditions, args := []string{"1 = 1"}, []any{}
+	where := func(applies bool, condition string, values ...any) {
+		if applies {
+			args = append(args, values...)
+			conditions = append(conditions, strings.Replace(condition, "?", "$"+strconv.Itoa(len(args)), 1))
+		}
+	}
+	key := "position"
+	if f.Session != "" {
+		key = "seq"
+	}
+	rule := likeEscaper.Replace(f.Rule) + " "
+	if start, isPrefix := strings.CutSuffix(f.Rule, "*"); isPrefix {
+		rule = likeEscaper.Replace(start)
+	}
+	where(f.Session != "", "session = ?", f.Session)
+	where(f.After != 0, key+" > ?", f.After)
+	where(f.Before != 0, key+" < ?", f.Before)
+	where(f.Project != "", "project = ?", f.Project)
+	where(f.Event != "", "event = ?", f.Event)
+	where(f.Effect != "", "effect = ?", f.Effect)
+	where(f.Since != 0, "time >= ?", f.Since)
+	where(f.Until != 0, "time < ?", f.Until)
+	where(f.Findings || f.Rule != "" || (f.Effect != "" && f.Effect != "allow"), hasFindings)
+	where(f.Receipts, hasReceipt)
+	where(f.Rule != "", "rules LIKE ? ESCAPE '!'", "% "+rule+"%")
+	where(f.Mentions != "", "body LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(f.Mentions)+"%")
+	return "WHERE " + strings.Join(conditions, " AND ") + " ORDER BY " + key + direction + " LIMIT $" + strconv.Itoa(len(args)+1), append(args, limit)
+}
+
+// Newest gives the last rows that a filter selects, newest first.
+func (s *Store) Newest(ctx context.Context, f Filter, limit int) ([]Row, error) {
+	clause, args := f.clause(" DESC", limit)
+	return s.rows(ctx, clause, args...)
+}
+
+// Oldest gives the first rows that a filter selects, oldest first.
+func (s *Store) Oldest(ctx context.Context, f Filter, limit int) ([]Row, error) {
+	clause, args := f.clause("", limit)
+	return s.rows(ctx, clause, args...)
+}
+
+// Walk visits the rows that a filter selects, oldest first, a page at a time. visit may use the store.
+func (s *Store) Walk(ctx context.Context, f Filter, visit func(*Row) error) error {
+	for {
+		page, err := s.Oldest(ctx, f, PageRows)
+		for i := 0; i < len(page) && err == nil; i++ {
+			f.After, err = f.Key(&page[i]), visit(&page[i])
+		}
+		if err != nil || len(page) < PageRows {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+}
+
+// RowByHash finds a row of a session; nil if there is none.
+func (s *Store) RowByHash(ctx context.Context, session, hash string) (*Row, error) {
+	return first(s.rows(ctx, `WHERE session = $1 AND hash = $2`, session, hash))
+}
+
+// Stray finds the first row whose session is not listed; nil if there is none.
+func (s *Store) Stray(ctx context.Context) (*Row, error) {
+	return first(s.rows(ctx, `WHERE session IN (SELECT session FROM ledger EXCEPT SELECT session FROM sessions) ORDER BY position LIMIT 1`))
+}
+
+func first[T any](found []T, err error) (*T, error) {
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], nil
+}
+
+// WalkBlobs visits the stored blobs, one at a time.
+func (s *Store) WalkBlobs(ctx context.Context, visit func(digest string, blob Blob) error) error {
+	for digest := ""; ; {
+		var blob Blob
+		found := false
+		err := s.readEach(ctx, `SELECT digest, kind, body FROM blobs WHERE digest > $1 ORDER BY digest LIMIT 1`, []any{digest}, func(rows *sql.Rows) error {
+			found = true
+			return rows.Scan(&digest, &blob.Kind, &blob.Content)
+		})
+		if err != nil || !found {
+			return err
+		}
+		if err := visit(digest, blob); err != nil {
+			return err
+		}
+	}
+}

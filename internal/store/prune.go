@@ -1,0 +1,154 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"regexp"
+	"sync"
+)
+
+// trimRows is how many rows one transaction removes, so that no decision waits long for it.
+const trimRows = 500
+
+// IsLocal reports whether the store is one user's SQLite database.
+func (s *Store) IsLocal() bool {
+	_, is := s.backend.(*sqliteBackend)
+	return is
+}
+
+// noteUse keeps a blob for as long as the session of the row, which is linked to its chain but not yet counted.
+func (b Blob) noteUse(ctx context.Context, q Querier, row *Row) error {
+	_, err := q.ExecContext(ctx, `INSERT INTO blob_uses (digest, session, seq) VALUES ($1, $2, $3)
+		ON CONFLICT (session, digest) DO UPDATE SET seq = excluded.seq`, Digest(b.Content), row.Session, row.Seq+1)
+	return err
+}
+
+// StartedBefore gives a session that has rows to prune; nil if there is none.
+func (s *Store) StartedBefore(ctx context.Context, cutoff int64) (*Session, error) {
+	return first(s.sessions(ctx, `WHERE first_time < $1 ORDER BY first_time LIMIT 1`, cutoff))
+}
+
+// Trim removes some of a session's rows from before the cutoff; call it until StartedBefore no longer gives the session.
+// A session that goes on keeps its last old row, whose hashed time shows that what is missing was old too.
+// One that ended before the cutoff goes whole, with its evidence.
+func (s *Store) Trim(ctx context.Context, session string, cutoff int64) (removed int64, gone bool, err error) {
+	err = s.backend.Write(ctx, false, func(q Querier) error {
+		var last, lastTime int64
+		found, err := one(ctx, q, `SELECT seq, last_time FROM sessions WHERE session = $1`+s.backend.LockRow(), []any{session}, &last, &lastTime)
+		if err != nil || !found {
+			return err
+		}
+		var keep, firstNewTime int64
+		more, seen := true, 0
+		err = each(ctx, q, `SELECT seq, time FROM ledger WHERE session = $1 ORDER BY seq LIMIT $2`, []any{session, trimRows}, func(rows *sql.Rows) error {
+			var seq, time int64
+			err := rows.Scan(&seq, &time)
+			if seen++; more && time >= cutoff && lastTime >= cutoff {
+				more, firstNewTime = false, time
+			} else if more {
+				keep = seq
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if more && seen < trimRows {
+			if gone = lastTime < cutoff; gone {
+				keep = max(keep, last) + 1
+			}
+			more, firstNewTime = false, lastTime
+		}
+		if removed, err = removeBefore(ctx, q, session, keep, gone); err != nil || more || gone {
+			return err
+		}
+		_, err = q.ExecContext(ctx, `UPDATE sessions SET first_time = $2 WHERE session = $1`, session, firstNewTime)
+		return err
+	})
+	return removed, gone, s.explain(err)
+}
+
+func removeBefore(ctx context.Context, q Querier, session string, seq int64, whole bool) (int64, error) {
+	uses := ` FROM blob_uses WHERE session = $1 AND seq < $2`
+	if !whole {
+		// Later rows name a layer or a bundle without storing it again.
+		uses += ` AND NOT EXISTS (SELECT 1 FROM blobs WHERE blobs.digest = blob_uses.digest AND kind IN ('layer', 'bundle'))`
+	}
+	for _, statement := range []string{
+		`INSERT INTO blob_uses (digest, session, seq) SELECT digest, '', 0` + uses + ` ON CONFLICT (session, digest) DO NOTHING`,
+		`DELETE` + uses,
+	} {
+		if _, err := q.ExecContext(ctx, statement, session, seq); err != nil {
+			return 0, err
+		}
+	}
+	if whole {
+		for _, table := range []string{"evidence", "sessions"} {
+			if _, err := q.ExecContext(ctx, `DELETE FROM `+table+` WHERE session = $1`, session); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return affected(q.ExecContext(ctx, `DELETE FROM ledger WHERE session = $1 AND seq < $2`, session, seq))
+}
+
+func affected(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+var digestPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{64}`) })
+
+const usedByNoSession = `NOT EXISTS (SELECT 1 FROM blob_uses other WHERE other.digest = released.digest AND other.session <> '')`
+
+// SweepBlobs removes the blobs that only pruned rows stored and that no evidence names.
+func (s *Store) SweepBlobs(ctx context.Context) (removed int64, err error) {
+	unused := map[string]bool{}
+	err = s.readEach(ctx, `SELECT digest FROM blob_uses released WHERE session = '' AND `+usedByNoSession, nil, func(rows *sql.Rows) error {
+		var digest string
+		err := rows.Scan(&digest)
+		unused[digest] = true
+		return err
+	})
+	if err == nil {
+		err = s.dropNamed(ctx, unused)
+	}
+	for digest := range unused {
+		if err != nil {
+			break
+		}
+		err = s.explain(s.backend.Write(ctx, false, func(q Querier) error {
+			// A session may have stored it again meanwhile.
+			count, err := affected(q.ExecContext(ctx, `DELETE FROM blobs AS released WHERE digest = $1 AND `+usedByNoSession, digest))
+			if removed += count; err == nil {
+				_, err = q.ExecContext(ctx, `DELETE FROM blob_uses WHERE session = '' AND digest = $1`, digest)
+			}
+			return err
+		}))
+	}
+	return removed, err
+}
+
+// dropNamed takes the digests that some evidence document holds out of a set.
+func (s *Store) dropNamed(ctx context.Context, digests map[string]bool) error {
+	const query = `SELECT session, name, body FROM evidence WHERE (session, name) > ($1, $2) ORDER BY session, name LIMIT $3`
+	var at Address
+	for count := PageRows; count == PageRows && len(digests) > 0; {
+		count = 0
+		err := s.readEach(ctx, query, []any{at.Session, at.Name, PageRows}, func(rows *sql.Rows) error {
+			var body string
+			count++
+			err := rows.Scan(&at.Session, &at.Name, &body)
+			for _, digest := range digestPattern().FindAllString(body, -1) {
+				delete(digests, digest)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
