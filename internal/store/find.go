@@ -99,11 +99,6 @@ func (s *Store) Walk(ctx context.Context, f Filter, visit func(*Row) error) erro
 	}
 }
 
-// RowByHash finds a row of a session; nil if there is none.
-func (s *Store) RowByHash(ctx context.Context, session, hash string) (*Row, error) {
-	return first(s.rows(ctx, `WHERE session = $1 AND hash = $2`, session, hash))
-}
-
 // Stray finds the first row whose session is not listed; nil if there is none.
 func (s *Store) Stray(ctx context.Context) (*Row, error) {
 	return first(s.rows(ctx, `WHERE session IN (SELECT session FROM ledger EXCEPT SELECT session FROM sessions) ORDER BY position LIMIT 1`))

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skillgate-dev/skillgate/internal/ledger"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+func init() {
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:        "audit",
+			Category:    groupLedger,
+			Usage:       "verify, export or prune the ledger",
+			Description: example("skillgate audit verify"),
+			Subcommands: []*cli.Command{{
+				Name:        "verify",
+				Usage:       "name the first row that was edited, removed or reordered",
+				Description: "Exits 0 if the ledger is intact, 2 if it was changed, and 1 if it could not run.\n\n" + example("skillgate audit verify --checkpoint ledger.checkpoint"),
+				Flags:       []cli.Flag{&cli.StringFlag{Name: "checkpoint", Usage: "also compare with this `FILE`", TakesFile: true}, jsonFlag()},
+				Action:      withLedger(verifyLedger),
+			}, {
+				Name:        "checkpoint",
+				Usage:       "verify the ledger, then print where each chain ends, for you to keep elsewhere",
+				Description: example("skillgate audit checkpoint > ledger.checkpoint"),
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      withLedger(writeCheckpoint),
+			}, {
+				Name:        "export",
+				Usage:       "print whole rows as NDJSON",
+				Description: example("skillgate audit export --since 30d > ledger.ndjson"),
+				Flags:       append(filterFlags(), jsonFlag()),
+				Action:      withLedger(exportLedger),
+			}, {
+				Name:        "prune",
+				Usage:       "remove old rows, and the evidence and policies that only they needed",
+				Description: example("skillgate audit prune --before 30d"),
+				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "before", Aliases: []string{"older-than"}, Usage: "an age such as 30d, a date, or an RFC 3339 `TIME`", DefaultText: "SKILLGATE_RETENTION_DAYS, or 90d"},
+					jsonFlag(),
+				},
+				Action: withLedger(pruneLedger),
+			}},
+		}
+	})
+}
+
+func verifyLedger(c *cli.Context, s *store.Store) error {
+	verdict, err := ledger.Verify(c.Context, s)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("checkpoint") {
+		// A pipe will do, so that a checkpoint can come straight from another machine.
+		file, err := os.Open(c.String("checkpoint"))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := verdict.Compare(c.Context, s, file, ledger.RetentionCutoff(settings.FromProcess(), time.Now())); err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), err)
+		}
+	}
+	if c.Bool("json") {
+		err = printJSON(c, verdict)
+	} else {
+		printAuditVerdict(textOut(c), verdict, c.IsSet("checkpoint"))
+	}
+	if err == nil && !verdict.Intact {
+		return exitStatus(2)
+	}
+	return err
+}
+
+func printAuditVerdict(out io.Writer, v *ledger.Verdict, compared bool) {
+	if v.Intact {
+		fmt.Fprintf(out, "The ledger is intact: %s in %s.\n", counted(v.Rows, "row"), counted(v.Sessions, "session"))
+	} else {
+		fmt.Fprintf(out, "The ledger was changed (%s). The first:\n  %s\n", counted(v.Faults, "fault"), oneLine(v.First.Error(), 500))
+	}
+	if v.PrunedBefore != 0 {
+		fmt.Fprintf(out, "Rows from before %s were pruned.\n", time.UnixMilli(v.PrunedBefore).Format(time.DateTime))
+	}
+	if compared {
+		fmt.Fprintf(out, "Compared %s with the checkpoint; %d more are past retention.\n", counted(v.Compared, "session"), v.Expired)
+	}
+}
+
+func writeCheckpoint(c *cli.Context, s *store.Store) error {
+	verdict, err := ledger.Verify(c.Context, s)
+	if err != nil {
+		return err
+	}
+	if !verdict.Intact {
+		return fmt.Errorf("no checkpoint of a changed ledger: %w", verdict.First)
+	}
+	return ledger.WriteCheckpoint(c.Context, s, time.Now(), c.App.Writer)
+}
+
+func exportLedger(c *cli.Context, s *store.Store) error {
+	filter, err := readFilter(c, s)
+	if err != nil {
+		return err
+	}
+	return ledger.Export(c.Context, s, filter, c.App.Writer)
+}
+
+func pruneLedger(c *cli.Context, s *store.Store) error {
+	cutoff, err := timeFlag(c, "before")
+	if err != nil {
+		return err
+	}
+	if !c.IsSet("before") {
+		if cutoff = ledger.RetentionCutoff(settings.FromProcess(), time.Now()); cutoff == 0 {
+			return errors.New("SKILLGATE_RETENTION_DAYS keeps everything; say what to remove with --before")
+		}
+	}
+	done, err := ledger.Prune(c.Context, s, cutoff, time.Now(), nil)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, done)
+	}
+	fmt.Fprintf(textOut(c), "Removed %s, %s and %s from before %s.\n", counted(done.Rows, "row"), counted(done.Sessions, "whole session"),
+		counted(done.Blobs, "blob"), time.UnixMilli(cutoff).Format(time.DateTime))
+	return nil
+}

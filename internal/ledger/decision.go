@@ -1,0 +1,94 @@
+// Package ledger reads, verifies and prunes the record of decisions.
+package ledger
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+// Recorded is a row with its body decoded.
+type Recorded struct {
+	Row   *store.Row
+	Entry input.Entry
+	Input input.Input
+}
+
+// Decode reads a row's body.
+func Decode(row *store.Row) (*Recorded, error) {
+	r := &Recorded{Row: row}
+	err := json.Unmarshal(row.Body, &r.Entry)
+	if err == nil {
+		err = json.Unmarshal(r.Entry.Input, &r.Input)
+	}
+	if err != nil {
+		return r, fmt.Errorf("the row %s is damaged (%w); run `skillgate audit verify`", row.ID, err)
+	}
+	return r, nil
+}
+
+// Line is what a list shows of a decision.
+type Line struct {
+	ID      string       `json:"id"`
+	Time    time.Time    `json:"time"`
+	Session string       `json:"session"`
+	Seq     int64        `json:"seq"`
+	Project string       `json:"project"`
+	Host    string       `json:"host,omitempty"`
+	Agent   *event.Agent `json:"agent,omitempty"`
+	Event   string       `json:"event"`
+	Call    string       `json:"call,omitempty"`
+	Tool    string       `json:"tool,omitempty"`
+	// Subject is the command, the files, the skill or the like.
+	Subject  string            `json:"subject,omitempty"`
+	OK       *bool             `json:"ok,omitempty"`
+	Effect   event.Effect      `json:"effect"`
+	Findings []event.Finding   `json:"findings"`
+	Records  []json.RawMessage `json:"records,omitempty"`
+	Redacted bool              `json:"redacted,omitempty"`
+}
+
+// LineOf describes a row. A damaged one says so, and does not hide the rows around it.
+func LineOf(row *store.Row) Line {
+	r, err := Decode(row)
+	line := Line{
+		ID: row.ID, Time: time.UnixMilli(row.Time), Session: row.Session, Seq: row.Seq, Project: row.Project, Host: row.Host,
+		Agent: r.Input.Agent, Event: row.Event, Call: r.Input.Call, Subject: Subject(&r.Input), Effect: event.Effect(row.Effect),
+		Findings: append([]event.Finding{}, r.Entry.Decision.Findings...), Records: r.Entry.Records, Redacted: r.Entry.Redacted,
+	}
+	if r.Input.Tool != nil {
+		line.Tool = cmp.Or(r.Input.Tool.Name, string(r.Input.Tool.Kind))
+	}
+	if r.Input.Result != nil {
+		line.OK = r.Input.Result.OK
+	}
+	if err != nil {
+		line.Subject = err.Error()
+	}
+	return line
+}
+
+// Subject says what an event was about.
+func Subject(in *input.Input) string {
+	switch {
+	case in.Control != nil:
+		return strings.TrimSpace(in.Control.Action + " " + in.Control.Rule)
+	case in.Tool == nil:
+		return strings.Join(in.Loaded, ", ")
+	case in.Tool.Kind == event.KindShell:
+		return in.Tool.Command
+	}
+	var files []string
+	for _, list := range [][]input.File{in.Reads, in.Writes} {
+		for _, file := range list {
+			files = append(files, cmp.Or(file.Rel, file.Path))
+		}
+	}
+	return cmp.Or(strings.Join(files, ", "), in.Tool.Skill, in.Tool.Type)
+}
