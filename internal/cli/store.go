@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strings"
 
+	"github.com/skillgate-dev/skillgate/evidence/postgres"
 	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -11,5 +14,18 @@ import (
 func openStore(ctx context.Context, variables settings.Variables) (*store.Store, error) {
 	ctx, cancel := context.WithTimeout(ctx, variables.Deadline()/2)
 	defer cancel()
-	return store.OpenSQLite(ctx, variables.StateDir())
+	url := strings.TrimSpace(variables["SKILLGATE_STORE"])
+	if url == "" {
+		return store.OpenSQLite(ctx, variables.StateDir())
+	}
+	if !strings.HasPrefix(url, "postgres") {
+		// The value is not quoted: it may hold a password.
+		return nil, errors.New("SKILLGATE_STORE is not a postgres:// URL; unset it to use SQLite in SKILLGATE_HOME")
+	}
+	machine, err := store.MachineName(variables.StateDir())
+	if err != nil {
+		return nil, err
+	}
+	opened, err := postgres.Open(ctx, url, machine)
+	return (*store.Store)(opened), err
 }

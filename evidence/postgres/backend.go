@@ -1,0 +1,88 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+type backend struct {
+	db       *sql.DB
+	location string
+}
+
+// Write is always durable: the database may restart while the machines that it has answered go on.
+func (b *backend) Write(ctx context.Context, _ bool, work func(store.Querier) error) error {
+	return inTime(ctx, func(ctx context.Context) error {
+		tx, err := reconnecting(ctx, func() (*sql.Tx, error) {
+			return b.db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+		})
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback() //nolint:errcheck // After a commit it does nothing, and a broken connection rolls back by itself.
+		if err = work(bounded{ctx, tx}); sqlState(err) == deadlockDetected {
+			return store.ErrConflict
+		} else if err != nil {
+			return err
+		}
+		return tx.Commit()
+	})
+}
+
+func (b *backend) Read(ctx context.Context, work func(store.Querier) error) error {
+	return inTime(ctx, func(ctx context.Context) error { return work(bounded{ctx, pool{b.db}}) })
+}
+
+func (b *backend) LockRow() string  { return " FOR UPDATE" }
+func (b *backend) Location() string { return b.location }
+func (b *backend) Close() error     { return b.db.Close() }
+
+// inTime stops work early enough that the database, not the caller's deadline, is the reported cause.
+func inTime(ctx context.Context, work func(context.Context) error) error {
+	deadline, has := ctx.Deadline()
+	if !has || ctx.Err() != nil {
+		return work(ctx)
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/5))
+	defer cancel()
+	err := work(ctx)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return errSilent
+	}
+	return err
+}
+
+// bounded runs statements under its own context, which ends no later than the caller's.
+type bounded struct {
+	ctx context.Context
+	on  store.Querier
+}
+
+func (b bounded) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
+	return b.on.ExecContext(b.ctx, query, args...)
+}
+
+func (b bounded) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
+	return b.on.QueryContext(b.ctx, query, args...)
+}
+
+// pool is the database outside a transaction.
+type pool struct{ *sql.DB }
+
+func (p pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return reconnecting(ctx, func() (*sql.Rows, error) { return p.DB.QueryContext(ctx, query, args...) }) //nolint:rowserrcheck // The caller reads them.
+}
+
+// reconnecting repeats a harmless first step, since after a restart of the server every idle connection fails once.
+func reconnecting[T any](ctx context.Context, step func() (T, error)) (T, error) {
+	for tries := 0; ; tries++ {
+		value, err := step()
+		if !isLostConnection(err) || tries == maxConnections || ctx.Err() != nil {
+			return value, err
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package postgres
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+var errSilent = errors.New("the database did not answer in time")
+
+// PostgreSQL's error codes, and the prefixes of their classes.
+const (
+	deadlockDetected  = "40P01"
+	undefinedTable    = "42P01"
+	duplicateTable    = "42P07"
+	noPrivilege       = "42501"
+	noDatabase        = "3D000"
+	readOnly          = "25006"
+	diskFull          = "53100"
+	tooManyClients    = "53300"
+	badAuthorization  = "28"
+	serverInterrupted = "57P"
+)
+
+func sqlState(err error) string {
+	if failure, is := errors.AsType[*pgconn.PgError](err); is {
+		return failure.Code
+	}
+	return ""
+}
+
+func isFailedConnect(err error) bool {
+	_, is := errors.AsType[*pgconn.ConnectError](err)
+	return is
+}
+
+func isLostConnection(err error) bool {
+	_, onNetwork := errors.AsType[*net.OpError](err)
+	return !isFailedConnect(err) && (onNetwork || strings.HasPrefix(sqlState(err), serverInterrupted) ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed))
+}
+
+func (b *backend) Explain(err error) error {
+	wayOut := ""
+	switch state := sqlState(err); {
+	case strings.HasPrefix(state, badAuthorization):
+		wayOut = "; check the user and the password in SKILLGATE_STORE or ~/.pgpass"
+	case state == noDatabase:
+		wayOut = "; create that database, or correct SKILLGATE_STORE"
+	case state == noPrivilege:
+		wayOut = "; grant this user the right to create and write skillgate's tables"
+	case state == duplicateTable:
+		wayOut = "; give skillgate a database or a schema of its own"
+	case state == readOnly:
+		wayOut = "; point SKILLGATE_STORE at the primary server"
+	case state == diskFull:
+		wayOut = "; free space on the database's disk"
+	case state == tooManyClients:
+		wayOut = "; send the call again, and raise the server's max_connections"
+	case isFailedConnect(err), isLostConnection(err), errors.Is(err, errSilent):
+		wayOut = "; the database is away: send the call again once it is back"
+	}
+	if isFailedConnect(err) {
+		// The driver gives a line for each try, and a timeout of its own must not pass for the decision's.
+		lines := strings.Split(err.Error(), "\n")
+		err = errors.New(strings.Replace(strings.TrimSpace(lines[len(lines)-1]), context.DeadlineExceeded.Error(), "no answer", 1))
+	}
+	return fmt.Errorf("store %s: %w%s", b.location, err, wayOut)
+}

@@ -1,0 +1,174 @@
+// Package pgtest runs a PostgreSQL server of a test's own, in a temporary folder and on a free loopback port.
+package pgtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Password is that of the server's only user.
+const Password = "test-only-password"
+
+// Server is a PostgreSQL cluster.
+type Server struct {
+	bin, dir string
+	port     int
+	process  *exec.Cmd
+	exited   chan error
+	stores   atomic.Int64
+}
+
+var shared struct {
+	once   sync.Once
+	server *Server
+	err    error
+}
+
+// Shared gives the package's server, started at the first call. TestMain must call StopShared.
+// Without PostgreSQL the test is skipped, or fails if SKILLGATE_TEST_POSTGRES is set.
+func Shared(t testing.TB) *Server {
+	t.Helper()
+	bin := findPrograms()
+	if bin == "" && os.Getenv("SKILLGATE_TEST_POSTGRES") == "" {
+		t.Skip("PostgreSQL is not installed")
+	}
+	shared.once.Do(func() {
+		shared.server = &Server{bin: bin}
+		shared.err = shared.server.create()
+	})
+	if shared.err != nil {
+		t.Fatal(shared.err)
+	}
+	return shared.server
+}
+
+// StopShared stops the shared server, if it was started, and removes its files.
+func StopShared() {
+	if s := shared.server; s != nil {
+		_ = s.Crash() // It may not have got as far as starting.
+		_ = os.RemoveAll(s.dir)
+	}
+}
+
+func findPrograms() string {
+	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
+		return filepath.Dir(debian[len(debian)-1])
+	}
+	if onPath, err := exec.LookPath("initdb"); err == nil {
+		return filepath.Dir(onPath)
+	}
+	return ""
+}
+
+func (s *Server) create() (err error) {
+	if s.bin == "" {
+		return errors.New("PostgreSQL is not installed")
+	}
+	if s.dir, err = os.MkdirTemp("", "skillgate-postgres"); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.port = listener.Addr().(*net.TCPAddr).Port
+	if err := errors.Join(listener.Close(), handOver(s.dir), os.WriteFile(filepath.Join(s.dir, "password"), []byte(Password), 0o644)); err != nil {
+		return err
+	}
+	err = s.run("initdb", "-D", "data", "-U", "skillgate", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--locale", "C", "--no-sync")
+	if err != nil {
+		return err
+	}
+	return s.Start()
+}
+
+func (s *Server) command(program string, args ...string) *exec.Cmd {
+	command := exec.Command(filepath.Join(s.bin, program), args...)
+	command.Dir, command.Env, command.SysProcAttr = s.dir, []string{"LC_ALL=C"}, unprivileged()
+	return command
+}
+
+func (s *Server) run(program string, args ...string) error {
+	if output, err := s.command(program, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, err, output)
+	}
+	return nil
+}
+
+// Start starts the server and waits until it takes connections.
+func (s *Server) Start() error {
+	log, err := os.Create(filepath.Join(s.dir, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	process := s.command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "")
+	process.Stderr = log
+	if err := process.Start(); err != nil {
+		return err
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- process.Wait() }()
+	s.process, s.exited = process, exited
+	for giveUp := time.After(2 * time.Minute); Exec(s.url("postgres"), "SELECT 1") != nil; {
+		select {
+		case <-time.After(20 * time.Millisecond):
+			continue
+		case <-exited:
+			s.process = nil
+		case <-giveUp:
+		}
+		logged, _ := os.ReadFile(log.Name())
+		return fmt.Errorf("postgres did not start:\n%s", logged)
+	}
+	return nil
+}
+
+// Crash stops the server without a checkpoint or a flush, so that the next Start has to recover.
+func (s *Server) Crash() error {
+	if s.process == nil {
+		return nil
+	}
+	if err := s.run("pg_ctl", "stop", "-D", "data", "-m", "immediate", "--no-wait"); err != nil {
+		return err
+	}
+	s.process = nil
+	return <-s.exited
+}
+
+func (s *Server) url(database string) string {
+	return fmt.Sprintf("postgres://skillgate:%s@127.0.0.1:%d/%s?sslmode=disable", Password, s.port, database)
+}
+
+// NewStore gives the URL of an empty place for a store. It is a schema, which is quicker to make than a database.
+func (s *Server) NewStore(t testing.TB) string {
+	t.Helper()
+	name := fmt.Sprint("store", s.stores.Add(1))
+	if err := Exec(s.url("postgres"), "CREATE SCHEMA "+name); err != nil {
+		t.Fatal(err)
+	}
+	return s.url("postgres") + "&search_path=" + name
+}
+
+// Exec runs statements on a connection of their own.
+func Exec(url, statements string) error {
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, statements)
+	return errors.Join(err, conn.Close(ctx))
+}
