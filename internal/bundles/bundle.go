@@ -1,0 +1,156 @@
+// Package bundles carries a policy layer between machines as a signed OPA bundle.
+package bundles
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/bundle"
+	"github.com/open-policy-agent/opa/v1/util"
+	"github.com/tailscale/hujson"
+
+	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// MaxBytes limits a bundle, both as it is sent and unpacked.
+const MaxBytes = 8 << 20
+
+// keyID is the one that `opa` uses unless it is told another.
+const keyID = "default"
+
+// data is a bundle's data document: policy.json is at data.skillgate.policy.
+type data struct {
+	Skillgate struct {
+		Policy json.RawMessage `json:"policy,omitempty"`
+	} `json:"skillgate"`
+}
+
+// Build gives the signed bundle of a layer. It reads the result back, so that it gives none that Read would refuse.
+func Build(source policy.Source, revision Revision, key *PrivateKey) ([]byte, error) {
+	built := bundle.Bundle{Manifest: bundle.Manifest{Revision: revision.String()}}
+	built.Manifest.Init()
+	built.Manifest.SetRegoVersion(ast.RegoV1)
+	var err error
+	if built.Data, err = dataOf(source); err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(source)) {
+		if strings.HasSuffix(name, bundle.RegoExt) {
+			built.Modules = append(built.Modules, bundle.ModuleFile{URL: name, Path: name, Raw: textfile.Decode(source[name])})
+		}
+	}
+	if err := built.GenerateSignature(bundle.NewSigningConfig(key.pem, key.public.algorithm, ""), keyID, false); err != nil {
+		return nil, err
+	}
+	var archive bytes.Buffer
+	if err := bundle.NewWriter(&archive).Write(built); err != nil {
+		return nil, err
+	}
+	_, err = Read(archive.Bytes(), key.public)
+	return archive.Bytes(), err
+}
+
+func dataOf(source policy.Source) (document map[string]any, err error) {
+	var d data
+	if text, has := source[policy.FileName]; has {
+		// The copy keeps Standardize from writing into the source.
+		if d.Skillgate.Policy, err = hujson.Standardize(slices.Clone(policy.Text(text))); err != nil {
+			return nil, err
+		}
+	}
+	encoded, err := json.Marshal(d)
+	if err != nil {
+		return nil, err
+	}
+	// OPA hashes what this reader makes of the data, which respells a number such as 1.0.
+	return document, util.Unmarshal(encoded, &document)
+}
+
+// Read gives the layer in a bundle that one of the keys has signed.
+func Read(archive []byte, key *PublicKey, otherKeys ...*PublicKey) (policy.Source, error) {
+	if err := checkArchive(archive); err != nil {
+		return nil, err
+	}
+	read, err := verify(archive, key)
+	for _, other := range otherKeys {
+		if err != nil {
+			read, err = verify(archive, other)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it does not verify with a trusted key: %w", err)
+	}
+	return layerOf(read)
+}
+
+func verify(archive []byte, key *PublicKey) (bundle.Bundle, error) {
+	trusted := map[string]*bundle.KeyConfig{keyID: {Key: key.pem, Algorithm: key.algorithm}}
+	return bundle.NewReader(bytes.NewReader(archive)).
+		WithBundleVerificationConfig(bundle.NewVerificationConfig(trusted, keyID, "", nil)).
+		Read()
+}
+
+func layerOf(read bundle.Bundle) (policy.Source, error) {
+	if _, err := ParseRevision(read.Manifest.Revision); err != nil {
+		return nil, err
+	}
+	source := policy.Source{}
+	for _, module := range read.Modules {
+		name := strings.TrimPrefix(module.Path, "/")
+		if strings.ContainsAny(name, `/\`) {
+			return nil, fmt.Errorf("its module %s is in a folder, and a layer has none", name)
+		}
+		if policy.IsLayerFile(name) {
+			source[name] = module.Raw
+		}
+	}
+	var d data
+	encoded, err := json.Marshal(read.Data)
+	if err == nil {
+		err = json.Unmarshal(encoded, &d)
+	}
+	if err == nil && d.Skillgate.Policy != nil {
+		source[policy.FileName] = d.Skillgate.Policy
+	}
+	if err != nil || len(source) == 0 {
+		return nil, errors.New("it holds no layer: neither data.skillgate.policy nor a Rego module")
+	}
+	source[policy.ManifestName], err = json.Marshal(bundle.Manifest{Revision: read.Manifest.Revision})
+	return source, err
+}
+
+// checkArchive bounds the memory that OPA's reader takes, since it unpacks everything before it looks at the signature.
+func checkArchive(archive []byte) error {
+	unpacked, err := gzip.NewReader(bytes.NewReader(archive))
+	if err != nil {
+		return errors.New("it is not a .tar.gz file")
+	}
+	limited := &io.LimitedReader{R: unpacked, N: MaxBytes + 1}
+	files, total := tar.NewReader(limited), int64(0)
+	for err == nil {
+		var header *tar.Header
+		if header, err = files.Next(); err == nil {
+			total += min(max(header.Size, 0), MaxBytes+1)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		_, err = io.Copy(io.Discard, limited) // The checksum comes last.
+	}
+	if limited.N == 0 || total > MaxBytes {
+		return fmt.Errorf("it unpacks to more than the limit of %d bytes", MaxBytes)
+	}
+	if err != nil {
+		return fmt.Errorf("its archive is damaged: %w", err)
+	}
+	return nil
+}
