@@ -69,7 +69,7 @@ func TestBrokenModuleIsReportedAndSilencesNothing(t *testing.T) {
 		"range":            {computing(`count(numbers.range(1, 1e10)) > 0`), "engine.error", "numbers.range would take"},
 		"shift":            {computing(`bits.lsh(1, 99999999999)`), "engine.error", "bits.lsh would take"},
 		"replace":          {computing(`s := sprintf("%999999d", [1]); replace(s, "", s)`), "engine.error", "replace would take"},
-		"exponent":         {computing(`json.unmarshal("1e99999999") + 1`), "engine.error", "plus would take"},
+		"exponent":         {computing(`x := json.unmarshal("1e9999"); x * x`), "engine.error", "mul would take"},
 		"shared values":    {doubling + "findings contains many(many(many(many(input.event))))", "engine.error", "the project layer's Rego failed"},
 		"long loop":        {computing(`r := numbers.range(1, 9999); r[a]; r[b]; r[c]; a == -1 - b - c`), "engine.error", "the project layer's Rego failed"},
 		"unknown need":     {header + `needs contains {"kind": "nothing"}`, "engine.error", "not of a kind that is open"},
