@@ -12,6 +12,8 @@ type (
 	Agent = event.Agent
 	// Skill is one entry of a host's catalog.
 	Skill = event.Skill
+	// JudgeReply is what a host's own model answered to the router.
+	JudgeReply = event.JudgeReply
 	// Tool is one call.
 	Tool = event.Tool
 	// Kind says what a tool does, whatever its host calls it.

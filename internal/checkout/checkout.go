@@ -2,10 +2,8 @@
 package checkout
 
 import (
-	"strings"
-
+	"github.com/skillgate-dev/skillgate/internal/gitignore"
 	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // Finder remembers its answers, so it is for one decision and one goroutine.
@@ -45,16 +43,8 @@ func holding(checkout, dir string) string {
 	return ""
 }
 
-const maxPointerBytes = 8 << 10
-
 // repository gives the git folder that all worktrees of the one at top share.
 func repository(top string) string {
-	gitDir := paths.Join(top, ".git")
-	if pointer, err := textfile.Read(gitDir, maxPointerBytes); err == nil {
-		gitDir = paths.Join(top, strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:")))
-	}
-	if common, err := textfile.Read(paths.Join(gitDir, "commondir"), maxPointerBytes); err == nil {
-		gitDir = paths.Join(gitDir, strings.TrimSpace(common))
-	}
-	return paths.Real(gitDir)
+	_, common := gitignore.GitDirs(top)
+	return paths.Real(common)
 }

@@ -40,6 +40,10 @@ type Event struct {
 	Source string `json:"source,omitempty"`
 	// Loaded names the skills that a prompt loaded, as a slash command does.
 	Loaded []string `json:"loaded,omitempty"`
+	// Judge is what the host's own model answered to the router's request about a prompt.
+	Judge *JudgeReply `json:"judge,omitempty"`
+	// Unlisted says, on a prompt, that the host has not shown the model its skills.
+	Unlisted bool `json:"unlisted,omitempty"`
 	// Call pairs a tool.before with its tool.after. When empty, equal tools pair.
 	Call   string  `json:"call,omitempty"`
 	Tool   *Tool   `json:"tool,omitempty"`
@@ -64,6 +68,18 @@ type Skill struct {
 	Description string `json:"description,omitempty"`
 	// Dir is the folder that holds the skill's SKILL.md, when the host knows it.
 	Dir string `json:"dir,omitempty"`
+}
+
+// JudgeReply is the outcome of one model call. One of Text, Error and TimedOut is set.
+type JudgeReply struct {
+	Text     string `json:"text,omitempty"`
+	Error    string `json:"error,omitempty"`
+	TimedOut bool   `json:"timedOut,omitempty"`
+	Model    string `json:"model,omitempty"`
+	// Finish is the API's reason for stopping.
+	Finish string `json:"finish,omitempty"`
+	Millis int64  `json:"ms,omitempty"`
+	Tokens int    `json:"tokens,omitempty"`
 }
 
 // Kind says what a tool does, whatever its host calls it.

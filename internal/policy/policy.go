@@ -18,6 +18,7 @@ type Policy struct {
 // written is what the file itself may set.
 type written struct {
 	Mode       string               `json:"mode,omitempty"`
+	Rules      []Rule               `json:"rules,omitempty"`
 	Protect    []string             `json:"protect,omitempty"`
 	Actions    []Action             `json:"actions,omitempty"`
 	Thresholds *Costs               `json:"thresholds,omitempty"`
@@ -33,6 +34,7 @@ type written struct {
 
 // Index finds the entries that an event can touch, so that a long policy costs no more than a short one.
 type Index struct {
+	RuleIndex
 	// Protect matches any protect string.
 	Protect string `json:"protect,omitempty"`
 	// Actions gives the position of the action with a command.
@@ -42,6 +44,7 @@ type Index struct {
 }
 
 func (p *Policy) normalise(r *reader) {
+	p.normaliseRules(r)
 	p.normaliseActions(r)
 	p.normaliseArtifact(r)
 	p.normaliseAgents(r)

@@ -38,7 +38,7 @@ const MaxFileBytes = 4 << 20
 type Source map[string][]byte
 
 func belongsToLayer(name string) bool {
-	return name == FileName || name == ManifestName || (strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") && name[0] != '.')
+	return name == FileName || name == ManifestName || name == PulledName || (strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") && name[0] != '.')
 }
 
 // ReadPath reads the layer in a folder, or takes a file for its policy.json. Where there is nothing, it is empty.
@@ -93,7 +93,7 @@ func readEntries(entries []fs.DirEntry, read func(name string) ([]byte, error)) 
 		}
 		source[name] = content
 	}
-	return source, nil
+	return source.Unpack()
 }
 
 // Revision is that of the bundle that the layer was installed from; "" for any other layer.

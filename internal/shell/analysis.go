@@ -53,8 +53,10 @@ type Call struct {
 	// Program has no folder and no ".exe". It is empty when only known at run time.
 	Program string `json:"program"`
 	// Family is Program without its version, as python for python3.12, where that differs.
-	Family string   `json:"family,omitempty"`
-	Args   []string `json:"args"`
+	Family string `json:"family,omitempty"`
+	// Runs is the name of the script that an interpreter is given, as its first operand.
+	Runs string   `json:"runs,omitempty"`
+	Args []string `json:"args"`
 	// Text is the call's words, quoted in one fixed way.
 	Text string `json:"text"`
 	// Env is the assignments before the call.
@@ -88,7 +90,9 @@ type Call struct {
 	Decisive bool `json:"decisive,omitempty"`
 	// After lists the calls that must have succeeded for this one to run.
 	After []int `json:"after,omitempty"`
-	// Horizon is the last Seq that may run before or beside this call, where that is past its own, as in a loop.
+	// Last is the last Seq of what this call runs in turn.
+	Last int `json:"last,omitempty"`
+	// Horizon is, in a loop, the last Seq that may run before this call.
 	Horizon int `json:"horizon,omitempty"`
 
 	isWrapper bool

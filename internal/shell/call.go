@@ -78,7 +78,9 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	if !c.has(traitInfallible) {
 		w.mayFail(c.Call, at)
 	}
-	w.runInner(c)
+	if w.runInner(c); w.seq > c.Seq {
+		c.Last = w.seq
+	}
 	w.changeState(c)
 	return implied
 }
@@ -101,6 +103,9 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	}
 	if family := withoutVersion(name); family != name && programs()[family] != nil {
 		c.Family = family
+	}
+	if script := a.byRole[roleScript]; len(script) > 0 && !a.has(traitInline) && !script[0].dynamic {
+		c.Runs = programName(script[0].text)
 	}
 	for _, assigned := range env {
 		c.Env = append(c.Env, assigned.name+"="+assigned.value.text)

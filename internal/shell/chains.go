@@ -66,7 +66,6 @@ func isFailingExit(statement *syntax.Stmt) bool {
 }
 
 func (b *bashWalker) pipeline(c *syntax.BinaryCmd, at *scope) (implied []*Call) {
-	first := len(b.calls)
 	stages := links(c)
 	stdin := at.stdin
 	var previous []*Call
@@ -86,7 +85,6 @@ func (b *bashWalker) pipeline(c *syntax.BinaryCmd, at *scope) (implied []*Call) 
 		}
 		previous, implied = calls, append(implied, calls...)
 	}
-	b.overlap(first)
 	b.mayFail(nil, at)
 	if !at.pipefail {
 		obstruct(implied, "it is in a pipeline without pipefail")

@@ -33,6 +33,9 @@ func ParsePattern(source string) (Pattern, error) {
 	if leading < 0 {
 		leading = len(a.operands)
 	}
+	for i, operand := range a.operands {
+		a.operands[i].text = strings.TrimPrefix(operand.text, "./")
+	}
 	leading = min(max(leading, a.subcommands), len(a.operands))
 	pattern := Pattern{Source: source, Program: name, Subcommands: texts(a.operands[:leading]), Flags: []string{}}
 	pattern.Words = append(texts(a.operands[leading:]), a.values...)
@@ -88,4 +91,17 @@ func ParseCheck(source, home string) (Check, error) {
 		return Check{}, errors.New("it names no program")
 	}
 	return Check{Source: source, Text: implied[0].Text, Env: append([]string{}, implied[0].Env...)}, nil
+}
+
+// Line writes assignments (NAME=value) and words as the shell line that runs them.
+func Line(assignments, words []string) string {
+	var parts []string
+	for _, assignment := range assignments {
+		name, value, _ := strings.Cut(assignment, "=")
+		parts = append(parts, name+"="+quote([]word{{text: value}}))
+	}
+	for _, text := range words {
+		parts = append(parts, "'"+strings.ReplaceAll(text, "'", `'\''`)+"'")
+	}
+	return strings.Join(parts, " ")
 }

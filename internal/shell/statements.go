@@ -55,16 +55,12 @@ func (b *bashWalker) statement(statement *syntax.Stmt, at *scope) []*Call {
 	if detached {
 		at = at.subshell()
 	}
-	first := len(b.calls)
 	inner, finish := b.redirect(statement.Redirs, at)
 	implied := b.command(statement.Cmd, inner)
 	finish()
 	switch {
 	case detached:
 		obstruct(implied, "it runs in the background")
-		for _, call := range b.calls[first:] {
-			call.Horizon = maxSteps
-		}
 	case statement.Negated:
 		obstruct(implied, "its status is negated with !")
 		b.mayFail(nil, at)

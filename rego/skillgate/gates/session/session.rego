@@ -3,6 +3,7 @@
 package skillgate.gates.session
 
 import data.skillgate.lib.evidence
+import data.skillgate.lib.facts
 
 updates contains evidence.add("session", "turn", "count", 1) if input.source == "user"
 
@@ -56,5 +57,5 @@ updates contains evidence.record("switch", {"enabled": input.control.action == "
 updates contains object.union(evidence.put("shared", "rules", input.control.rule, waiver), {"doc": doc}) if {
 	input.control.action == "waive"
 	waiver := {"from": input.time, "until": input.control.until}
-	doc := concat("", ["waivers/", input.root])
+	doc := facts.waivers.doc
 }

@@ -31,3 +31,7 @@ document(scope, doc) := {"kind": "evidence", "scope": scope, "doc": doc}
 # METADATA
 # description: The need for the catalog's entries of these names.
 skills(names) := {"kind": "skills", "names": names}
+
+# METADATA
+# description: The need for the project's waivers. A gate that uses every round asks for it early, since a finding needs it.
+waivers := document("shared", concat("", ["waivers/", input.root]))

@@ -1,0 +1,42 @@
+package skillgate.gates.rules
+
+import data.skillgate.lib.text
+
+_briefed_rules := 10
+
+context contains concat("\n", array.flatten([[head], lines, more, note])) if {
+	input.event == "session.start"
+	not input.policy.mode == "observe"
+	head := sprintf("skillgate enforces these rules of the %s policy:", [input.layer.name])
+	lines := [_line(rule) | some rule in array.slice(input.policy.rules, 0, _briefed_rules)]
+	more := [sprintf("- %d more, which a denial will explain.", [rest]) |
+		rest := count(input.policy.rules) - _briefed_rules
+		rest > 0
+	]
+	note := [_how_checks_count | input.policy.index.checks]
+}
+
+_how_checks_count := concat(" ", [
+	"A check counts only when its exit status shows: run it alone or in an && chain, not piped into tail or grep.",
+	"`skillgate run -- COMMAND` counts however it is piped.",
+])
+
+_line(rule) := sprintf("- Avoid %s.", [_occasions(rule.when)]) if {
+	rule.require == []
+} else := sprintf("- Before %s: %s.", [_occasions(rule.when), concat("; ", array.flatten([_wants(entry) | some entry in rule.require]))])
+
+_occasions(when) := text.some_of(occasions, count(occasions)) if {
+	forms := [["command", "`%s`"], ["read", "reading %s"], ["write", "changing %s"], ["tool", "%s"], ["finish", "finishing with changes to %s"]]
+	occasions := [sprintf(form[1], [entry]) | some form in forms; some entry in when[form[0]]]
+}
+
+_wants(requirement) := array.flatten([
+	[sprintf("`%s` must have passed%s%s", [concat("` or `", requirement.passed), where, files]) |
+		where := concat("", [sprintf(" in %s", [folder]) | folder := requirement.in])
+		files := concat("", [sprintf(" since the last change to %s", [concat(", ", globs)]) | globs := requirement.unchanged])
+	],
+	[sprintf("load the skill `%s`", [name]) | name := requirement.skill],
+	[sprintf("read all of %s", [path]) | path := requirement.read],
+	[sprintf("at most %d such calls in a session", [limit]) | limit := requirement.atMost],
+	[sprintf("not after %s", [_occasions(when)]) | when := requirement.notAfter],
+])

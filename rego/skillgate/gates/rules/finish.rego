@@ -1,0 +1,115 @@
+package skillgate.gates.rules
+
+import data.skillgate.lib.evidence
+import data.skillgate.lib.facts
+
+# A baseline is a checkout's files as they were at the user's last prompt, or when the agent first came there since.
+
+needs contains _baseline_tree(baseline) if some baseline in _new_baselines
+
+updates contains evidence.drop("session", _key("baselines"), "") if {
+	input.source == "user"
+	input.policy.index.finishes
+}
+
+updates contains evidence.put("session", _key("baselines"), _baseline_key(baseline), object.union(baseline, {"tree": tree})) if {
+	some baseline in _new_baselines
+
+	# Files that cannot be hashed now count as changed later.
+	tree := concat("", [value.digest | value := facts.value(_baseline_tree(baseline))])
+}
+
+_new_baselines contains baseline if {
+	some key, _ in input.policy.index.finishes
+	some checkout in _visited
+	checkout != ""
+	baseline := {"finish": key, "checkout": checkout}
+	not _has_baseline(baseline)
+}
+
+_has_baseline(baseline) if {
+	input.evidence.session[_key("baselines")][_baseline_key(baseline)]
+	not input.source == "user"
+}
+
+_visited contains input.root
+
+_visited contains checkout if some checkout in input.checkouts
+
+_visited contains access.checkout if some access in input.writes
+
+_baseline_key(baseline) := concat(":", [baseline.finish, baseline.checkout])
+
+_baseline_tree(baseline) := {"kind": "tree", "dir": baseline.checkout, "globs": input.policy.index.finishes[baseline.finish].globs}
+
+# A sub-agent answers only for its own work: one that has only looked around may finish.
+updates contains evidence.on_pass(evidence.put("agent", "finish", "wrote", true)) if {
+	input.agent
+	input.policy.index.finishes
+	not input.evidence.agent.finish.wrote
+	_may_write
+}
+
+_may_write if input.writes
+
+_may_write if {
+	some call in input.shell.calls
+	call.mayWrite
+}
+
+_answerable if not input.agent
+
+_answerable if input.evidence.agent.finish.wrote
+
+_open_baselines contains baseline if {
+	input.event == "answer"
+	_answerable
+	some baseline in input.evidence.session[_key("baselines")]
+	input.policy.index.finishes[baseline.finish]
+}
+
+_since_baseline(baseline) := object.union(_baseline_tree(baseline), {"since": baseline.tree})
+
+needs contains _since_baseline(baseline) if some baseline in _open_baselines
+
+# The proofs are fetched alongside, so that comparing their files still fits into the rounds.
+needs contains _shelf(key, baseline.checkout) if {
+	some baseline in _open_baselines
+	some position in input.policy.index.finishes[baseline.finish].rules
+	some requirement in input.policy.rules[position].require
+	some key in requirement.proofs
+}
+
+needs contains facts.waivers if _open_baselines != set()
+
+_triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "seq": 0, "checkout": baseline.checkout} if {
+	some baseline in _open_baselines
+	tree := _changed_since(baseline)
+	what := sprintf("finishing after changes to %s", [_changed_files(tree)])
+	some position in input.policy.index.finishes[baseline.finish].rules
+}
+
+_changed_since(baseline) := tree if {
+	tree := facts.value(_since_baseline(baseline))
+	tree.digest != baseline.tree
+} else := {"changed": []} if {
+	facts.error(_since_baseline(baseline))
+}
+
+# An agent that cannot make the check pass must still be able to stop and say so.
+_given_up(position, unmet) if {
+	input.event == "answer"
+	_refusals(position) >= min({3} | {1 | some lack in unmet; lack.failedAsItIs})
+}
+
+default _refusals(_) := 0
+
+_refusals(position) := refused.count if {
+	refused := input.evidence.agent.refusals[_count_key(position)]
+	refused.turn == evidence.turn
+}
+
+updates contains evidence.put("agent", "refusals", _count_key(position), {"turn": evidence.turn, "count": _refusals(position) + 1}) if {
+	input.event == "answer"
+	some position, _ in _unmet
+}

@@ -1,0 +1,47 @@
+package skillgate.gates.rules
+
+import data.skillgate.lib.evidence
+import data.skillgate.lib.facts
+import data.skillgate.lib.host
+import data.skillgate.lib.reads
+
+needs contains facts.skills([demand.require.skill]) if some demand in _unskilled
+
+_unskilled contains demand if {
+	some demand in _demands
+	demand.require.skill
+	not evidence.skill_loaded(demand.require.skill)
+}
+
+_unmet[demand.rule] contains _lack(demand.trigger, reason, {"step": host.load_skill(skill)}) if {
+	some demand in _unskilled
+	name := demand.require.skill
+	skill := array.concat(facts.value(facts.skills([name])), [{"name": name}])[0]
+	reason := sprintf("The skill `%s` is not loaded.", [skill.name])
+}
+
+needs contains need if {
+	some demand in _demands
+	some path in _copies(demand)
+	some need in reads.needs_for(path)
+}
+
+_unmet[demand.rule] contains _unread(demand) if {
+	some demand in _demands
+	every path in _copies(demand) {
+		not reads.done(path)
+	}
+}
+
+# In a worktree, its own copy of the file will do as well.
+_copies(demand) := {demand.require.read, concat("/", [demand.trigger.checkout, demand.require.read])} if {
+	not demand.trigger.checkout in {"", input.root}
+	not regex.match(`^([/~]|[A-Za-z]:)`, demand.require.read)
+} else := {demand.require.read}
+
+_unread(demand) := _lack(demand.trigger, reason, {"advice": "Ask the user to restore that file or to correct the rule."}) if {
+	reads.absent(demand.require.read)
+	reason := sprintf("%s must be read first, and does not exist.", [demand.require.read])
+} else := _lack(demand.trigger, reason, {"step": host.read_file(demand.require.read)}) if {
+	reason := sprintf("%s has not been read whole, as it is now.", [demand.require.read])
+}

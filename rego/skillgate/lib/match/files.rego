@@ -1,0 +1,70 @@
+package skillgate.lib.match
+
+# METADATA
+# description: True when a file, by its path or through its links, matches a glob, or is a folder that is handled whole and holds a match.
+# scope: document
+file(access, glob) if {
+	some path in _paths(access, glob)
+	regex.match(glob.regexp, path)
+}
+
+file(access, glob) if {
+	_whole_folder(access)
+	not access.filter
+	glob.folder != "."
+	some path in _paths(access, glob)
+	_holds(path, glob.folder)
+}
+
+# METADATA
+# description: True when a file whose folder is only known at run time has a name that could match.
+unplaced_file(access, glob) if {
+	access.dynamic
+	not access.rel
+	not regex.match(`^(/|[A-Z]:/)`, access.path)
+	regex.match(glob.regexp, access.path)
+}
+
+# METADATA
+# description: True unless a write is known to leave alone every file that a glob matches.
+# scope: document
+may_change(access, _) if access.dynamic
+
+may_change(access, glob) if file(access, glob)
+
+may_change(access, glob) if {
+	_whole_folder(access)
+	some path in _paths(access, glob)
+	_may_hold_match(path, glob)
+}
+
+_may_hold_match(path, glob) if _holds(path, glob.folder)
+
+_may_hold_match(path, glob) if {
+	glob.deep
+	_holds(glob.folder, path)
+}
+
+# A folder that is copied or moved into place does not exist yet.
+_whole_folder(access) if {
+	access.recursive
+	true in {object.get(access, "isDir", false), object.get(access, "from", "") != ""}
+}
+
+_holds(".", _)
+
+_holds(folder, path) if startswith(concat("", [path, "/"]), concat("", [trim_suffix(folder, "/"), "/"]))
+
+_paths(access, glob) := {access.path, access.real} if {
+	glob.absolute
+} else := {trim_prefix(path, above) | some path in [access.path, access.real]; startswith(path, above)} if {
+	glob.up
+	steps := split(input.root, "/")
+	above := concat("/", array.concat(array.slice(steps, 0, count(steps) - glob.up), [""]))
+} else := {access[field] | some field in ["rel", "realRel"]}
+
+# METADATA
+# description: The checkout that holds a folder of the event, or "" when none does.
+checkout("") := ""
+
+checkout(dir) := object.get(input, ["checkouts", dir], input.root) if dir != ""
