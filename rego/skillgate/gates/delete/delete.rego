@@ -1,0 +1,102 @@
+# METADATA
+# description: delete.protected. No recursive delete may take keys, version history or an agent's own set-up.
+package skillgate.gates.delete
+
+import data.skillgate.lib.facts
+import data.skillgate.lib.finding
+import data.skillgate.lib.text
+
+needs contains _holds if _targets[_]
+
+findings contains finding.deny("delete.protected", reason, _fix) if {
+	_losses[_]
+	reason := sprintf("This command deletes %s.", [text.some_of(sort(_losses), count(_losses))])
+}
+
+_fix := concat(" ", [
+	"Delete only what you mean to, by its own path; with find, leave the protected folder out",
+	"(as in `-not -path '*/.git/*' -not -name .git`). If it really must go, ask the user to delete it.",
+])
+
+_losses contains sprintf("%s, a protected place", [text.short(file.path)]) if {
+	some file in _deletes
+	_protected(file)
+}
+
+_losses contains _loss(held) if {
+	_targets[_]
+	some held in facts.value(_holds)
+}
+
+_loss(held) := sprintf("%s, which %s relies on", [held.target, held.namedIn]) if {
+	held.namedIn
+} else := sprintf("the protected %s (below %s)", [held.place, held.target])
+
+_deletes contains file if {
+	some file in input.writes
+	file.op == "delete"
+	file.recursive
+	not file.seq in _git_calls
+	not _stale_lock(file)
+}
+
+# git rm only takes tracked files.
+_git_calls contains call.seq if {
+	some call in input.shell.calls
+	call.program == "git"
+}
+
+_stale_lock(file) if {
+	contains(concat("", [file.path, "/"]), "/.git/")
+	regex.match(`\.lock$|^(-type f )?-name \S+\.lock( -type f)?( ! -type d)?$`, _picked(file))
+}
+
+_picked(file) := concat(" ", file.filter) if {
+	file.filter
+} else := file.path
+
+_protected(file) if {
+	some path in [_own_part(file, "path", "rel"), _own_part(file, "real", "realRel")]
+	regex.match(data.skillgate.gates.delete.pattern, path)
+}
+
+# A project may itself lie in a protected folder, as a host's worktrees do. Then only the part below its root counts.
+_own_part(file, whole, relative) := file[relative] if {
+	file[relative] != "."
+	not _root_is_protected
+} else := file[whole]
+
+_root_is_protected if {
+	some name in data.skillgate.gates.delete.names
+	endswith(input.root, concat("", ["/", name]))
+}
+
+_targets contains {"path": file.real, "filter": object.get(file, "filter", []), "levels": _levels(file)} if {
+	some file in _deletes
+	not file.dynamic
+	not _protected(file)
+}
+
+# A clone in a temporary folder is scratch, and one deep inside the project is a dependency.
+_levels(file) := 1 if {
+	file.realRel
+} else := 2 if {
+	startswith(file.real, concat("", [input.home, "/"]))
+} else := 0 if {
+	strings.any_prefix_match(concat("", [file.real, "/"]), data.skillgate.gates.delete.temporary)
+} else := 2
+
+_holds := {
+	"kind": "holds",
+	"targets": sort(_targets),
+	"names": data.skillgate.gates.delete.names,
+	"parents": sort(_parents),
+	"litter": data.skillgate.gates.delete.litter,
+	"namedIn": data.skillgate.gates.delete.configs,
+}
+
+_parents contains input.home
+
+_parents contains input.root
+
+_parents contains input.cwd
