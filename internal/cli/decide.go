@@ -19,7 +19,7 @@ func init() {
 			Usage:    "read JSON events on stdin and print a decision for each",
 			Description: "Exits 0 if the last decision is allow or warn, 2 if it is ask or deny, and 1 if it could not run.\n\n" +
 				example(`echo '{"event":"tool.before","session":"s1","cwd":"/tmp","tool":{"kind":"shell","command":"ls"}}' | skillgate decide`),
-			Flags:  []cli.Flag{policyFlag(), jsonFlag()},
+			Flags:  []cli.Flag{policyFlag(), jsonFlag(), &cli.BoolFlag{Name: "resident", Usage: "decide in the resident engine, starting it if need be"}},
 			Action: decide,
 		}
 	})
@@ -46,6 +46,8 @@ func decide(c *cli.Context) error {
 			last = engine.Refuse(c.Context, request, err).Decision
 		case err != nil:
 			return err
+		case c.Bool("resident"):
+			last = decideResident(c.Context, &engine, request)
 		default:
 			last = engine.Decide(c.Context, request).Decision
 		}

@@ -20,7 +20,7 @@ func init() {
 			Usage:       "answer one hook call of a host, from its payload on stdin",
 			ArgsUsage:   "HOST",
 			Description: "Hosts call this; `skillgate init` sets that up.\n\n" + example("skillgate hook claude < payload.json"),
-			Flags:       []cli.Flag{policyFlag()},
+			Flags:       []cli.Flag{policyFlag(), &cli.StringFlag{Name: "id", Hidden: true}},
 			Action:      hook,
 		}
 	})
@@ -42,7 +42,7 @@ func hook(c *cli.Context) error {
 	}
 	var engine localEngine
 	defer engine.close()
-	reply := hosts.Serve(c.Context, &engine, hosts.Call{Host: host, Payload: payload, Environment: environment})
+	reply := hosts.Serve(c.Context, &engine, hosts.Call{Host: host, Payload: payload, Environment: environment, ID: c.String("id")})
 	fmt.Fprint(c.App.Writer, reply.Stdout)
 	fmt.Fprint(c.App.ErrWriter, reply.Stderr)
 	return exitStatus(reply.Status)

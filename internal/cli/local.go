@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
@@ -9,43 +11,76 @@ import (
 )
 
 // localEngine decides in this process. It opens the store at the first event, and again for each while that fails,
-// so that a store that cannot be opened gives decisions like any other failure.
-type localEngine struct{ engine *core.Engine }
+// so that a store that cannot be opened gives decisions like any other failure. It is safe for concurrent use.
+type localEngine struct {
+	opened atomic.Pointer[openEngine]
+}
 
-func (l *localEngine) open(ctx context.Context, request core.Request) error {
-	if l.engine != nil {
-		return nil
+type openEngine struct {
+	*core.Engine
+	// file is the store's as it was when opened; nil for a store that is no file.
+	file os.FileInfo
+}
+
+func (l *localEngine) open(ctx context.Context, request core.Request) (*openEngine, error) {
+	if opened := l.opened.Load(); opened != nil {
+		return opened, nil
 	}
+	// Callers do not wait for each other here: each has a deadline of its own.
 	s, err := openStore(ctx, request.Environment.Variables)
-	if err == nil {
-		l.engine, err = core.New(s, time.Now)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	fresh := &openEngine{}
+	fresh.file, _ = os.Stat(s.Location())
+	if fresh.Engine, err = core.New(s, time.Now); err != nil || !l.opened.CompareAndSwap(nil, fresh) {
+		_ = s.Close() // Nothing was written through it.
+	}
+	return l.opened.Load(), err
 }
 
 // Decide is core.Engine.Decide.
 func (l *localEngine) Decide(ctx context.Context, request core.Request) *core.Outcome {
-	if err := l.open(ctx, request); err != nil {
+	engine, err := l.open(ctx, request)
+	if err != nil {
 		return core.Fail(&request, input.Failure{Rule: core.RuleEngineError, Cause: err.Error()})
 	}
-	return l.engine.Decide(ctx, request)
+	return engine.Decide(ctx, request)
 }
 
 // Refuse is core.Engine.Refuse.
 func (l *localEngine) Refuse(ctx context.Context, request core.Request, cause error) *core.Outcome {
-	if l.open(ctx, request) != nil {
+	engine, err := l.open(ctx, request)
+	if err != nil {
 		return core.Fail(&request, input.Failure{Rule: core.RuleEventInvalid, Cause: cause.Error()})
 	}
-	return l.engine.Refuse(ctx, request, cause)
+	return engine.Refuse(ctx, request, cause)
+}
+
+// Outdated reports that the store's file was removed or replaced, so that no other process would see what is recorded.
+func (l *localEngine) Outdated() bool {
+	engine := l.opened.Load()
+	if engine == nil || engine.file == nil {
+		return false
+	}
+	current, err := os.Stat(engine.Store().Location())
+	return err != nil || !os.SameFile(engine.file, current)
+}
+
+// Busy is core.Engine.Busy.
+func (l *localEngine) Busy() bool {
+	engine := l.opened.Load()
+	return engine != nil && engine.Busy()
 }
 
 // close gives up on a store that work past its deadline still holds: every acknowledged decision is committed already.
 func (l *localEngine) close() {
-	if l.engine == nil {
+	engine := l.opened.Load()
+	if engine == nil {
 		return
 	}
 	closed := make(chan error, 1)
-	go func() { closed <- l.engine.Store().Close() }()
+	go func() { closed <- engine.Store().Close() }()
 	select {
 	case <-closed:
 	case <-time.After(time.Second):

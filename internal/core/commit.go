@@ -18,7 +18,7 @@ func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Upd
 	if err := d.saveSession(ctx); err != nil {
 		return err
 	}
-	redactor := newRedactor(d.in)
+	redactor := secretsOf(d.in)
 	outcome.Records = slices.Concat(d.deferredRecords, records)
 	return d.store.Commit(ctx, store.Commit{
 		Row:     d.row(outcome, redactor),
@@ -27,22 +27,6 @@ func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Upd
 		Blobs:   slices.Concat(d.blobs, d.facts.Blobs),
 		Durable: slices.ContainsFunc(all, func(update input.Update) bool { return update.Durable }),
 	})
-}
-
-// newRedactor learns the secrets of a call, so that they are also removed where they stand alone, as in its arguments.
-func newRedactor(in *input.Input) *redact.Redactor {
-	redactor := &redact.Redactor{}
-	if in.Tool != nil {
-		redactor.Learn(in.Tool.Command)
-	}
-	if in.Shell != nil {
-		for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers) {
-			if call.Text != in.Tool.Command {
-				redactor.Learn(call.Text)
-			}
-		}
-	}
-	return redactor
 }
 
 // row makes the ledger row of an outcome, and redacts the outcome's records.

@@ -3,15 +3,13 @@ package core
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hashing"
@@ -79,11 +77,8 @@ type Outcome struct {
 	Failure *input.Failure
 }
 
-// NewID gives an id that sorts by time, which keeps the ledger's index cheap to append to.
-func NewID(now time.Time) string {
-	const randomCharacters = 10
-	return strconv.FormatInt(now.UnixMilli(), 36) + strings.ToLower(rand.Text()[:randomCharacters])
-}
+// Busy reports whether a file is still being hashed for a decision that ran out of time.
+func (e *Engine) Busy() bool { return e.hasher.Busy() }
 
 // Decide always gives a decision, by the deadline: its own failures are findings.
 func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
@@ -91,7 +86,7 @@ func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
 		request.Event.Time = e.clock()
 	}
 	if request.ID == "" {
-		request.ID = NewID(e.clock())
+		request.ID = decisionid.New(e.clock())
 	}
 	if request.Control != nil {
 		request.Event.Event = input.EventControl

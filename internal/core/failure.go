@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
@@ -28,7 +29,7 @@ const failureGrace = 2 * time.Second
 // Refuse decides on, and records, an event that cannot be read.
 func (e *Engine) Refuse(ctx context.Context, request Request, cause error) *Outcome {
 	if request.ID == "" {
-		request.ID = NewID(e.clock())
+		request.ID = decisionid.New(e.clock())
 	}
 	request.Event = event.Event{Event: "invalid", Session: OwnSession + "invalid", Cwd: request.Event.Cwd, Time: e.clock()}
 	if !paths.IsAbs(request.Event.Cwd) || strings.ContainsRune(request.Event.Cwd, 0) {
@@ -48,7 +49,7 @@ func (e *Engine) fail(ctx context.Context, request *Request, failure input.Failu
 	recorded, _ := watch(ctx, func() (*input.Entry, error) {
 		own, in := *outcome, *outcome.Input
 		own.Input, in.Root = &in, FindRoot(in.Cwd)
-		err := e.store.Commit(ctx, store.Commit{Row: e.row(&own, newRedactor(&in)), Version: store.AnyVersion})
+		err := e.store.Commit(ctx, store.Commit{Row: e.row(&own, secretsOf(&in)), Version: store.AnyVersion})
 		if err == nil {
 			return nil, nil
 		}
@@ -84,7 +85,7 @@ func Fail(request *Request, failure input.Failure) *Outcome {
 	}
 	id := request.ID
 	if id == "" {
-		id = NewID(time.Now())
+		id = decisionid.New(time.Now())
 	}
 	return &Outcome{Decision: evaluator.Decision(id, out), Input: in, Failure: &failure}
 }

@@ -27,7 +27,7 @@ const minCachedBytes = 128 << 10
 
 // File hashes a regular file. One that changes meanwhile is an error. progress, if not nil, is told the bytes done.
 func (h *Hasher) File(ctx context.Context, path string, progress func(done, total int64)) (File, error) {
-	name := cacheName(path)
+	name := h.cacheName(path)
 	return outlasting(ctx, h, name, func(overtime context.Context) (File, error) {
 		file, _, err := textfile.Open(path)
 		if err != nil {

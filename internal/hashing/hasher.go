@@ -41,8 +41,8 @@ var machine = sync.OnceValue(func() string {
 	return host + "\x00" + string(id)
 })
 
-func cacheName(parts ...string) string {
-	return store.Digest([]byte(machine() + "\x00" + strings.Join(parts, "\x00")))
+func (h *Hasher) cacheName(parts ...string) string {
+	return store.Digest([]byte(machine() + h.store.Machine() + "\x00" + strings.Join(parts, "\x00")))
 }
 
 // maxOvertime bounds work that nobody waits for any more.

@@ -36,7 +36,7 @@ type Tree struct {
 
 // Tree hashes a set of files on all cores.
 func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
-	name := cacheName(slices.Concat([]string{"", query.Dir}, query.Globs)...)
+	name := h.cacheName(slices.Concat([]string{"", query.Dir}, query.Globs)...)
 	return outlasting(ctx, h, name, func(ctx context.Context) (Tree, error) {
 		began := h.now()
 		entries, err := walk(ctx, query)

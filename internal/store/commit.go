@@ -39,12 +39,16 @@ func (s *Store) Commit(ctx context.Context, c Commit) error {
 			version++
 		}
 		for _, change := range c.Changes {
+			change.Address = s.onMachine(change.Address)
 			if err := change.apply(ctx, q); err != nil {
 				return err
 			}
 		}
 		for _, blob := range c.Blobs {
 			if err := blob.put(ctx, q); err != nil {
+				return err
+			}
+			if err := blob.noteUse(ctx, q, row); err != nil {
 				return err
 			}
 		}
@@ -66,8 +70,8 @@ func (s *Store) lockSession(ctx context.Context, q Querier, row *Row) (version i
 	if found || err != nil {
 		return version, err
 	}
-	_, err = q.ExecContext(ctx, `INSERT INTO sessions (session, project, host, version, seq, hash, first_time, last_time)
-		VALUES ($1, $2, $3, 0, 0, '', $4, $4) ON CONFLICT (session) DO NOTHING`, row.Session, row.Project, row.Host, row.Time)
+	_, err = q.ExecContext(ctx, `INSERT INTO sessions (session, project, host, version, seq, hash, first_time, last_time, machine)
+		VALUES ($1, $2, $3, 0, 0, '', $4, $4, $5) ON CONFLICT (session) DO NOTHING`, row.Session, row.Project, row.Host, row.Time, s.machine)
 	if err == nil {
 		_, err = one(ctx, q, head, []any{row.Session}, &version, &row.Seq, &row.Previous)
 	}

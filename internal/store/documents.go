@@ -44,6 +44,7 @@ func (s *Store) Load(ctx context.Context, session string, names ...string) (Snap
 
 // Document reads one document; nil if there is none.
 func (s *Store) Document(ctx context.Context, at Address) ([]byte, error) {
+	at = s.onMachine(at)
 	var body []byte
 	err := s.readOne(ctx, `SELECT body FROM evidence WHERE session = $1 AND name = $2`, []any{at.Session, at.Name}, &body)
 	return body, err

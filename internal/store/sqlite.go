@@ -110,19 +110,20 @@ func (b *sqliteBackend) setUp(ctx context.Context) error {
 		_, err := one(ctx, b.connection, `PRAGMA user_version`, nil, &version)
 		return err
 	})
-	if err == nil && version == 0 {
-		err = b.Write(ctx, false, func(q Querier) error {
-			if _, err := one(ctx, q, `PRAGMA user_version`, nil, &version); err != nil || version != 0 {
-				return err
-			}
-			_, err := b.connection.conn.ExecContext(ctx, Tables()+fmt.Sprintf("PRAGMA user_version = %d", FormatVersion))
+	if err != nil || version == FormatVersion {
+		return err
+	}
+	return b.Write(ctx, false, func(q Querier) error {
+		// Another process may have got here first.
+		if _, err := one(ctx, q, `PRAGMA user_version`, nil, &version); err != nil {
 			return err
-		})
-	}
-	if err == nil && version > FormatVersion {
-		return fmt.Errorf("its format is version %d and this skillgate reads up to %d; upgrade skillgate", version, FormatVersion)
-	}
-	return err
+		}
+		pending, err := Formats().After(version)
+		if len(pending) > 0 {
+			_, err = b.connection.conn.ExecContext(ctx, strings.Join(pending, "")+fmt.Sprintf("PRAGMA user_version = %d", FormatVersion))
+		}
+		return err
+	})
 }
 
 func (b *sqliteBackend) Write(ctx context.Context, durable bool, work func(Querier) error) error {

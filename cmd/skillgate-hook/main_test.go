@@ -1,0 +1,249 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/skillgate-dev/skillgate/internal/acceptance"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/resident"
+)
+
+func TestBothPathsReplyAlike(t *testing.T) {
+	w := newWorld(t)
+	ids := regexp.MustCompile(`\b[a-z0-9]{18,19}\b`)
+	for _, call := range [][2]string{
+		{"claude", w.payload("git status")}, {"claude", w.payload(guarded)}, {"claude", w.payload("echo " + strings.Repeat("é", 1<<20))},
+		{"claude", ""}, {"claude", "{\x00"}, {"nobody", "{}"},
+	} {
+		fast, slow := w.run(call[1], "skillgate-hook", call[0]), w.run(call[1], "skillgate", "hook", call[0])
+		if fast.Status != slow.Status ||
+			ids.ReplaceAllString(fast.Stdout+fast.Stderr, "") != ids.ReplaceAllString(slow.Stdout+slow.Stderr, "") {
+			t.Errorf("%.80q: resident %.300q, in-process %.300q", call, fast.Stdout+fast.Stderr, slow.Stdout+slow.Stderr)
+		}
+	}
+	if got := w.engine().Requests; got != 6 {
+		t.Errorf("the engine answered %d calls, want 6", got)
+	}
+}
+
+func TestTwentyHooksStartOneEngine(t *testing.T) {
+	w := newWorld(t)
+	var hooks sync.WaitGroup
+	for range 20 {
+		hooks.Go(func() { w.wantDenied(true) })
+	}
+	hooks.Wait()
+	if got := w.engine().Requests; got != 20 {
+		t.Errorf("the engine answered %d calls, want 20", got)
+	}
+	w.wantRows(20)
+	if reply := w.run("", "skillgate", "serve"); reply.Status != 1 || !strings.Contains(reply.Stderr, "already") {
+		t.Errorf("a second engine: %+v", reply)
+	}
+}
+
+func TestEditsAndVariablesApplyToTheNextCall(t *testing.T) {
+	w := newWorld(t)
+	pid := w.start()
+	w.setPolicy(strings.Replace(guarding, "train", "other", 1))
+	w.wantDenied(false)
+	w.setPolicy(guarding)
+	w.wantDenied(true)
+	w.variables["SKILLGATE"] = "0"
+	w.wantDenied(false)
+	if w.engine().PID != pid {
+		t.Error("another engine took over")
+	}
+}
+
+func TestCrashedEngineIsReplacedAndRetryIsRecordedOnce(t *testing.T) {
+	w := newWorld(t)
+	pid := w.start()
+	request := resident.Request{Kind: resident.KindHook, ID: "again", Host: "claude", Payload: []byte(w.payload(guarded))}
+	first, err := w.place().Ask(request)
+	w.must(err)
+	w.must(syscall.Kill(pid, syscall.SIGKILL))
+	w.awaitEnd(pid)
+	w.start()
+	second, err := w.place().Ask(request)
+	w.must(err)
+	if third := w.run(w.payload(guarded), "skillgate", "hook", "--id", "again", "claude"); first != second || first != third {
+		t.Errorf("replies differ: %+v, %+v, %+v", first, second, third)
+	}
+	w.wantRows(3)
+}
+
+func TestStuckEngineIsGivenUp(t *testing.T) {
+	w := newWorld(t)
+	pid := w.start()
+	w.must(syscall.Kill(pid, syscall.SIGSTOP))
+	w.wantDenied(true)
+	w.must(syscall.Kill(pid, syscall.SIGCONT))
+	w.awaitEnd(pid)
+	w.wantRows(2)
+}
+
+func TestEngineLeaves(t *testing.T) {
+	for name, cause := range map[string]func(*world){
+		"state folder gone": func(w *world) { w.must(os.RemoveAll(w.variables.StateDir())) },
+		"stopped":           func(w *world) { w.run("", "skillgate", "serve", "--stop") },
+		"terminated":        func(w *world) { w.must(syscall.Kill(w.engine().PID, syscall.SIGTERM)) },
+		"store moved aside": func(w *world) {
+			for _, suffix := range []string{"", "-wal", "-shm"} {
+				w.must(os.Rename(w.home+"/state/skillgate.db"+suffix, w.home+"/old"+suffix))
+			}
+			w.wantDenied(true)
+			w.wantRows(1)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			pid := w.start()
+			cause(w)
+			w.awaitEnd(pid)
+			w.start()
+		})
+	}
+}
+
+func TestIdleEngineLeaves(t *testing.T) {
+	w := newWorld(t)
+	if reply := w.run("", "skillgate", "serve", "--idle", "20ms"); reply.Status != 0 || !strings.Contains(reply.Stdout, w.place().Socket) {
+		t.Errorf("%+v", reply)
+	}
+	if _, err := os.Lstat(w.place().Socket); err == nil {
+		t.Error("the socket is still there")
+	}
+}
+
+func TestUpgradeTakesOverAtOnce(t *testing.T) {
+	w := newWorld(t)
+	w.install("skillgate", "skillgate-hook")
+	old := w.start()
+	w.install("skillgate")
+	if w.start() == old {
+		t.Error("the old engine answered")
+	}
+	w.awaitEnd(old)
+}
+
+func TestSocketIsPrivateWhereverTheStateIs(t *testing.T) {
+	for name, state := range map[string]string{"relative": "here", "long": strings.Repeat("long/", 30)} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.variables["SKILLGATE_HOME"] = state
+			w.wantDenied(true)
+			w.variables["SKILLGATE_HOME"] = w.project + "/" + state
+			info, err := os.Stat(w.place().Socket)
+			if w.must(err); info.Mode().Perm() != 0o600 || w.engine().Requests != 1 {
+				t.Errorf("mode %v, engine %+v", info.Mode(), w.engine())
+			}
+			w.wantRows(1)
+		})
+	}
+}
+
+func TestFallsBackToOneProcess(t *testing.T) {
+	for name, obstacle := range map[string]func(*world){
+		"switched off": func(w *world) { w.variables["SKILLGATE_RESIDENT"] = "0" },
+		"open folder": func(w *world) {
+			w.must(os.MkdirAll(w.home+"/state/run", 0o700))
+			w.must(os.Chmod(w.home+"/state/run", 0o777))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			obstacle(w)
+			w.wantDenied(true)
+			w.wantRows(1)
+			if reply := w.run("", "skillgate", "serve", "--status"); !strings.Contains(reply.Stdout, "not used") {
+				t.Errorf("%+v", reply)
+			}
+		})
+	}
+}
+
+func TestWithoutSkillgateOnlyToolsAreRefused(t *testing.T) {
+	w := newWorld(t)
+	w.install("skillgate-hook")
+	for payload, want := range map[string]int{w.payload("ls"): 2, `{"hook_event_name": "Stop"}`: 1} {
+		if reply := w.run(payload, "skillgate-hook", "claude"); reply.Status != want || !strings.Contains(reply.Stderr, "PATH") {
+			t.Errorf("%s: %+v", payload, reply)
+		}
+	}
+	w.bin = built
+}
+
+func TestEngineHoldsNoPipeOfTheHost(t *testing.T) {
+	w := newWorld(t)
+	reading, writing, err := os.Pipe()
+	w.must(err)
+	command := w.command(w.payload("ls"), "skillgate-hook", "claude")
+	command.ExtraFiles = []*os.File{writing, writing, nil, writing}
+	w.must(command.Run())
+	w.must(writing.Close())
+	_, err = io.ReadAll(reading)
+	if w.must(err); w.engine().Requests != 1 {
+		t.Error("no engine answered")
+	}
+}
+
+func TestClientStaysLight(t *testing.T) {
+	imports, err := exec.Command("go", "list", "-deps", ".").Output()
+	if err != nil || resident.MaxPayloadBytes != event.MaxBytes {
+		t.Fatalf("%v; the size limits must agree", err)
+	}
+	for _, heavy := range []string{"\nnet\n", "\nencoding/json\n", "\nfmt\n", "\ncrypto/"} {
+		if bytes.Contains(imports, []byte(heavy)) {
+			t.Errorf("the client imports %q", heavy)
+		}
+	}
+}
+
+// One engine serves all cases, each with its own home and project.
+func TestAcceptanceThroughTheEngine(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	checks, err := acceptance.Load("../../testdata/acceptance")
+	w.must(err)
+	for _, check := range checks {
+		t.Run(check.Name, func(t *testing.T) {
+			t.Parallel()
+			c := acceptance.NewWorld(t, check)
+			place, err := resident.Locate(built+"/skillgate", c.Variables)
+			if err != nil {
+				t.Fatal(err)
+			}
+			place.Socket = w.place().Socket
+			c.Play(func(e event.Event) (decision event.Decision) {
+				e.Session += " " + c.Home
+				payload, _ := json.Marshal(e)
+				reply, err := place.Ask(resident.Request{Kind: resident.KindDecide, Payload: payload})
+				if err != nil || json.Unmarshal([]byte(reply.Stdout), &decision) != nil {
+					t.Fatalf("%+v: %v", reply, err)
+				}
+				return decision
+			})
+		})
+	}
+}
+
+func TestDecideResident(t *testing.T) {
+	w := newWorld(t)
+	events := `{"event": "tool.before", "session": "s", "cwd": "` + w.project + `", "tool": {"kind": "shell", "command": "` + guarded + `"}}`
+	reply := w.run("oops\n"+events, "skillgate", "decide", "--resident")
+	if reply.Status != 2 || !strings.Contains(reply.Stdout, "event.invalid") || !strings.Contains(reply.Stdout, "action.unbound") || w.engine().Requests != 1 {
+		t.Errorf("%+v", reply)
+	}
+}
