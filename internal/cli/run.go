@@ -19,6 +19,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/terminal"
@@ -80,7 +81,7 @@ func runRequest(w *workspace, line string) core.Request {
 	request := core.Request{Environment: w.environment}
 	request.Environment.Host = "run"
 	request.Event = event.Event{
-		Event: event.ToolBefore, Session: core.OwnSession + "run:" + core.NewID(time.Now()), Cwd: w.cwd,
+		Event: event.ToolBefore, Session: core.OwnSession + "run:" + decisionid.New(time.Now()), Cwd: w.cwd,
 		Tool: &event.Tool{Kind: event.KindShell, Name: "skillgate run", Command: line},
 	}
 	return request
