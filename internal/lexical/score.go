@@ -1,0 +1,232 @@
+package lexical
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Match is how well one skill fits a prompt.
+type Match struct {
+	// Skill is the position of its Document.
+	Skill int
+	// Fit orders the matches. It is 1 for the best.
+	Fit float64
+	// Confidence, from 0 to 1, is how likely it is that a prompt which fits a skill like this needs one.
+	Confidence float64
+	// Coverage is the weighted share of the prompt's words that the skill has.
+	Coverage float64
+	// Words are the strongest matches, as the catalog spells them: none is taken from the prompt.
+	Words []string
+}
+
+const (
+	// MaxPromptBytes is how much of a prompt is read: its start and its end, between which pasted material usually lies.
+	MaxPromptBytes = 4096
+	wordsShown     = 4
+)
+
+// Shorten cuts the middle out of a prompt that is over limit bytes.
+func Shorten(prompt string, limit int) string {
+	if len(prompt) <= limit {
+		return prompt
+	}
+	return strings.ToValidUTF8(prompt[:limit/2]+"\n…\n"+prompt[len(prompt)-limit/2:], "")
+}
+
+// hit is a word of the prompt, found in a skill.
+type hit struct {
+	term   uint32
+	points float64
+}
+
+// tally adds up a prompt's words for one skill.
+type tally struct {
+	clues
+	covered float64
+	hits    [wordsShown]hit
+}
+
+// search is the work on one prompt.
+type search struct {
+	*Index
+	tallies []tally
+	// asked holds the weight with which the prompt has each term.
+	asked  map[uint32]float64
+	length float64
+	// whole is what all skills' clues share.
+	whole clues
+}
+
+// Rank gives at most limit skills that share a word with the prompt, the best first.
+func (x *Index) Rank(prompt string, limit int) []Match {
+	s := &search{Index: x, tallies: make([]tally, len(x.names)), asked: map[uint32]float64{}}
+	tokens := newTokenizer().split(Shorten(prompt, MaxPromptBytes))
+	s.addWords(tokens)
+	s.addPairs(tokens)
+	var order []int
+	for skill := range s.tallies {
+		if t := &s.tallies[skill]; t.fit > 0 {
+			t.name = s.nameShare(skill)
+			t.fit = (t.fit + nameWeight*t.name) / math.Cbrt(s.length+0.5)
+			s.whole.usualFit += t.fit / float64(len(s.tallies)+10)
+			order = append(order, skill)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.tallies[b].fit, s.tallies[a].fit) })
+	matches := make([]Match, min(limit, len(order)))
+	for i := range matches {
+		matches[i] = s.match(order[i], s.tallies[order[0]].fit)
+	}
+	return matches
+}
+
+func (s *search) match(skill int, bestFit float64) Match {
+	t := s.tallies[skill]
+	t.usualFit, t.promptSignal, t.chinese, t.skills = s.whole.usualFit, s.whole.promptSignal, s.whole.chinese, float64(len(s.tallies))
+	match := Match{Skill: skill, Fit: t.fit / bestFit, Confidence: t.confidence(), Coverage: t.covered / max(s.length, math.SmallestNonzeroFloat64)}
+	for _, found := range t.hits {
+		if word := s.spellings[found.term]; word != "" && !slices.Contains(match.Words, word) {
+			match.Words = append(match.Words, word)
+		}
+	}
+	return match
+}
+
+// reading is a term of the catalog that a word of the prompt may mean.
+type reading struct {
+	term           uint32
+	weight, rarity float64
+}
+
+// readings gives a word's own terms, and then its synonyms, none of which counts as rarer than the word.
+func (s *search) readings(word token) (found []reading, own int) {
+	rarity := 1.0
+	for _, term := range s.known(word.terms) {
+		found = append(found, reading{term, 1, s.rarity(uint64(term))})
+		rarity = found[0].rarity
+	}
+	own = len(found)
+	for _, term := range s.known(words().synonyms[word.terms[0]]) {
+		found = append(found, reading{term, synonymWeight, min(rarity, s.rarity(uint64(term)))})
+	}
+	return found, own
+}
+
+func (x *Index) known(terms []string) (ids []uint32) {
+	for _, term := range terms {
+		if id := x.ids[term]; id != 0 {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (s *search) addWords(tokens []token) {
+	seen := map[string]bool{}
+	for place, word := range tokens {
+		if seen[word.terms[0]] {
+			continue
+		}
+		seen[word.terms[0]] = true
+		value := words().worthOf(word)
+		fade := 1 / (1 + fading*float64(min(place, fadingWords)))
+		value.rank, value.length = value.rank*fade, value.length*fade
+		readings, own := s.readings(word)
+		if own > 0 {
+			value.length *= readings[0].rarity
+		} else if word.guess || word.extra {
+			value.length = 0
+		}
+		s.length += value.length
+		s.whole.promptSignal += value.signal
+		if !word.extra && strings.ContainsFunc(word.word, isHan) {
+			s.whole.chinese = 1
+		}
+		s.addWord(word, value, readings)
+	}
+}
+
+// addWord credits each skill with its best reading of a word.
+func (s *search) addWord(word token, value worth, readings []reading) {
+	type credit struct {
+		hit
+		signal float64
+	}
+	best := make([]credit, len(s.tallies))
+	for _, r := range readings {
+		s.asked[r.term] = max(s.asked[r.term], r.weight)
+		for _, p := range s.postings[uint64(r.term)] {
+			share := r.weight * r.rarity * s.strength(p)
+			if points := value.rank * share; points > best[p.skill].points {
+				best[p.skill] = credit{hit{r.term, points}, value.signal * share * r.rarity}
+			}
+		}
+	}
+	isName := word.proper && !word.extra && !words().common[word.terms[0]]
+	for skill, found := range best {
+		t := &s.tallies[skill]
+		if found.points > 0 {
+			t.fit, t.signal, t.covered = t.fit+found.points, t.signal+found.signal, t.covered+value.length
+			t.keep(found.hit)
+		} else if isName {
+			t.strangers++
+		}
+	}
+}
+
+// keep holds on to the strongest hits, in order.
+func (t *tally) keep(found hit) {
+	for i := range t.hits {
+		if found.points > t.hits[i].points {
+			t.hits[i], found = found, t.hits[i]
+		}
+	}
+}
+
+// addPairs credits the skills that have two neighbouring words of the prompt side by side, in either order.
+func (s *search) addPairs(tokens []token) {
+	seen := map[uint64]bool{}
+	var previous []uint32
+	for _, word := range tokens {
+		if word.extra {
+			continue
+		}
+		if word.opens {
+			previous = nil
+		}
+		terms := s.known(word.terms)
+		for _, a := range previous {
+			for _, b := range terms {
+				if key := pairKey(a, b); !seen[key] && s.postings[key] != nil {
+					seen[key] = true
+					s.addPair(key, math.Pow((s.rarity(uint64(a))+s.rarity(uint64(b)))/2, pairPower))
+				}
+			}
+		}
+		previous = terms
+	}
+}
+
+func (s *search) addPair(key uint64, weight float64) {
+	weight *= pairWeight * s.rarity(key)
+	for _, p := range s.postings[key] {
+		strength := s.strength(p)
+		s.tallies[p.skill].fit += weight * strength
+		s.tallies[p.skill].pairs += strength
+	}
+}
+
+func (s *search) nameShare(skill int) float64 {
+	name := s.names[skill]
+	if !slices.ContainsFunc(name, func(term uint32) bool { return s.asked[term] > 0 }) {
+		return 0
+	}
+	held, whole := 0.0, 0.0
+	for _, term := range name {
+		rarity := s.rarity(uint64(term))
+		held, whole = held+rarity*s.asked[term], whole+rarity
+	}
+	return held / whole
+}
