@@ -18,7 +18,9 @@ const (
 	userRule = header + `findings contains {"rule": "user.no-reads", "reason": "No."} if input.tool.kind == "read"`
 )
 
-func moduleLayer(module string) fstest.MapFS { return fstest.MapFS{"mine.rego": {Data: []byte(module)}} }
+func moduleLayer(module string) fstest.MapFS {
+	return fstest.MapFS{"mine.rego": {Data: []byte(module)}}
+}
 
 func openLayers(t *testing.T, user, project fstest.MapFS) *engine.Engine {
 	t.Helper()

@@ -129,6 +129,8 @@ type File struct {
 	Filter []string `json:"filter,omitempty"`
 	// From is where a copy or a move takes the content.
 	From string `json:"from,omitempty"`
+	// Keeps says that a write keeps what the file held, as an append or an edit in place does.
+	Keeps bool `json:"keeps,omitempty"`
 	// Shown says that the call prints the file.
 	Shown bool `json:"shown,omitempty"`
 }

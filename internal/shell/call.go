@@ -136,6 +136,7 @@ func (w *walker) changeState(c *invocation) {
 	case c.Program == "shift":
 		at.forget(positional)
 	case c.Program == "exit" && isFailure(c.Args):
+		w.mayExit = true
 	case c.has(traitAlters) || c.Program == "":
 		at.alter("`" + c.words[0].text + "`")
 		for _, name := range slices.Concat(c.Operands, c.Values) {

@@ -43,7 +43,9 @@ func (b *bashWalker) chain(c *syntax.BinaryCmd, at *scope) (implied []*Call) {
 			obstruct(implied, hidden)
 			implied = nil
 			at.merge(stopped)
-			if !isFailingExit(l.statement) {
+			if isFailingExit(l.statement) {
+				b.mayExit = true
+			} else {
 				inner := at.subshell()
 				obstruct(b.statement(l.statement, inner), hidden)
 				at.merge(inner.state)

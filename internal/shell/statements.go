@@ -38,7 +38,7 @@ func (b *bashWalker) program(statements []*syntax.Stmt, at *scope) []*Call {
 func (b *bashWalker) list(statements []*syntax.Stmt, at *scope) (implied []*Call) {
 	for _, statement := range statements {
 		obstruct(implied, "another statement follows it")
-		if b.depth == 0 && !at.errexit {
+		if b.depth == 0 && !at.errexit && !b.mayExit {
 			b.fallible = nil
 		}
 		implied = b.statement(statement, at)
@@ -198,8 +198,40 @@ func (b *bashWalker) substitutions(node syntax.Node, at *scope) {
 			b.substitute(n.Stmts, at)
 			return false
 		}
+		if name := assignedBy(node); name != "" {
+			at.assigned(name)
+			at.forget(name)
+		}
 		return true
 	})
+}
+
+var arithmeticAssignments = []syntax.BinAritOperator{
+	syntax.Assgn, syntax.AddAssgn, syntax.SubAssgn, syntax.MulAssgn, syntax.QuoAssgn, syntax.RemAssgn,
+	syntax.AndAssgn, syntax.OrAssgn, syntax.XorAssgn, syntax.ShlAssgn, syntax.ShrAssgn,
+}
+
+// assignedBy names the variable that an expansion such as ${x:=1} or $((x++)) sets.
+func assignedBy(node syntax.Node) string {
+	var target syntax.ArithmExpr
+	switch n := node.(type) {
+	case *syntax.ParamExp:
+		if n.Param != nil && n.Exp != nil && (n.Exp.Op == syntax.AssignUnset || n.Exp.Op == syntax.AssignUnsetOrNull) {
+			return n.Param.Value
+		}
+	case *syntax.BinaryArithm:
+		if slices.Contains(arithmeticAssignments, n.Op) {
+			target = n.X
+		}
+	case *syntax.UnaryArithm:
+		if n.Op == syntax.Inc || n.Op == syntax.Dec {
+			target = n.X
+		}
+	}
+	if name, is := target.(*syntax.Word); is {
+		return name.Lit()
+	}
+	return ""
 }
 
 // substitute walks a command substitution and gives what it prints.

@@ -116,7 +116,7 @@ func (w *walker) readInto(source word, access File, at *scope) stream {
 
 // redirectOutput records an output redirect. The function that it gives takes what the statement printed.
 func (w *walker) redirectOutput(target word, appends bool, at *scope) func(*stream) {
-	files := w.record(target, File{Seq: w.nextSeq(), Op: OpWrite}, at)
+	files := w.record(target, File{Seq: w.nextSeq(), Op: OpWrite, Keeps: appends}, at)
 	return func(printed *stream) { w.store(files, *printed, appends) }
 }
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,8 @@ type walker struct {
 	err    error
 	// fallible holds what can make the last statement fail: its calls, and nil for anything else.
 	fallible []*Call
+	// mayExit says that an earlier statement may have ended the line with a failure.
+	mayExit bool
 	// entered holds the scripts and functions being walked, against recursion.
 	entered map[string]bool
 	// folders holds those that the line creates.
@@ -136,7 +139,7 @@ func (w *walker) runCode(language, source string, at *scope) {
 	if known := programs().find(language); known != nil {
 		language = known.language
 	}
-	w.scanCode(language, source, "")
+	w.runSource(cmp.Or(language, "other"), source, "", at)
 }
 
 func (w *walker) scanCode(language, source, origin string) {

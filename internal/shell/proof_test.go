@@ -1,0 +1,105 @@
+package shell
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// The stub logs its folder, its variable and its status, which the test picks.
+const checkStub = "#!/bin/sh\necho \"$(pwd -P) ${MODE:-} $* $STATUS\" >> \"$LOG\"\nexit \"$STATUS\"\n"
+
+var (
+	checkForms = []string{
+		"check all", "check  'all' 2>&1", "timeout 9 check all", "nice -n 1 check all >/dev/null", "time check all", "MODE=x check all", "env MODE=x check all",
+		"check some", "echo check all", "c=check; $c all", "timeout --version check all", "sh -c 'check all; true'", "command -v check all",
+	}
+	otherForms = []string{
+		"true", "false", "echo x", "exit", "exit 0", "exit 1", "exit 256", "exec true", "set -e", "set +e", "set -o pipefail", "set +o pipefail", "set -n",
+		"cd sub", "cd ..", "cd nowhere", "cd sub || exit", "pushd sub", "popd", "cd -", "export MODE=x", "MODE=x", "set -a; mode=1", "check() { :; }", "timeout() { :; }",
+		"trap 'exit 0' EXIT", "trap 'exit 0' ERR", "eval 'check() { :; }'", "hash -p /bin/true check", "[[ -d sub ]]", "(( 0 ))", "read MODE <<< x",
+		"declare -x MODE=x", "printf -v MODE x", ": ${MODE:=x}", "(( MODE = 1 ))", "let MODE=1", "for MODE in x; do :; done", "builtin cd sub", "command exit 0", "$UNSET exit 0",
+	}
+	joiners = []string{
+		"A && B", "A && B", "A && B", "A || B", "A; B", "A; B", "A\nB", "A | B", "{ A; } && B", "{ A; } | B", "(A) && B", "{ A; B; }", "(A; B)", "! { A; } && B", "{ A; } & wait; B",
+		"if A; then B; fi", "if A; then :; else B; fi", "for i in 1; do A; done; B", "f() { A; }; f && B", "x=$(A\n); B", "A && ! B", "case x in x) A;; esac; B",
+	}
+)
+
+func drawLine(t *rapid.T, depth int) string {
+	switch kind := rapid.IntRange(0, 2+2*min(depth, 2)).Draw(t, "kind"); {
+	case kind == 0:
+		return "check all"
+	case kind == 1:
+		return rapid.SampledFrom(checkForms).Draw(t, "check")
+	case kind == 2:
+		return rapid.SampledFrom(otherForms).Draw(t, "other")
+	}
+	first := rapid.SampledFrom(otherForms).Draw(t, "first")
+	if rapid.Bool().Draw(t, "nested") {
+		first = drawLine(t, depth-1)
+	}
+	return strings.NewReplacer("A", first, "B", drawLine(t, depth-1)).Replace(rapid.SampledFrom(joiners).Draw(t, "joiner"))
+}
+
+// Whenever the analysis says that a line's success implies that the check passed as written, real bash agrees;
+// and whenever it says that the line's failure is the check's, the check did fail.
+func TestProofsHoldInRealBash(t *testing.T) {
+	bash, err := exec.LookPath("bash")
+	if _, timeoutErr := exec.LookPath("timeout"); (err != nil || timeoutErr != nil) && os.Getenv("CI") == "" {
+		t.Skip("needs bash and timeout")
+	}
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	project, log := filepath.Join(root, "project"), filepath.Join(root, "log")
+	writeExecutables(t, root, map[string]string{"bin/check": checkStub, "project/sub/keep": ""})
+	claims := 0
+	rapid.Check(t, func(t *rapid.T) {
+		// Most lines claim nothing and need no bash, so each case tries many.
+		for range 12 {
+			line := drawLine(t, 3)
+			analysis, err := Analyze(Request{Command: line, Cwd: project, Home: root})
+			if err != nil {
+				t.Fatal(err)
+			}
+			index := slices.IndexFunc(analysis.Calls, func(c *Call) bool { return c.Text == "check all" && c.Obstacle == "" && len(c.Env) == 0 })
+			if index < 0 {
+				continue
+			}
+			claims++
+			call := analysis.Calls[index]
+			for _, status := range []string{"0", "1"} {
+				_ = os.Remove(log)
+				command := exec.Command(bash, "-c", line)
+				command.Dir, command.Env = project, []string{"PATH=" + root + "/bin:" + os.Getenv("PATH"), "HOME=" + root, "LOG=" + log, "STATUS=" + status, "MODE="}
+				succeeded := command.Run() == nil
+				runs, _ := os.ReadFile(log)
+				if ran := strings.Contains(string(runs), call.Cwd+"  all "+status+"\n"); succeeded && (!ran || status != "0") {
+					t.Fatalf("%q succeeded without a pass in %s; the runs were %q", line, call.Cwd, runs)
+				} else if !succeeded && call.Decisive && status == "0" {
+					t.Fatalf("%q failed although its decisive check did not", line)
+				}
+			}
+		}
+	})
+	if t.Logf("%d lines claimed a proof", claims); claims < 50 {
+		t.Error("too few lines claimed a proof to show anything")
+	}
+}
+
+func writeExecutables(t *testing.T, root string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		path := filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
