@@ -1,0 +1,219 @@
+package profile
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/catalog"
+	"github.com/skillgate-dev/skillgate/internal/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// Finder knows where a host keeps profiles. Without a Host it looks in the folders of all.
+type Finder struct {
+	Host, Root string
+	Variables  settings.Variables
+}
+
+// hostFolders gives each host's folders under the project, and under the home. Codex and DeepSeek Harness use no such files.
+var hostFolders = []struct {
+	host          string
+	project, home []string
+}{
+	{"claude", []string{".claude/agents"}, []string{".claude/agents"}},
+	{"gemini", []string{".gemini/agents"}, []string{".gemini/agents"}},
+	{openCode, []string{".opencode/agents", ".opencode/agent"}, []string{".config/opencode/agents", ".config/opencode/agent"}},
+}
+
+var movedHomes = map[string]string{".claude": "CLAUDE_CONFIG_DIR", ".config": "XDG_CONFIG_HOME"}
+
+// builtIn agents give way only to a host profile of exactly their name.
+var builtIn = []string{"general-purpose", "Explore", "Plan"}
+
+// Find gives the profile of a type of sub-agent; nil if it has no file. The project's comes first, then the user's, then a plugin's.
+func (f Finder) Find(agentType string) *Profile {
+	pluginName, _, isScoped := strings.Cut(agentType, ":")
+	if !isScoped {
+		if p := named(agentType, Host, f.folders()); p != nil || slices.Contains(builtIn, agentType) {
+			return p
+		}
+	}
+	if f.Host != "" && f.Host != "claude" {
+		return nil
+	}
+	for _, plugin := range append(catalog.Plugins(f.Root, f.Variables), catalog.Plugin{Dir: f.Root}) {
+		manifest, hasManifest := readManifest(plugin.Dir)
+		isInstalled := plugin.Name != ""
+		if isScoped && (looseName(pluginName) == looseName(plugin.Name) || (hasManifest && pluginName == manifest.Name)) || (!isScoped && isInstalled) {
+			if p := named(agentType[strings.LastIndexByte(agentType, ':')+1:], Plugin, manifest.places(plugin.Dir)); p != nil {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+func (f Finder) folders() (found []string) {
+	projects := []string{f.Root}
+	if dir := f.Variables["CLAUDE_PROJECT_DIR"]; paths.IsAbs(dir) && dir != f.Root {
+		projects = []string{dir, f.Root}
+	}
+	var user []string
+	for _, row := range hostFolders {
+		if f.Host != "" && f.Host != row.host {
+			continue
+		}
+		for _, project := range projects {
+			for _, folder := range row.project {
+				found = append(found, paths.Join(project, folder))
+			}
+		}
+		for _, folder := range row.home {
+			top, rest, _ := strings.Cut(folder, "/")
+			if home := f.Variables.Folder(movedHomes[top], top); home != "" {
+				user = append(user, paths.Join(home, rest))
+			}
+		}
+	}
+	return append(found, user...)
+}
+
+// named prefers the exact name to one that differs in letter case or separators, which hosts also accept.
+func named(name string, source Source, places []string) (near *Profile) {
+	for _, place := range places {
+		files, _ := Files(place) // What we cannot read, the host cannot load.
+		for _, file := range files {
+			p, err := ReadFile(file, source)
+			if err != nil {
+				continue
+			}
+			for _, own := range p.names() {
+				if own == name {
+					return p
+				}
+				if near == nil && looseName(own) == looseName(name) && !slices.Contains(builtIn, name) {
+					near = p
+				}
+			}
+		}
+	}
+	return near
+}
+
+// names lists what a host could call the profile.
+func (p *Profile) names() (names []string) {
+	for _, field := range p.Fields {
+		if field.Key == "name" && field.Text != "" {
+			names = append(names, field.Text)
+		}
+	}
+	// A host that fails to read a plugin's front matter loads the file all the same, under its own name.
+	isUnread := p.State == frontmatter.Unclosed || p.State == frontmatter.TooLarge || len(p.Stray)+len(p.Loose) > 0
+	if isUnread || (names == nil && p.State == frontmatter.Present && (p.Source == Plugin || p.Dialect == openCode)) {
+		names = append(names, stem(p.Path))
+	}
+	return names
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+func looseName(name string) string { return separators.Replace(strings.ToLower(name)) }
+
+// IsMarkdown reports whether a file's name is that of a profile.
+func IsMarkdown(file string) bool { return strings.EqualFold(filepath.Ext(file), ".md") }
+
+// Files lists the Markdown files in a folder and below it, following links; or the one file that place is.
+func Files(place string) ([]string, error) {
+	info, err := os.Stat(place)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{place}, nil
+	}
+	return filesBelow(place, map[string]bool{})
+}
+
+func filesBelow(dir string, visited map[string]bool) (files []string, err error) {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil || visited[resolved] {
+		return nil, err
+	}
+	visited[resolved] = true
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		switch name, file := entry.Name(), filepath.Join(dir, entry.Name()); {
+		// macOS keeps a file's attributes in "._name".
+		case name == ".git", name == "node_modules", strings.HasPrefix(name, "._"):
+		case paths.IsDir(file):
+			below, errBelow := filesBelow(file, visited)
+			files, err = append(files, below...), cmp.Or(err, errBelow)
+		case IsMarkdown(name):
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+type manifest struct {
+	Name string
+	// Agents is a path or a list of them.
+	Agents json.RawMessage
+}
+
+const manifestFolder = ".claude-plugin"
+
+func readManifest(dir string) (m manifest, exists bool) {
+	content, err := textfile.Read(filepath.Join(dir, manifestFolder, "plugin.json"), MaxBytes)
+	_ = json.Unmarshal([]byte(content), &m) // A broken manifest names no further places.
+	return m, err == nil
+}
+
+// places lists where the plugin in dir keeps its profiles.
+func (m manifest) places(dir string) []string {
+	var listed []string
+	if json.Unmarshal(m.Agents, &listed) != nil {
+		_ = json.Unmarshal(slices.Concat([]byte("["), m.Agents, []byte("]")), &listed)
+	}
+	places := make([]string, 0, len(listed)+1)
+	for _, place := range append(listed, "agents") {
+		places = append(places, paths.Join(dir, place))
+	}
+	return places
+}
+
+// SourceOf says whose profile a file at an absolute path is, or would be.
+func (f Finder) SourceOf(file string) Source {
+	holds := func(place string) bool {
+		_, inside := paths.Rel(strings.ToLower(place), strings.ToLower(file))
+		return inside
+	}
+	for dir := paths.Dir(file); dir != paths.Dir(dir); dir = paths.Dir(dir) {
+		if m, exists := readManifest(dir); exists && slices.ContainsFunc(m.places(dir), holds) {
+			return Plugin
+		}
+	}
+	if !strings.Contains(strings.ToLower(file), "/agents/") {
+		return Host
+	}
+	// A plugin needs no manifest.
+	places := []string{paths.Join(f.Root, ".claude/plugins")}
+	if home := f.Variables.Folder("CLAUDE_CONFIG_DIR", ".claude"); home != "" {
+		places = append(places, paths.Real(paths.Join(home, "plugins")))
+	}
+	if slices.ContainsFunc(places, holds) && !strings.Contains(file, "/skills/") {
+		return Plugin
+	}
+	for _, plugin := range catalog.Plugins(f.Root, f.Variables) {
+		if holds(paths.Real(paths.Join(plugin.Dir, "agents"))) {
+			return Plugin
+		}
+	}
+	return Host
+}
