@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/resident"
 	"github.com/skillgate-dev/skillgate/internal/resident/server"
 	"github.com/skillgate-dev/skillgate/internal/settings"
@@ -72,6 +73,7 @@ func serve(c *cli.Context) error {
 		s.Socket = place.Socket
 		fmt.Fprintln(textOut(c), "Serving on", s.Socket)
 	}
+	go core.Warm()
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	return s.Run(ctx)

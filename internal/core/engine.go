@@ -36,6 +36,13 @@ func New(s *store.Store, clock func() time.Time) (*Engine, error) {
 	return &Engine{bundle: bundle, store: s, hasher: hashing.New(s), clock: clock}, nil
 }
 
+// Warm compiles the built-in Rego ahead of its first use, for a process that will make many decisions.
+func Warm() {
+	if bundle, err := evaluator.BuiltIn(); err == nil {
+		bundle.Warm()
+	}
+}
+
 // Store is the engine's store.
 func (e *Engine) Store() *store.Store { return e.store }
 

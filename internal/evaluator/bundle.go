@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
@@ -21,6 +24,8 @@ import (
 const (
 	libraryFolder = "skillgate/lib/"
 	gatesFolder   = "skillgate/gates/"
+	mainFolder    = "skillgate/main/"
+	mainQuery     = "data.skillgate.main.result"
 )
 
 // Bundle is the built-in Rego. Modules are parsed and compiled when first needed.
@@ -30,10 +35,14 @@ type Bundle struct {
 	Encoded []byte
 	Digest  string
 
-	data    storage.Store
-	routes  []route
-	modules sync.Map // file name to *ast.Module
-	queries sync.Map // key to func() (*query, error)
+	data   storage.Store
+	routes []route
+	// programs lists those in the rows of each table, by the name of its folder.
+	programs map[string][]string
+	// firstGates are the gates of the first evaluation.
+	firstGates atomic.Pointer[[]string]
+	modules    sync.Map // file name to *ast.Module
+	queries    sync.Map // key to func() (*query, error)
 }
 
 // BuiltIn gives the bundle of this release. All engines of a process share it.
@@ -73,6 +82,26 @@ func NewBundle(source policy.Source) (*Bundle, error) {
 	}
 	b.data = inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true))
 	return b, b.readRoutes()
+}
+
+var libraryReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`data\.skillgate\.lib\.(\w+)`) })
+
+// withLibraries adds the folders of the libraries that the modules in some folders use, directly or not.
+func (b *Bundle) withLibraries(folders []string) []string {
+	folders = slices.Clone(folders)
+	for i := 0; i < len(folders); i++ {
+		for name, content := range b.Source {
+			if !strings.HasPrefix(name, folders[i]) {
+				continue
+			}
+			for _, match := range libraryReference().FindAllSubmatch(content, -1) {
+				if library := libraryFolder + string(match[1]) + "/"; !slices.Contains(folders, library) {
+					folders = append(folders, library)
+				}
+			}
+		}
+	}
+	return folders
 }
 
 // parse gives the modules in the given folders.

@@ -19,25 +19,32 @@ type Layers map[string]*Layer
 // Evaluate runs the built-in gates and then each layer's, and adds up what they give.
 // It is a pure function of the bundle, the input and the layers.
 func (b *Bundle) Evaluate(ctx context.Context, in *input.Input, layers Layers) (*input.Output, error) {
+	total := &input.Output{Findings: []event.Finding{}}
+	passes, gates := b.plan(in, layers)
+	if len(passes) == 0 {
+		return total, nil
+	}
 	common, err := commonInput(in, layers)
 	if err != nil {
 		return nil, err
 	}
-	total := &input.Output{Findings: []event.Finding{}}
-	if err := b.runGates(ctx, b.reachable(in, nil), common, total); err != nil {
-		return nil, err
-	}
-	for i, state := range in.Layers {
-		layer := layers[state.Name]
-		if layer == nil {
+	for _, pass := range passes {
+		own := common
+		if pass.layer != nil {
+			own = with(common, ast.Item(ast.InternedTerm("policy"), pass.layer.term),
+				ast.Item(ast.InternedTerm("layer"), common.Get(ast.InternedTerm("layers")).Get(ast.InternedTerm(pass.position))))
+			if own, err = pass.layer.custom.add(ctx, own); err != nil {
+				return nil, fmt.Errorf("the %s layer's Rego: %w", in.Layers[pass.position].Name, err)
+			}
+		}
+		if len(pass.gates) == 0 && own.Get(customKey) == nil {
 			continue
 		}
-		own := with(common, ast.Item(ast.InternedTerm("policy"), layer.term),
-			ast.Item(ast.InternedTerm("layer"), common.Get(ast.InternedTerm("layers")).Get(ast.InternedTerm(i))))
-		if own, err = layer.custom.add(ctx, own); err != nil {
-			return nil, fmt.Errorf("the %s layer's Rego: %w", state.Name, err)
+		q, err := b.gateQuery(gates)
+		if err == nil {
+			err = runGates(ctx, q, pass.gates, own, total)
 		}
-		if err := b.runGates(ctx, b.reachable(in, layer), own, total); err != nil {
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -45,6 +52,30 @@ func (b *Bundle) Evaluate(ctx context.Context, in *input.Input, layers Layers) (
 		return cmp.Or(event.Strictness(b.Effect)-event.Strictness(a.Effect), strings.Compare(a.Rule, b.Rule))
 	})
 	return total, nil
+}
+
+// pass is one evaluation: of the built-in gates, or for the layer at a position of the input.
+type pass struct {
+	gates    []string
+	layer    *Layer
+	position int
+}
+
+// plan gives the passes that have anything to evaluate, and the gates of them all.
+func (b *Bundle) plan(in *input.Input, layers Layers) (passes []pass, all []string) {
+	if all = b.reachable(in, layers, nil); len(all) > 0 {
+		passes = []pass{{gates: all}}
+	}
+	for i, state := range in.Layers {
+		layer := layers[state.Name]
+		if layer == nil {
+			continue
+		}
+		if gates := b.reachable(in, layers, &state); len(gates) > 0 || layer.custom != nil {
+			passes, all = append(passes, pass{gates, layer, i}), slices.Concat(all, gates)
+		}
+	}
+	return passes, all
 }
 
 // commonInput splices in the policies, which were converted when they were compiled.
@@ -68,18 +99,10 @@ func with(object ast.Object, items ...[2]*ast.Term) ast.Object {
 	return ast.NewObject(items...)
 }
 
-func (b *Bundle) runGates(ctx context.Context, gates []string, in ast.Object, total *input.Output) error {
-	if len(gates) == 0 && in.Get(customKey) == nil {
-		return nil
-	}
-	folders := []string{"skillgate/main/"}
+func runGates(ctx context.Context, q *query, gates []string, in ast.Object, total *input.Output) error {
 	names := make([]*ast.Term, len(gates))
 	for i, gate := range gates {
-		folders, names[i] = append(folders, gatesFolder+gate+"/"), ast.InternedTerm(gate)
-	}
-	q, err := b.query("data.skillgate.main.result", folders...)
-	if err != nil {
-		return err
+		names[i] = ast.InternedTerm(gate)
 	}
 	var out input.Output
 	if err := q.eval(ctx, with(in, ast.Item(ast.InternedTerm("gates"), ast.ArrayTerm(names...))), &out); err != nil {

@@ -1,6 +1,11 @@
 package evaluator
 
 import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/skillgate-dev/skillgate/internal/policy"
@@ -16,7 +21,8 @@ type Layer struct {
 	Policy   *policy.Policy
 	Warnings policy.Problems
 
-	term *ast.Term
+	term        *ast.Term
+	expressions sync.Map // text to *regexp.Regexp
 	// custom evaluates the layer's own Rego; nil if it has none.
 	custom *customRules
 }
@@ -43,6 +49,26 @@ func (b *Bundle) Compile(source policy.Source, place func(file string) string, h
 	return layer, nil
 }
 
-func (l *Layer) has(section string) bool {
-	return l.term.Get(ast.InternedTerm(section)) != nil
+// has takes a key of the policy, or keys joined by dots.
+func (l *Layer) has(keys string) bool {
+	term := l.term
+	for key := range strings.SplitSeq(keys, ".") {
+		if term = term.Get(ast.InternedTerm(key)); term == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// mayMatch leaves an expression that does not compile for Rego to report.
+func (l *Layer) mayMatch(expression string, texts ...string) bool {
+	compiled, known := l.expressions.Load(expression)
+	if !known {
+		fresh, err := regexp.Compile(expression)
+		if err != nil {
+			return true
+		}
+		compiled, _ = l.expressions.LoadOrStore(expression, fresh)
+	}
+	return slices.ContainsFunc(texts, compiled.(*regexp.Regexp).MatchString)
 }

@@ -59,14 +59,37 @@ func (b *Bundle) prepare(modules map[string]*ast.Module, text string) (*query, e
 	return &query{prepared}, err
 }
 
-// query compiles the library and the given folders for one query, once.
+// gateQuery gives main with at least these gates. A process that makes one decision compiles only what that reaches.
+// One that goes on to need others compiles them all, once, rather than each combination that comes up.
+func (b *Bundle) gateQuery(gates []string) (*query, error) {
+	b.firstGates.CompareAndSwap(nil, &gates)
+	first := *b.firstGates.Load()
+	if slices.ContainsFunc(gates, func(gate string) bool { return !slices.Contains(first, gate) }) {
+		return b.query(mainQuery, mainFolder, gatesFolder)
+	}
+	folders := []string{mainFolder}
+	for _, gate := range first {
+		folders = append(folders, gatesFolder+gate+"/")
+	}
+	return b.query(mainQuery, folders...)
+}
+
+// Warm compiles all gates ahead of their first use, for a process that will make many decisions.
+// An error is left for the decisions to report.
+func (b *Bundle) Warm() {
+	if _, err := b.query(mainQuery, mainFolder, gatesFolder); err == nil {
+		b.firstGates.Store(&[]string{})
+	}
+}
+
+// query compiles the given folders, and the libraries that they use, for one query, once.
 // Compiling only what an event reaches keeps a process that makes one decision quick.
 func (b *Bundle) query(text string, folders ...string) (*query, error) {
 	key := text + " " + strings.Join(folders, " ")
 	once, known := b.queries.Load(key)
 	if !known {
 		once, _ = b.queries.LoadOrStore(key, sync.OnceValues(func() (*query, error) {
-			modules, err := b.parse(append([]string{libraryFolder}, folders...)...)
+			modules, err := b.parse(b.withLibraries(folders)...)
 			if err != nil {
 				return nil, err
 			}

@@ -20,9 +20,9 @@ needs contains need if {
 	not facts.answered(need)
 }
 
-needs contains _waivers if {
+needs contains facts.waivers if {
 	_raised[_]
-	not facts.answered(_waivers)
+	not facts.answered(facts.waivers)
 }
 
 findings contains _muted(finding) if {
@@ -75,11 +75,9 @@ _in_layer(finding) := object.union(finding, {"layer": input.layer.name}) if {
 _muted(finding) := _mute(finding, "observe") if {
 	input.policies[finding.layer].mode == "observe"
 } else := _mute(finding, "waived") if {
-	waiver := facts.value(_waivers).rules[finding.rule]
+	waiver := facts.value(facts.waivers).rules[finding.rule]
 	waiver.from <= input.time
 	input.time < waiver.until
 } else := finding
 
 _mute(finding, why) := object.union(finding, {"effect": "allow", "muted": why, "would": finding.effect})
-
-_waivers := {"kind": "evidence", "scope": "shared", "doc": concat("", ["waivers/", input.root])}
