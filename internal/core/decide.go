@@ -75,7 +75,7 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 }
 
 func (d *decision) evaluate(ctx context.Context) (*input.Output, error) {
-	d.in.Facts = []input.Fact{}
+	d.in.Facts = d.facts.Expected(ctx)
 	for round := 0; ; round++ {
 		out, err := d.bundle.Evaluate(ctx, d.in, d.inForce)
 		if err != nil || len(out.Needs) == 0 {

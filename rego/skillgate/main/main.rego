@@ -21,7 +21,7 @@ needs contains need if {
 }
 
 needs contains facts.waivers if {
-	_raised[_]
+	_raised != set()
 	not facts.answered(facts.waivers)
 }
 
@@ -55,8 +55,8 @@ skills := [skill |
 
 # METADATA
 # description: What switched the gates off; undefined while they are on.
-off := input.settings.off if {
-	input.settings.off
+off := switch if {
+	switch := input.settings.off
 } else := "session" if {
 	input.evidence.session.switches.off
 }
