@@ -22,6 +22,11 @@ type Usage struct {
 	// Calls are dotted names with import aliases resolved, such as pandas.read_csv. R's pkg::f is pkg.f.
 	// A method on an expression starts with a dot.
 	Calls []string `json:"calls"`
+
+	// Effects are the commands and files that the code spells out, in order.
+	Effects []Effect `json:"-"`
+	// ChangesFolder says that the relative paths in Effects may start anywhere.
+	ChangesFolder bool `json:"-"`
 }
 
 // Scan reads source in the given language. Any other language uses nothing.

@@ -5,6 +5,9 @@ import "strings"
 // maxPythonNesting bounds code inside code: exec strings and f-string fields.
 const maxPythonNesting = 4
 
+// maxStarred bounds the "from m import *" that a bare call is put down to.
+const maxStarred = 16
+
 type pythonScanner struct {
 	usage   *Usage
 	tokens  tokens
@@ -32,7 +35,7 @@ func scanPython(usage *Usage, source string, depth int) {
 		}
 		dotted, next := s.dotted(i)
 		if s.tokens.is(next, "(") {
-			s.call(dotted, s.tokens.is(i-1, "."), s.tokens.at(next+1), depth)
+			s.call(dotted, s.tokens.is(i-1, "."), next+1, depth)
 		}
 		i = next - 1
 	}
@@ -103,7 +106,8 @@ func (s *pythonScanner) imported(module string) {
 	}
 }
 
-func (s *pythonScanner) call(dotted string, isMethod bool, argument token, depth int) {
+func (s *pythonScanner) call(dotted string, isMethod bool, arguments, depth int) {
+	argument := s.tokens.at(arguments)
 	head, _, _ := strings.Cut(dotted, ".")
 	switch target, aliased := s.aliases[head]; {
 	case isMethod:
@@ -113,11 +117,12 @@ func (s *pythonScanner) call(dotted string, isMethod bool, argument token, depth
 	case s.defined[strings.TrimPrefix(dotted, "self.")]:
 		return
 	case head == dotted:
-		for _, module := range s.starred {
+		for _, module := range s.starred[:min(len(s.starred), maxStarred)] {
 			s.usage.Calls = append(s.usage.Calls, module+"."+dotted)
 		}
 	}
 	s.usage.Calls = append(s.usage.Calls, dotted)
+	s.noteEffect(dotted, arguments)
 	if argument.kind != text {
 		return
 	}

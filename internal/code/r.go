@@ -23,6 +23,7 @@ func scanR(usage *Usage, source string) {
 			usage.Calls = append(usage.Calls, t.at(i-2).value+"."+current.value)
 		case !defined[current.value]:
 			usage.Calls = append(usage.Calls, current.value)
+			noteREffect(usage, t, i)
 		}
 	}
 }

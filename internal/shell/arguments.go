@@ -31,6 +31,9 @@ func (r role) takesRest() bool {
 func readArguments(row *program, words []word) *arguments {
 	a := &arguments{row: row, byRole: map[role][]word{}}
 	optionsEnded, afterUnknown := row.has(traitNoOptions), false
+	if row.has(traitBundled) && len(words) > 0 && !words[0].dynamic && !strings.HasPrefix(words[0].text, "-") {
+		words = append([]word{{text: "-" + words[0].text}}, words[1:]...)
+	}
 	for len(words) > 0 {
 		current := words[0]
 		if !optionsEnded && current.text == "--" {
@@ -138,7 +141,7 @@ func (a *arguments) readNamed(name, value string, attached bool, words []word) (
 	found, known := a.option(name)
 	a.flags = append(a.flags, name)
 	a.hasUnknownOption = a.hasUnknownOption || !known
-	if found.trait != "" {
+	if found.trait != "" && !strings.EqualFold(value, "$false") {
 		a.traits = append(a.traits, found.trait)
 	}
 	rest := words[1:]
@@ -167,16 +170,24 @@ func (a *arguments) readNamed(name, value string, attached bool, words []word) (
 
 func (a *arguments) assignRoles() {
 	operands := a.operands[a.subcommands:]
+	if a.has(traitInPlace) && len(operands) > 1 && operands[0].text == "" {
+		operands = operands[1:] // The empty backup suffix of BSD's sed -i.
+	}
+	if a.row.rest == roleLink && len(operands) == 1 && len(a.byRole[roleDestDir]) == 0 {
+		operands = append(slices.Clone(operands), word{text: "."})
+	}
+	if a.has(traitFolders) {
+		a.byRole[roleMkdir] = operands
+		return
+	}
 	isSupplied := func(r role) bool {
 		switch r {
 		case rolePattern:
 			return len(a.byRole[rolePattern])+len(a.byRole[rolePatternFile]) > 0
 		case roleDest:
 			return len(a.byRole[roleDest])+len(a.byRole[roleDestDir]) > 0
-		case roleWrite:
-			return a.row.has(traitFoldCase) && len(a.byRole[roleWrite]) > 0
 		}
-		return false
+		return a.row.has(traitFoldCase) && r != roleText && len(a.byRole[r]) > 0
 	}
 	for _, r := range a.row.first {
 		if r.takesRest() && len(a.byRole[r]) > 0 {

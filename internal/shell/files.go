@@ -27,9 +27,25 @@ var opOfRole = []struct {
 
 // touchFiles records the files that a call's arguments name.
 func (w *walker) touchFiles(c *invocation) {
-	var sources []File
+	if c.row.has(traitFoldCase) {
+		w.bindParameters(c)
+	}
+	var sources []source
+	for _, argument := range c.byRole[roleLink] {
+		sources = append(sources, source{name: word{text: path.Base(argument.text), dynamic: argument.dynamic}})
+	}
+	for _, argument := range c.byRole[roleArchive] {
+		if c.has(traitCreates) {
+			w.record(argument, File{Seq: c.Seq, Op: OpWrite}, c.in)
+		} else {
+			w.record(argument, File{Seq: c.Seq, Op: OpRead}, c.in)
+		}
+	}
 	for _, entry := range opOfRole {
 		access := File{Seq: c.Seq, Op: entry.op, Recursive: c.has(traitRecursive)}
+		if entry.op == OpDelete {
+			access.Filter = deletable(c)
+		}
 		access.Shown = entry.role == roleRead && c.has(traitShows) && c.at.stdout == nil && !c.has(traitInPlace)
 		for _, argument := range c.byRole[entry.role] {
 			if entry.op == OpRead && c.has(traitSearch) && !w.namesFile(argument, c.in) {
@@ -38,7 +54,9 @@ func (w *walker) touchFiles(c *invocation) {
 			files := w.record(argument, access, c.in)
 			switch {
 			case entry.role == roleCopy || entry.role == roleMove:
-				sources = append(sources, files...)
+				sources = append(sources, sourcesOf(c, argument, files)...)
+			case entry.role == roleWrite && len(c.byRole[roleContent]) > 0:
+				w.store(files, echoed(c.byRole[roleContent]), c.has(traitAppend))
 			case entry.role == roleWrite && c.has(traitPasses):
 				w.store(files, c.at.stdin, c.has(traitAppend))
 			}
@@ -51,6 +69,17 @@ func (w *walker) touchFiles(c *invocation) {
 		}
 	}
 	w.recordDestinations(c, sources)
+}
+
+// deletable is what a delete can take of the things that a search gives it, as a find expression.
+func deletable(c *invocation) []string {
+	switch {
+	case c.has(traitEmptyOnly):
+		return []string{"-empty"}
+	case !c.has(traitRecursive):
+		return []string{"!", "-type", "d"}
+	}
+	return nil
 }
 
 // recordGiven takes a program to read the existing files among its arguments, also in the forms key=file and @file.
@@ -74,29 +103,6 @@ func (w *walker) namesFile(argument word, at *scope) bool {
 	})
 }
 
-func (w *walker) recordDestinations(c *invocation, sources []File) {
-	for _, destination := range slices.Concat(c.byRole[roleDest], c.byRole[roleDestDir]) {
-		if host, _, isRemote := strings.Cut(destination.text, ":"); isRemote && len(host) > 1 && !strings.Contains(host, "/") {
-			continue
-		}
-		folder := w.folder(destination, c.in)
-		isFolder := len(c.byRole[roleDestDir]) > 0 || len(sources) > 1 || strings.HasSuffix(destination.text, "/") || w.folders[folder] || paths.IsDir(folder)
-		if len(sources) == 0 {
-			w.record(destination, File{Seq: c.Seq, Op: OpWrite}, c.in)
-		}
-		for _, source := range sources {
-			target := destination
-			if isFolder {
-				target = word{text: destination.text + "/" + path.Base(source.Path), dynamic: destination.dynamic || source.Dynamic}
-			}
-			files := w.record(target, File{Seq: c.Seq, Op: OpWrite, From: source.Path, Recursive: paths.IsDir(source.Path)}, c.in)
-			if len(sources) == 1 {
-				w.store(files, w.streamOf(word{text: source.Path, dynamic: source.Dynamic}, c.in), false)
-			}
-		}
-	}
-}
-
 // record notes one kind of access to each file that a word names.
 func (w *walker) record(argument word, access File, at *scope) (files []File) {
 	if argument.text == "" || argument.text == "-" || (argument.origin != nil && argument.origin.isPipe) {
@@ -107,7 +113,12 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 			continue
 		}
 		file := access
-		file.Path, file.Dynamic, file.Filter, file.Recursive = place.Path, place.Dynamic, place.Filter, access.Recursive || place.Recursive
+		file.Path, file.Dynamic, file.Filter, file.Recursive = place.Path, place.Dynamic, nil, access.Recursive || place.Recursive
+		if place.Recursive {
+			file.Filter = slices.Concat(place.Filter, access.Filter)
+		} else if file.Op == OpDelete && !file.Dynamic && entersLink(argument.text) {
+			file.Path = paths.Real(file.Path)
+		}
 		switch {
 		case file.Op == OpRead && place.Recursive:
 			// A recursive search names no file.
@@ -123,6 +134,11 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 		w.refuse("it names more than %d files", maxFiles)
 	}
 	return files
+}
+
+// entersLink is true of "link/", which names the link's target.
+func entersLink(text string) bool {
+	return strings.HasSuffix(text, "/") || strings.HasSuffix(text, "/.")
 }
 
 const maxFiles = 5 * MaxCalls
@@ -165,7 +181,7 @@ func (w *walker) folder(argument word, at *scope) string {
 // expandGlobs replaces each pattern by the paths that match it. As in the shell, one that matches nothing stays.
 func (w *walker) expandGlobs(words []word, at *scope) (out []word) {
 	for _, argument := range words {
-		matches := matchGlob(argument.glob, at.cwd)
+		matches := matchGlob(argument.glob, at)
 		for _, match := range matches[:min(len(matches), maxGlobMatches)] {
 			out = append(out, word{text: match})
 		}
@@ -177,7 +193,8 @@ func (w *walker) expandGlobs(words []word, at *scope) (out []word) {
 }
 
 // matchGlob goes one segment at a time, so that its cost is bounded by the folders that the pattern names.
-func matchGlob(pattern, cwd string) []string {
+func matchGlob(pattern string, at *scope) []string {
+	cwd := at.cwd
 	if pattern == "" || (cwd == "" && !paths.IsAbs(pattern)) {
 		return nil
 	}
@@ -188,24 +205,24 @@ func matchGlob(pattern, cwd string) []string {
 			if i > 0 {
 				prefix += "/"
 			}
-			next = append(next, matchSegment(prefix, segment, cwd)...)
+			next = append(next, matchSegment(prefix, segment, at)...)
 		}
 		matches = next
 	}
 	return slices.DeleteFunc(matches, func(match string) bool { return !paths.Exists(paths.Join(cwd, match)) })
 }
 
-func matchSegment(prefix, segment, cwd string) (matches []string) {
+func matchSegment(prefix, segment string, at *scope) (matches []string) {
 	if !strings.ContainsAny(segment, "*?[") {
 		return []string{prefix + unescape(segment, `\*?[{`)}
 	}
-	folder := paths.Join(cwd, prefix)
+	folder := paths.Join(at.cwd, prefix)
 	if !paths.IsDir(folder) {
 		return nil
 	}
 	entries, _ := os.ReadDir(folder) // What cannot be listed matches nothing, as in the shell.
 	for _, entry := range entries {
-		if name := entry.Name(); (name[0] != '.' || segment[0] == '.') && doublestar.MatchUnvalidated(segment, name) {
+		if name := entry.Name(); (name[0] != '.' || segment[0] == '.' || at.powerShell) && doublestar.MatchUnvalidated(segment, name) {
 			matches = append(matches, prefix+name)
 		}
 	}

@@ -15,11 +15,13 @@ func (w *walker) runInner(c *invocation) {
 	switch {
 	case c.has(traitFind):
 		w.find(c)
+	case c.has(traitLists):
+		w.listItems(c)
 	case len(c.byRole[roleCommand])+len(c.byRole[roleSplit]) > 0:
 		w.runWrapped(c)
 	case len(c.byRole[roleModule]) > 0:
 		module := c.byRole[roleModule]
-		w.scanCode(code.Python, "import "+module[0].text, "")
+		w.runProgramText(code.Python, "import "+module[0].text, "", c.in)
 		w.run(module, nil, c.child())
 	case len(c.byRole[roleLine]) > 0:
 		for _, line := range c.byRole[roleLine] {
@@ -89,10 +91,24 @@ func (w *walker) runWrapped(c *invocation) {
 // withInput puts the words that xargs reads into its command.
 func withInput(words []word, c *invocation) []word {
 	input := word{text: "{}", dynamic: true, origin: &c.at.stdin}
-	if placeholders := c.byRole[rolePlaceholder]; len(placeholders) > 0 {
+	var known []word
+	if stdin := c.at.stdin; stdin.isKnown() && len(stdin.text) <= maxPathBytes && !strings.ContainsAny(stdin.text, `'"\`) {
+		for field := range strings.FieldsSeq(stdin.text) {
+			known = append(known, word{text: field})
+		}
+	}
+	placeholders := c.byRole[rolePlaceholder]
+	switch {
+	case len(placeholders) > 0:
 		input.text = placeholders[0].text
-	} else if !slices.Contains(c.Flags, "-i") {
+	case slices.Contains(c.Flags, "-i") || slices.Contains(c.Flags, "--replace") || (c.Program == "parallel" && slices.Contains(texts(words), "{}")):
+	case known != nil:
+		return slices.Concat(words, known)
+	default:
 		return append(slices.Clone(words), input)
+	}
+	if at := slices.Index(texts(words), input.text); at > 0 && known != nil {
+		words = slices.Concat(words[:at], known, words[at+1:])
 	}
 	return replacePlaceholder(words, input)
 }
@@ -135,6 +151,41 @@ func (w *walker) runSource(language, source, origin string, inner *scope) {
 	case languagePowerShell:
 		w.powerShell(source, inner)
 	default:
-		w.scanCode(language, source, origin)
+		w.runProgramText(language, source, origin, inner)
 	}
+}
+
+var opOfEffect = map[code.Verb]Op{code.Read: OpRead, code.Write: OpWrite, code.Delete: OpDelete, code.DeleteTree: OpDelete}
+
+// runProgramText notes what Python or R uses. Of inline code it also follows the commands and files that are spelled out.
+func (w *walker) runProgramText(language, source, origin string, at *scope) {
+	usage := code.Scan(language, source)
+	if len(usage.Imports)+len(usage.Calls) > 0 {
+		usage.Origin = origin
+		w.result.Code = append(w.result.Code, usage)
+	}
+	if origin != "" {
+		return
+	}
+	first := len(w.calls)
+	for _, effect := range usage.Effects {
+		inner := at.subshell()
+		inner.nested, inner.powerShell, inner.stdin, inner.stdout = true, false, stream{unknown: true}, &stream{}
+		if usage.ChangesFolder {
+			inner.cwd = ""
+		}
+		var words []word
+		for _, text := range effect.Words {
+			words = append(words, word{text: w.expandTilde(text, inner), dynamic: strings.Contains(text, "{")})
+		}
+		switch effect.Verb {
+		case code.RunLine:
+			w.bash(effect.Words[0], inner)
+		case code.Run:
+			w.run(words, nil, inner)
+		default:
+			w.record(words[0], File{Seq: w.seq, Op: opOfEffect[effect.Verb], Recursive: effect.Verb == code.DeleteTree}, inner)
+		}
+	}
+	obstruct(w.calls[first:], "it runs inside "+language)
 }

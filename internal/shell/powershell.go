@@ -64,6 +64,9 @@ func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call 
 	finish := func() {}
 	for i := 0; i < len(tokens); i++ {
 		switch operator := strings.TrimLeft(tokens[i].source, "123456*"); {
+		case tokens[i].continues && len(words) > 2 && cmdlets()[strings.ToLower(words[0].text)] != nil && strings.HasPrefix(words[len(words)-2].text, "-"):
+			// Each item of a parameter's list counts as that parameter given again.
+			words = append(words, words[len(words)-2], tokens[i].word)
 		case !tokens[i].operator:
 			words = append(words, tokens[i].word)
 		case (operator == ">" || operator == ">>") && i+1 < len(tokens):
@@ -92,10 +95,13 @@ func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scop
 	if strings.HasPrefix(name, "env:") {
 		at.alter("setting $" + name)
 	}
-	if len(value) == 1 && strings.ContainsAny(value[0].source[:1], `$'"@`) {
+	if len(value) == 1 && strings.ContainsAny(value[0].source[:1], `$'"@(`) && len(value[0].text) <= maxVariableBytes {
 		at.set(name, value[0].word)
 		return
 	}
-	obstruct(w.powerShellCommand(value, at), "its result is assigned")
+	if w.enter() {
+		obstruct(w.powerShellCommand(value, at), "its result is assigned")
+		w.leave()
+	}
 	at.forget(name)
 }

@@ -12,6 +12,8 @@ type powerShellToken struct {
 	word
 	source   string
 	operator bool
+	// continues says that a comma joins it to the token before.
+	continues bool
 }
 
 func (t powerShellToken) isOperator(text string) bool { return t.operator && t.source == text }
@@ -66,7 +68,9 @@ func (r *powerShellReader) command() (tokens []powerShellToken, separator string
 		case powerShellRedirect().MatchString(rest):
 			tokens = append(tokens, powerShellToken{source: r.take(len(powerShellRedirect().FindString(rest))), operator: true})
 		default:
+			continues := strings.HasSuffix(strings.TrimRight(r.source[:r.position], " \t"), ",")
 			tokens = append(tokens, r.token(len(tokens) == 0))
+			tokens[len(tokens)-1].continues = continues
 		}
 	}
 	return tokens, ";"
@@ -82,6 +86,9 @@ func (r *powerShellReader) token(isFirst bool) powerShellToken {
 			break
 		}
 		r.part(&f, r.position == start)
+	}
+	if r.position == start {
+		f.unquoted(r.take(1))
 	}
 	f.open = true
 	f.end()
@@ -139,11 +146,22 @@ func (r *powerShellReader) variable(source string) word {
 	switch name {
 	case "home", "env:home", "env:userprofile":
 		name = "HOME"
+	case "env:appdata":
+		return r.inHome("/AppData/Roaming", source)
+	case "env:localappdata":
+		return r.inHome("/AppData/Local", source)
 	case "pwd":
 		name = "PWD"
 	}
 	if value, known := r.at.lookup(name); known {
 		return joinWords(value)
+	}
+	return word{text: source, dynamic: true}
+}
+
+func (r *powerShellReader) inHome(below, source string) word {
+	if home, known := r.at.lookup("HOME"); known {
+		return word{text: joinWords(home).text + below}
 	}
 	return word{text: source, dynamic: true}
 }
@@ -171,8 +189,12 @@ func (r *powerShellReader) group() word {
 		}
 	}
 	inner := r.at.subshell()
-	inner.nested, inner.stdout = true, nil
+	inner.nested, inner.stdout = true, &stream{}
+	first := len(r.calls)
 	obstruct(r.powerShell(r.source[start+1:r.position], inner), "it is inside brackets")
 	r.at.merge(inner.state)
-	return word{text: "$" + r.source[start:r.position], dynamic: true}
+	if calls := r.calls[first:]; len(calls) == 1 && strings.EqualFold(calls[0].Program, "join-path") {
+		return word{text: strings.Join(calls[0].Operands, "/"), dynamic: len(calls[0].Dynamic) > 0}
+	}
+	return word{text: "$" + r.source[start:r.position], dynamic: true, origin: inner.stdout}
 }

@@ -28,6 +28,13 @@ const (
 	roleDelete      role = "delete"
 	roleMove        role = "move"
 	roleCopy        role = "copy"
+	roleLink        role = "link"
+	roleArchive     role = "archive"
+	roleInclude     role = "include"
+	roleExclude     role = "exclude"
+	roleContent     role = "content"
+	roleName        role = "name"
+	roleKind        role = "kind"
 	roleDest        role = "dest"
 	roleDestDir     role = "destdir"
 	roleMkdir       role = "mkdir"
@@ -77,6 +84,15 @@ const (
 	traitFind        trait = "find"
 	traitChdir       trait = "chdir"
 	traitAppend      trait = "append"
+	traitCreates     trait = "creates"
+	traitFolders     trait = "folders"
+	traitEmptyOnly   trait = "emptyonly"
+	traitExact       trait = "exact"
+	traitSlash       trait = "slash"
+	traitRenames     trait = "renames"
+	traitLists       trait = "lists"
+	traitForce       trait = "force"
+	traitBundled     trait = "bundled"
 )
 
 // option is a flag, which may have a trait, or takes a value, which has a role.
@@ -185,5 +201,11 @@ func (p *program) option(name string) (option, bool) {
 			best = full
 		}
 	}
+	if best == "" && slices.Contains(commonParameters, name) {
+		return option{role: roleText}, true
+	}
 	return p.options[best], best != ""
 }
+
+// commonParameters take a value in every cmdlet.
+var commonParameters = []string{"-erroraction", "-ea", "-warningaction", "-wa", "-errorvariable", "-ev", "-outvariable", "-ov", "-credential"}
