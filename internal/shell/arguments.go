@@ -87,7 +87,10 @@ func (a *arguments) descend(sub *program) {
 		a.options = map[string]option{}
 	}
 	maps.Copy(a.options, a.row.options)
-	maps.DeleteFunc(a.options, func(name string, o option) bool { return o.role != "" && len(name) == 2 })
+	// git's -C is not commit's, but conda's -n is run's too.
+	if len(sub.first) == 0 || !sub.first[0].takesRest() {
+		maps.DeleteFunc(a.options, func(name string, o option) bool { return o.role != "" && len(name) == 2 })
+	}
 	a.row = sub
 	a.subcommands++
 }

@@ -19,7 +19,7 @@ func sourcesOf(c *invocation, argument word, files []File) (sources []source) {
 	for _, file := range files {
 		name := word{text: path.Base(file.Path), dynamic: file.Dynamic}
 		switch {
-		case argument.origin != nil && argument.origin.found != nil:
+		case argument.origin != nil && argument.origin.found != nil && !argument.origin.isKnown():
 			name, file.Dynamic = word{text: "{}", dynamic: true}, true
 		case path.Base(argument.text) == "." || (c.has(traitSlash) && strings.HasSuffix(argument.text, "/")):
 			name.text = "."

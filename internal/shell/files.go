@@ -42,7 +42,7 @@ func (w *walker) touchFiles(c *invocation) {
 		}
 	}
 	for _, entry := range opOfRole {
-		access := File{Seq: c.Seq, Op: entry.op, Recursive: c.has(traitRecursive)}
+		access := File{Seq: c.Seq, Op: entry.op, Recursive: c.has(traitRecursive), Keeps: entry.op == OpWrite && c.has(traitAppend)}
 		if entry.op == OpDelete {
 			access.Filter = deletable(c)
 		}
@@ -65,7 +65,7 @@ func (w *walker) touchFiles(c *invocation) {
 	given := w.recordGiven(c)
 	if c.has(traitInPlace) {
 		for _, argument := range slices.Concat(c.byRole[roleRead], given) {
-			w.record(argument, File{Seq: c.Seq, Op: OpWrite, Recursive: c.has(traitRecursive)}, c.in)
+			w.record(argument, File{Seq: c.Seq, Op: OpWrite, Recursive: c.has(traitRecursive), Keeps: true}, c.in)
 		}
 	}
 	w.recordDestinations(c, sources)

@@ -83,32 +83,25 @@ func (w *walker) runWrapped(c *invocation) {
 		words = append([]word{{text: words[0].text[:version]}}, words[1:]...)
 	}
 	if c.has(traitAppends) {
-		words, inner.stdin = withInput(words, c), stream{unknown: true}
+		words, inner.stdin = w.withInput(words, c), stream{unknown: true}
 	}
 	w.run(words, env, inner)
 }
 
-// withInput puts the words that xargs reads into its command.
-func withInput(words []word, c *invocation) []word {
-	input := word{text: "{}", dynamic: true, origin: &c.at.stdin}
-	var known []word
-	if stdin := c.at.stdin; stdin.isKnown() && len(stdin.text) <= maxPathBytes && !strings.ContainsAny(stdin.text, `'"\`) {
+// withInput puts the words that xargs reads into its command. If they are known, so are the paths that they name.
+func (w *walker) withInput(words []word, c *invocation) []word {
+	stdin := c.at.stdin
+	if stdin.isKnown() && len(stdin.text) <= maxPathBytes && !strings.ContainsAny(stdin.text, `'"\`) && strings.TrimSpace(stdin.text) != "" {
+		stdin.found = &search{}
 		for field := range strings.FieldsSeq(stdin.text) {
-			known = append(known, word{text: field})
+			stdin.found.places = append(stdin.found.places, w.locate(word{text: field}, c.in)...)
 		}
 	}
-	placeholders := c.byRole[rolePlaceholder]
-	switch {
-	case len(placeholders) > 0:
+	input := word{text: "{}", dynamic: true, origin: &stdin}
+	if placeholders := c.byRole[rolePlaceholder]; len(placeholders) > 0 {
 		input.text = placeholders[0].text
-	case slices.Contains(c.Flags, "-i") || slices.Contains(c.Flags, "--replace") || (c.Program == "parallel" && slices.Contains(texts(words), "{}")):
-	case known != nil:
-		return slices.Concat(words, known)
-	default:
+	} else if !slices.Contains(c.Flags, "-i") && !slices.Contains(c.Flags, "--replace") && (c.Program != "parallel" || !slices.Contains(texts(words), "{}")) {
 		return append(slices.Clone(words), input)
-	}
-	if at := slices.Index(texts(words), input.text); at > 0 && known != nil {
-		words = slices.Concat(words[:at], known, words[at+1:])
 	}
 	return replacePlaceholder(words, input)
 }

@@ -122,6 +122,13 @@ _changes_state(call) if {
 	not _asks_for_help(call)
 }
 
+# These languages are not parsed, so inline code that names a guarded file and a way to change one has to do.
+_changes_state(call) if {
+	call.program in {"node", "deno", "bun", "perl", "ruby", "php", "javascript", "js", "typescript"}
+	regex.match(`\.skillgate\b|skill-gate\.off|/(state|\.config)/skillgate|\.claude/settings`, input.tool.command)
+	regex.match(`(?i)(write_?file|append_?file|file\.write|put_contents|unlink|rmsync|rm_rf|rename)`, input.tool.command)
+}
+
 _may_run_it(call) if call.mayWrap
 
 _may_run_it(call) if [call.program, call.operands[0]] == ["go", "run"]
