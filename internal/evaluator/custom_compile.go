@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage"
 
 	"github.com/skillgate-dev/skillgate/internal/policy"
 )
@@ -91,6 +92,9 @@ func (b *Bundle) compileModules(source policy.Source, place func(string) string)
 
 // Library gives the modules that a layer's Rego may import.
 func (b *Bundle) Library() (map[string]*ast.Module, error) { return b.parse(libraryFolder) }
+
+// Data gives the bundle's tables, for a layer's tests.
+func (b *Bundle) Data() storage.Store { return b.data }
 
 // ParseModules parses the Rego among some files, however it was saved. The modules are named by their places.
 func ParseModules(source policy.Source, place func(string) string) (modules map[string]*ast.Module, problems policy.Problems) {

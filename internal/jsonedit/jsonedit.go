@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,9 +19,15 @@ type File struct {
 	tree hujson.Value
 }
 
+// maxBrackets bounds the nesting, since the parser recurses.
+const maxBrackets = 100_000
+
 // Parse reads UTF-8 text.
 func Parse(text []byte) (*File, error) {
 	f := &File{}
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
+		return f, fmt.Errorf("it has more than %d lists and objects", maxBrackets)
+	}
 	return f, f.reset(text)
 }
 
@@ -104,13 +111,28 @@ func (f *File) appendTo(parent *hujson.Value, label string, value any) error {
 		return err
 	}
 	entry := f.newline() + indent + label + encoded
-	if len(spans) > 0 {
-		end := spans[len(spans)-1].end
-		return f.splice(end, end, ","+entry)
+	if len(spans) == 0 {
+		start, end := parent.StartOffset+1, parent.EndOffset-1
+		return f.splice(start, end, strings.TrimRight(string(f.text[start:end]), blanks)+entry+f.newline()+outer)
 	}
-	start, end := parent.StartOffset+1, parent.EndOffset-1
-	return f.splice(start, end, strings.TrimRight(string(f.text[start:end]), " \t\r\n")+entry+f.newline()+outer)
+	if !bytes.Contains(f.text[parent.StartOffset:parent.EndOffset], []byte("\n")) && !strings.Contains(encoded, "\n") {
+		entry = " " + label + encoded
+	}
+	// A comment at the end of the last entry's line stays with that entry.
+	end := spans[len(spans)-1].end
+	switch remark := lineRemark.FindSubmatch(f.text[end:parent.EndOffset]); {
+	case remark == nil:
+		return f.splice(end, end, ","+entry)
+	case len(remark[1]) > 0:
+		return f.splice(end, end+len(remark[0]), string(remark[0])+entry+",")
+	default:
+		return f.splice(end, end+len(remark[0]), ","+string(remark[0])+entry)
+	}
 }
+
+const blanks = " \t\r\n"
+
+var lineRemark = regexp.MustCompile(`^(,?)[ \t]*//[^\n]*[^\r\n]`)
 
 // Remove takes out the value at a place, undoing the Set that added it.
 func (f *File) Remove(pointer string) error {
@@ -121,7 +143,35 @@ func (f *File) Remove(pointer string) error {
 	parentPointer, _ := split(pointer)
 	parent := f.tree.Find(parentPointer)
 	spans := children(parent)
-	switch i := slices.IndexFunc(spans, func(s span) bool { return s.valueStart == value.StartOffset }); {
+	i := slices.IndexFunc(spans, func(s span) bool { return s.valueStart == value.StartOffset })
+	start, end := spans[i].start, spans[i].end
+	// The entry goes with its own line's comment and the blanks before it. Other comments stay.
+	rest := entryEnd.FindSubmatch(f.text[end:parent.EndOffset])
+	hasComma, after := len(rest[1]) > 0, end+len(rest[0])
+	from := parent.StartOffset + 1
+	if i > 0 {
+		from = spans[i-1].end
+	}
+	before, following := string(f.text[from:start]), string(f.text[after:parent.EndOffset-1])
+	kept, isLast := strings.TrimRight(before, blanks), i+1 == len(spans)
+	switch {
+	case !hasComma && (!isLast || strings.Contains(following, ",")), i > 0 && !strings.HasPrefix(before, ","):
+		return f.removeWithComments(parent, spans, i) // Its commas stand apart from the entries.
+	case len(spans) == 1 && kept == "" && strings.Trim(following, blanks) == "":
+		return f.splice(from, parent.EndOffset-1, "")
+	case !strings.HasPrefix(following, f.newline()) && (kept != "," || !isLast):
+		kept, after = before, after+len(following)-len(strings.TrimLeft(following, " \t"))
+	}
+	if !hasComma {
+		kept = strings.TrimPrefix(kept, ",")
+	}
+	return f.splice(from, after, kept)
+}
+
+var entryEnd = regexp.MustCompile(`^(,?)(?:[ \t]*//[^\n]*[^\r\n])?`)
+
+func (f *File) removeWithComments(parent *hujson.Value, spans []span, i int) error {
+	switch {
 	case i+1 < len(spans):
 		return f.splice(spans[i].start, spans[i+1].start, "")
 	case i > 0:

@@ -1,0 +1,105 @@
+// Package authoring checks and tests policy layers. Whatever a gate can judge, it asks that gate in a dry run.
+package authoring
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"testing/fstest"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+)
+
+// Project is where layers are tried out. Nothing is recorded in its engine's ledger.
+type Project struct {
+	Engine     *core.Engine
+	Root, Home string
+	Variables  settings.Variables
+}
+
+// compile gives nil for a layer that is not there, or that does not load.
+func (p Project) compile(location core.Location) (*evaluator.Layer, policy.Problems) {
+	bundle, err := evaluator.BuiltIn()
+	source, readErr := location.Read()
+	if err = errors.Join(err, readErr); err == nil && len(source) == 0 {
+		return nil, nil
+	}
+	if err == nil {
+		var layer *evaluator.Layer
+		if layer, err = bundle.Compile(source, location.Place, p.Home); err == nil {
+			return layer, layer.Warnings
+		}
+	}
+	if problems, is := errors.AsType[policy.Problems](err); is {
+		return nil, problems
+	}
+	return nil, policy.Problems{{File: location.Path, Message: err.Error()}}
+}
+
+// dryRun decides on a command in a new session, under one policy.json and with the gates on.
+func (p Project) dryRun(ctx context.Context, policyText []byte, dir, command string) (*core.Outcome, error) {
+	const hour = "3600000"
+	layer := func(text []byte) fs.FS { return fstest.MapFS{policy.FileName: {Data: text}} }
+	empty := layer([]byte(`{"version": 1}`))
+	outcome := p.Engine.Decide(ctx, core.Request{
+		Event: event.Event{Event: event.ToolBefore, Session: core.OwnSession + "check", Cwd: dir, Tool: &event.Tool{Kind: event.KindShell, Command: command}},
+		Environment: core.Environment{
+			Variables: settings.Variables{"HOME": p.Home, "SKILLGATE_DEADLINE_MS": hour}, ProjectDir: p.Root,
+			Layers: map[string]fs.FS{policy.System: empty, policy.User: empty, policy.Project: layer(policyText)},
+		},
+		DryRun: true,
+	})
+	if outcome.Failure != nil {
+		return nil, errors.New(outcome.Failure.Cause)
+	}
+	if outcome.Input.Settings.Off == "" {
+		return outcome, nil
+	}
+	outcome.Input.Settings.Off = ""
+	bundle, err := evaluator.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	out, err := bundle.Evaluate(ctx, outcome.Input, outcome.Layers)
+	if err == nil {
+		outcome.Decision.Findings = out.Findings
+	}
+	return outcome, err
+}
+
+// policyOf gives a policy.json with one rule.
+func policyOf(rule policy.Rule) []byte {
+	type requirement struct {
+		Passed []string `json:"passed"`
+		In     string   `json:"in,omitempty"`
+	}
+	written := struct {
+		ID      string        `json:"id"`
+		When    policy.When   `json:"when"`
+		Require []requirement `json:"require,omitempty"`
+	}{ID: rule.ID, When: rule.When}
+	for _, entry := range rule.Require {
+		if len(entry.Passed) > 0 {
+			written.Require = append(written.Require, requirement{entry.Passed, entry.In})
+		}
+	}
+	encoded, _ := json.Marshal(written) // Texts always encode.
+	return []byte(`{"version": 1, "rules": [` + string(encoded) + `]}`)
+}
+
+// RegoInput gives the input of an outcome as the Rego of its lowest layer saw it.
+func RegoInput(outcome *core.Outcome) input.Full {
+	full := input.Full{Input: *outcome.Input, Gates: []string{}, Policies: map[string]*policy.Policy{}}
+	for _, state := range full.Layers {
+		if layer := outcome.Layers[state.Name]; layer != nil {
+			full.Policies[state.Name], full.Layer, full.Policy = layer.Policy, &state, layer.Policy
+		}
+	}
+	return full
+}

@@ -1,0 +1,154 @@
+package authoring
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+// The folders of a suite, besides the built-in bundle's.
+const (
+	layerFolder     = "layer/"
+	fixturesFolder  = "fixtures/"
+	examplesPackage = "examples"
+	// exportMark makes a folder one that a later export may replace.
+	exportMark = ".skillgate-export"
+)
+
+// Suite is a layer's tests with all that they need, as the files of a folder that stock `opa test` can run.
+type Suite struct {
+	files    policy.Source
+	location core.Location
+	// examples says what each test of examplesPackage checks, by the test's name.
+	examples map[string]policy.Problem
+}
+
+// Suite gathers a layer's Rego tests, its fixtures, and a test for each example of its rules.
+func (p Project) Suite(ctx context.Context, location core.Location) (*Suite, error) {
+	layer, problems := p.compile(location)
+	bundle, err := evaluator.BuiltIn()
+	switch {
+	case problems.HasError():
+		return nil, problems
+	case layer == nil:
+		return nil, fmt.Errorf("there is no policy at %s", location.Path)
+	case err != nil:
+		return nil, err
+	}
+	s := &Suite{files: maps.Clone(bundle.Source), location: location, examples: map[string]policy.Problem{}}
+	return s, errors.Join(s.addData("policy", layer.Policy), s.addLayerFiles(), s.addExamples(ctx, p, layer.Policy))
+}
+
+func (s *Suite) addData(name string, value any) (err error) {
+	s.files[name+"/data.json"], err = json.MarshalIndent(value, "", "  ")
+	return err
+}
+
+func (s *Suite) addLayerFiles() error {
+	fixtures := map[string]json.RawMessage{}
+	err := errors.Join(
+		s.eachFile("", ".rego", func(name string, text []byte) error {
+			s.files[layerFolder+name] = text
+			return nil
+		}),
+		s.eachFile(fixturesFolder, ".json", func(name string, text []byte) error {
+			fixtures[strings.TrimSuffix(name, ".json")] = text
+			if err := json.Unmarshal(text, &json.RawMessage{}); err != nil {
+				return fmt.Errorf("%s is not valid JSON: %w", s.location.Place(fixturesFolder+name), err)
+			}
+			return nil
+		}),
+	)
+	if err != nil {
+		return err
+	}
+	return s.addData(strings.TrimSuffix(fixturesFolder, "/"), fixtures)
+}
+
+// eachFile gives the files of one of the layer's folders as UTF-8.
+func (s *Suite) eachFile(folder, suffix string, take func(name string, text []byte) error) error {
+	dir := filepath.Join(s.location.Path, folder)
+	if !paths.IsDir(dir) {
+		return nil
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); err == nil && strings.HasSuffix(name, suffix) && name[0] != '.' {
+			var content []byte
+			if content, err = textfile.ReadBytes(filepath.Join(dir, name), policy.MaxFileBytes); err == nil {
+				err = take(name, policy.Text(content))
+			}
+		}
+	}
+	return err
+}
+
+const exampleTest = `
+# %q
+%s if {
+	found := data.skillgate.gates.rules.findings with input as data.inputs.%[2]s
+	count(found) %s 0
+}
+`
+
+// addExamples gives each example to the rules gate, with its rule alone and without the rule's requirements.
+func (s *Suite) addExamples(ctx context.Context, p Project, parsed *policy.Policy) error {
+	module, inputs := "package "+examplesPackage+"\n", map[string]input.Full{}
+	for i, rule := range parsed.Rules {
+		if rule.Examples == nil {
+			continue
+		}
+		rule.Require = nil
+		for _, kind := range []struct {
+			key, verb, comparison string
+			commands              []string
+		}{{"match", "must match", ">", rule.Examples.Match}, {"noMatch", "must not match", "==", rule.Examples.NoMatch}} {
+			for j, command := range kind.commands {
+				claim := parsed.Problem(fmt.Sprintf("/rules/%d/examples/%s/%d", i, kind.key, j), fmt.Sprintf("rule.%s %s `%s`", rule.ID, kind.verb, command))
+				outcome, err := p.dryRun(ctx, policyOf(rule), p.Root, command)
+				if err != nil {
+					return fmt.Errorf("%v: %w", claim, err)
+				}
+				name := fmt.Sprintf("test_rule_%d_%s_%d", i, kind.key, j)
+				s.examples[name], inputs[name] = claim, RegoInput(outcome)
+				module += fmt.Sprintf(exampleTest, claim.Message, name, kind.comparison)
+			}
+		}
+	}
+	s.files[examplesPackage+"/examples_test.rego"] = []byte(module)
+	return s.addData("inputs", inputs)
+}
+
+// Export writes the suite into a folder that is new, empty, or an earlier export.
+func (s *Suite) Export(dir string) error {
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 && !paths.Exists(filepath.Join(dir, exportMark)) {
+		return fmt.Errorf("%s holds other files; export to a new folder", dir)
+	}
+	err := errors.Join(
+		textfile.Replace(filepath.Join(dir, exportMark), []byte("Written by `skillgate test --export`, which replaces these files.\n"), 0o644),
+		// Only these two folders have files whose names vary.
+		os.RemoveAll(filepath.Join(dir, layerFolder)), os.RemoveAll(filepath.Join(dir, "skillgate")),
+	)
+	for name, content := range s.files {
+		path := filepath.Join(dir, name)
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(path), 0o755)
+		}
+		if err == nil {
+			err = os.WriteFile(path, content, 0o644)
+		}
+	}
+	return err
+}
