@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -72,8 +73,8 @@ func dataOf(source policy.Source) (document map[string]any, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// OPA hashes what this reader makes of the data, which respells a number such as 1.0.
-	return document, util.Unmarshal(encoded, &document)
+	err = util.UnmarshalJSON(encoded, &document)
+	return document, err
 }
 
 // Read gives the layer in a bundle that one of the keys has signed.
@@ -106,9 +107,10 @@ func layerOf(read bundle.Bundle) (policy.Source, error) {
 	}
 	source := policy.Source{}
 	for _, module := range read.Modules {
-		name := strings.TrimPrefix(module.Path, "/")
-		if strings.ContainsAny(name, `/\`) {
-			return nil, fmt.Errorf("its module %s is in a folder, and a layer has none", name)
+		// A layer has no folders, and `opa build` names each module by its path on the builder's disk.
+		name := path.Base(module.Path)
+		if source[name] != nil {
+			return nil, fmt.Errorf("two of its modules are named %s", name)
 		}
 		if policy.IsLayerFile(name) {
 			source[name] = module.Raw
