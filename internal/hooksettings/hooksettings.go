@@ -41,7 +41,7 @@ func Command(words []string, host string) string {
 }
 
 var ours = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^('.*|\S*)\bskillgate(-hook(\.exe)?'?|(\.exe)?'? hook) \w+$`)
+	return regexp.MustCompile(`^('.*|\S*)\bskillgate(-hook(\.exe)?'?|(\.exe)?'? hook) \w+( \|\| exit \d)?$`)
 })
 
 // Editor edits settings files, and lists those that it changed.
@@ -76,13 +76,16 @@ func open(path string) (*document, error) {
 	return &document{file, path, raw}, nil
 }
 
-// placed is one of our hooks in a file.
-type placed struct {
+// Placed is one of our hooks in a file.
+type Placed struct {
 	Hook
-	pointer string
+	// Group is its place among the groups of its event, and Index its place in that group.
+	Group, Index int
 }
 
-func (d *document) ourHooks() (found []placed, err error) {
+func (p Placed) pointer() string { return fmt.Sprintf("/hooks/%s/%d/hooks/%d", p.Event, p.Group, p.Index) }
+
+func (d *document) ourHooks() (found []Placed, err error) {
 	var events map[string]json.RawMessage
 	if _, err := d.Get("/hooks", &events); err != nil {
 		return nil, fmt.Errorf(`%s: "hooks" is not an object, and the file was left as it is`, d.path)
@@ -94,7 +97,7 @@ func (d *document) ourHooks() (found []placed, err error) {
 			for j, raw := range g.Hooks {
 				hook := Hook{Event: name}
 				if _ = json.Unmarshal(raw, &hook); ours().MatchString(hook.Command) {
-					found = append(found, placed{hook, fmt.Sprintf("/hooks/%s/%d/hooks/%d", name, i, j)})
+					found = append(found, Placed{hook, i, j})
 				}
 			}
 		}
@@ -103,16 +106,12 @@ func (d *document) ourHooks() (found []placed, err error) {
 }
 
 // Installed lists our hooks in a settings file.
-func Installed(path string) (hooks []Hook, err error) {
+func Installed(path string) ([]Placed, error) {
 	d, err := open(path)
 	if err != nil {
 		return nil, err
 	}
-	found, err := d.ourHooks()
-	for _, hook := range found {
-		hooks = append(hooks, hook.Hook)
-	}
-	return hooks, err
+	return d.ourHooks()
 }
 
 // Install adds each hook after those already there, or brings an earlier one of ours up to date in its place.
@@ -127,11 +126,11 @@ func (e *Editor) Install(path string, hooks []Hook) error {
 	}
 	changed := false
 	for _, hook := range hooks {
-		switch i := slices.IndexFunc(present, func(p placed) bool { return p.Event == hook.Event }); {
+		switch i := slices.IndexFunc(present, func(p Placed) bool { return p.Event == hook.Event }); {
 		case i < 0:
 			err = d.Set("/hooks/"+hook.Event+"/-", map[string][]Hook{"hooks": {hook}})
 		case present[i].Hook != hook:
-			err = d.Set(present[i].pointer, hook)
+			err = d.Set(present[i].pointer(), hook)
 		default:
 			continue
 		}
@@ -175,9 +174,9 @@ func (e *Editor) Uninstall(paths ...string) error {
 	return nil
 }
 
-func (d *document) without(hooks []placed) ([]byte, error) {
+func (d *document) without(hooks []Placed) ([]byte, error) {
 	for _, hook := range slices.Backward(hooks) {
-		steps := strings.Split(hook.pointer, "/")
+		steps := strings.Split(hook.pointer(), "/")
 		// The hook, then its group, its event and "hooks", as far as each is left with nothing.
 		for _, level := range []struct{ remove, ifEmpty int }{{6, 0}, {4, 5}, {3, 3}, {2, 2}} {
 			var rest json.RawMessage
@@ -201,4 +200,11 @@ func (e *Editor) write(path string, content []byte) error {
 		return os.Remove(path)
 	}
 	return textfile.Replace(path, content, 0o644)
+}
+
+// Get decodes what a settings file holds at a JSON pointer. What is absent or unreadable leaves into as it is.
+func Get(path, pointer string, into any) {
+	if d, err := open(path); err == nil {
+		_, _ = d.Get(pointer, into)
+	}
 }

@@ -3,7 +3,9 @@
 package hosts
 
 import (
+	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/input"
 	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
@@ -17,6 +19,10 @@ type Host interface {
 	Install(Target) ([]string, error)
 	// Uninstall undoes Install, and gives the files that it changed.
 	Uninstall(Target) ([]string, error)
+	// Inspect reports how the host is set up for the project and for the user, and changes nothing.
+	Inspect(Target) Setup
+	// Probe is the payload with which the host would ask whether a shell command may run.
+	Probe(session, cwd, command string) any
 }
 
 // Exchange is what one payload means.
@@ -25,6 +31,10 @@ type Exchange struct {
 	Events []event.Event
 	// ProjectDir is where the host says that the project is, if it does.
 	ProjectDir string
+	// Control, if set, makes the events a command of the user's.
+	Control *input.Control
+	// Saw, if set, is given each event's outcome before Reply.
+	Saw func(*core.Outcome)
 	// Reply words the events' joint decision for the host.
 	Reply func(event.Decision) Reply
 }

@@ -48,13 +48,16 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 		}
 		return Reply{}
 	}
-	request.Environment.ProjectDir = exchange.ProjectDir
+	request.Environment.ProjectDir, request.Control = exchange.ProjectDir, exchange.Control
 	joint := event.Decision{Effect: event.Allow}
 	for i, e := range exchange.Events {
 		if request.Event = e; call.ID != "" {
 			request.ID = call.ID + strconv.FormatInt(int64(i), 36)
 		}
-		joint = join(joint, decider.Decide(ctx, request).Decision)
+		outcome := decider.Decide(ctx, request)
+		if joint = join(joint, outcome.Decision); exchange.Saw != nil {
+			exchange.Saw(outcome)
+		}
 	}
 	return exchange.Reply(joint)
 }

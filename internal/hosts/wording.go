@@ -12,12 +12,14 @@ import (
 // maxCharacters is what hosts pass to the model intact.
 const maxCharacters = 9800
 
+const objectionStart = "skillgate ["
+
 // Objections words a decision's findings, the muted ones aside; "" if there are none.
 func Objections(decision event.Decision) string {
 	var lines []string
 	for _, finding := range decision.Findings {
 		if finding.Effect != event.Allow {
-			lines = append(lines, strings.TrimSpace("skillgate ["+finding.Rule+"]: "+finding.Reason+" "+finding.Fix))
+			lines = append(lines, strings.TrimSpace(objectionStart+finding.Rule+"]: "+finding.Reason+" "+finding.Fix))
 		}
 	}
 	return fit(terminal.Safe(strings.Join(lines, "\n")))
@@ -27,6 +29,19 @@ func Objections(decision event.Decision) string {
 func ForModel(decision event.Decision) string {
 	return fit(Paragraphs(Objections(decision), decision.Context))
 }
+
+// WithoutAsk turns an ask into a denial, for a host whose hooks cannot put a question to the user.
+func WithoutAsk(decision event.Decision) event.Decision {
+	if decision.Effect == event.Ask {
+		decision.Effect = event.Deny
+		decision.Context = Paragraphs("This call needs the user's consent, and skillgate cannot ask for it here. "+
+			"Ask the user to do it themselves, or to set the rule aside with `skillgate waive`.", decision.Context)
+	}
+	return decision
+}
+
+// IsObjection reports whether a text is one that Objections wrote.
+func IsObjection(text string) bool { return strings.HasPrefix(text, objectionStart) }
 
 // Paragraphs joins the texts that are not empty.
 func Paragraphs(texts ...string) string {

@@ -2,10 +2,6 @@
 package claude
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/paths"
@@ -36,53 +32,26 @@ const (
 )
 
 type payload struct {
-	Hook      string `json:"hook_event_name"`
-	Session   string `json:"session_id"`
-	Cwd       string `json:"cwd"`
-	AgentID   string `json:"agent_id"`
-	AgentType string `json:"agent_type"`
-
-	Source      string `json:"source"`
-	Prompt      string `json:"prompt"`
+	hosts.HookPayload
 	CommandName string `json:"command_name"`
-	Answer      string `json:"last_assistant_message"`
-
-	ToolName     string          `json:"tool_name"`
-	ToolUseID    string          `json:"tool_use_id"`
-	ToolInput    json.RawMessage `json:"tool_input"`
-	ToolResponse json.RawMessage `json:"tool_response"`
-	Error        string          `json:"error"`
-	Interrupted  bool            `json:"is_interrupt"`
+	Error       string `json:"error"`
+	Interrupted bool   `json:"is_interrupt"`
 }
 
 // Translate reads one hook payload.
 func (Host) Translate(data []byte, variables settings.Variables) (*hosts.Exchange, error) {
 	var p payload
-	err := json.Unmarshal(data, &p)
-	if p.Hook == "" {
-		return nil, errors.Join(errors.New("the payload is not a JSON object with a hook_event_name"), err)
-	}
-	exchange := &hosts.Exchange{Reply: p.reply}
+	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, p.reply)
 	// cwd follows the shell's cd, so it may have left the project before we first hear of the session.
-	if dir := variables["CLAUDE_PROJECT_DIR"]; paths.IsAbs(dir) {
+	if dir := variables["CLAUDE_PROJECT_DIR"]; exchange != nil && paths.IsAbs(dir) {
 		exchange.ProjectDir = dir
 	}
-	if err == nil {
-		exchange.Events, err = p.events()
-	}
-	if err != nil {
-		return exchange, fmt.Errorf("the %s payload: %w", p.Hook, err)
-	}
-	return exchange, nil
+	return exchange, err
 }
 
-func (p *payload) event(name event.Name) event.Event {
-	e := event.Event{Event: name, Session: p.Session, Cwd: p.Cwd}
-	// A type without an id is a main session that was started with --agent.
-	if p.AgentID != "" {
-		e.Agent = &event.Agent{ID: p.AgentID, Type: p.AgentType}
-	}
-	return e
+// Probe is a PreToolUse.
+func (Host) Probe(session, cwd, command string) any {
+	return hosts.ShellProbe(preTool, "Bash", session, cwd, command)
 }
 
 var plainEvents = map[string]event.Name{
@@ -94,24 +63,27 @@ func (p *payload) events() ([]event.Event, error) {
 	var e event.Event
 	switch {
 	case p.Hook == sessionStart && p.Source == "compact":
-		// The second event brings the briefing back.
-		return []event.Event{p.event(event.SessionCompact), p.event(event.SessionStart)}, nil
+		return hosts.Compaction(p.Event(event.SessionCompact)), nil
 	case plainEvents[p.Hook] != "":
-		e = p.event(plainEvents[p.Hook])
+		e = p.Event(plainEvents[p.Hook])
 	case p.Hook == promptSubmit:
 		return p.promptEvents(), nil
 	case p.Hook == promptExpansion && p.CommandName != "":
-		e = p.event(event.Prompt)
+		e = p.Event(event.Prompt)
 		e.Source, e.Loaded = event.SourceHost, []string{p.CommandName}
 	case p.Hook == preTool || p.Hook == postTool || p.Hook == postToolFailure:
 		e, err := p.toolEvent()
 		return []event.Event{e}, err
 	// The summariser of a compaction stops as a sub-agent without a type.
 	case p.Hook == stop, p.Hook == subagentStop && p.AgentType != "":
-		e = p.event(event.Answer)
+		e = p.Event(event.Answer)
 		e.Text = p.Answer
 	default:
 		return nil, nil
 	}
 	return []event.Event{e}, nil
+}
+
+func (p *payload) reply(decision event.Decision) hosts.Reply {
+	return hosts.ClaudeStyleReply(p.Hook, decision)
 }

@@ -13,7 +13,7 @@ const noticeTag = "<task-notification>"
 
 // promptEvents tells the user's words from the host's notices, each of which ends a background call.
 func (p *payload) promptEvents() (events []event.Event) {
-	prompt := p.event(event.Prompt)
+	prompt := p.Event(event.Prompt)
 	prompt.Text = p.Prompt
 	if prompt.Agent != nil {
 		prompt.Source = event.SourceHost
@@ -37,7 +37,7 @@ func (p *payload) promptEvents() (events []event.Event) {
 var exitCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`exit code (\d+)[^"]*$`) })
 
 func (p *payload) ending(notice string) event.Event {
-	e := p.event(event.ToolAfter)
+	e := p.Event(event.ToolAfter)
 	e.Call, e.Tool, e.Result = element(notice, "tool-use-id"), &event.Tool{Kind: event.KindShell, Name: "Bash"}, &event.Result{}
 	summary := element(notice, "summary")
 	if strings.HasPrefix(summary, "Agent ") {

@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/event"
@@ -37,7 +36,7 @@ var kinds = map[string]event.Kind{
 }
 
 func (p *payload) toolEvent() (event.Event, error) {
-	e := p.event(event.ToolBefore)
+	e := p.Event(event.ToolBefore)
 	tool, err := p.tool()
 	e.Call, e.Tool = p.ToolUseID, tool
 	switch {
@@ -51,12 +50,10 @@ func (p *payload) toolEvent() (event.Event, error) {
 }
 
 func (p *payload) tool() (*event.Tool, error) {
-	tool := &event.Tool{Kind: cmp.Or(kinds[p.ToolName], event.KindOther), Name: p.ToolName}
 	var in toolInput
-	if tool.Kind != event.KindOther {
-		if err := json.Unmarshal(p.ToolInput, &in); err != nil {
-			return nil, fmt.Errorf("tool_input of %s: %w", p.ToolName, err)
-		}
+	tool, err := hosts.NewTool(kinds, p.ToolName, p.ToolInput, &in)
+	if err != nil {
+		return nil, err
 	}
 	switch tool.Kind {
 	case event.KindShell:
@@ -82,8 +79,6 @@ func (p *payload) tool() (*event.Tool, error) {
 		tool.Skill = in.Skill
 	case event.KindAgent:
 		tool.Type = cmp.Or(in.SubagentType, "general-purpose")
-	case event.KindOther:
-		tool.Input = p.ToolInput
 	}
 	return tool, nil
 }

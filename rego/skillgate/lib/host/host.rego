@@ -8,7 +8,10 @@ _phrase(name) := data.skillgate.lib.host.phrases[input.host][name] if {
 
 # METADATA
 # description: How to load a skill, given its catalog entry. The text starts with a capital and has no full stop.
-load_skill(skill) := replace(_phrase("loadSkill"), "{name}", skill.name)
+load_skill(skill) := strings.replace_n({"{name}": skill.name, "{file}": file}, _phrase("loadSkillFrom")) if {
+	skill.dir != ""
+	file := sprintf("'%s/SKILL.md'", [replace(skill.dir, "'", `'\''`)])
+} else := replace(_phrase("loadSkill"), "{name}", skill.name)
 
 # METADATA
 # description: How to read a whole file.

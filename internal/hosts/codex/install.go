@@ -1,0 +1,40 @@
+package codex
+
+import (
+	"github.com/skillgate-dev/skillgate/internal/hooksettings"
+	"github.com/skillgate-dev/skillgate/internal/hosts"
+)
+
+// The user's trust is bound to each hook's definition. Changing one here switches it off for everybody who upgrades.
+func (h Host) settings(target hosts.Target) hosts.Settings {
+	return hosts.Settings{
+		Host: h.Name(), Folder: ".codex", UserFolder: target.Variables.Folder("CODEX_HOME", ".codex"), File: "hooks.json",
+		Events: []string{sessionStart, promptSubmit, preTool, postTool, subagentStart, subagentStop, stop, postCompact, sessionEnd},
+		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
+			switch hook.Event {
+			case preTool:
+				// Codex lets the call run after any other status.
+				hook.Command = hosts.OrExit(hook.Command, 2)
+			case sessionEnd:
+				hook.Timeout = 3 // The most that Codex accepts.
+			}
+			return hook
+		},
+	}
+}
+
+// Install adds the hooks to hooks.json. Only the user can trust them.
+func (h Host) Install(target hosts.Target) ([]string, error) { return h.settings(target).Install(target) }
+
+// Uninstall takes the hooks out again.
+func (h Host) Uninstall(target hosts.Target) ([]string, error) { return h.settings(target).Uninstall(target) }
+
+// Inspect reads hooks.json, and the trust that config.toml records.
+func (h Host) Inspect(target hosts.Target) hosts.Setup {
+	settings := h.settings(target)
+	setup := settings.Inspect(target)
+	for _, installed := range setup.Hooks {
+		setup.Problems = append(setup.Problems, trustProblems(settings.UserFolder, target.Root, installed.File)...)
+	}
+	return setup
+}

@@ -1,0 +1,87 @@
+package opencode
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/patch"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+)
+
+var kinds = map[string]event.Kind{
+	"bash": event.KindShell, "read": event.KindRead, "grep": event.KindRead, "write": event.KindWrite, "edit": event.KindWrite,
+	"apply_patch": event.KindWrite, "skill": event.KindSkill, "task": event.KindAgent,
+}
+
+type arguments struct {
+	Command, Workdir, FilePath, Path, PatchText, Name string
+	Content, OldString, NewString                     *string
+	ReplaceAll                                        bool
+	SubagentType                                      string `json:"subagent_type"`
+}
+
+// toolEvents gives a tool.before, or with result a tool.after.
+func (p *payload) toolEvents(name, call string, encoded json.RawMessage, result func(*event.Tool) *event.Result) ([]event.Event, error) {
+	var in arguments
+	tool, err := hosts.NewTool(kinds, name, encoded, &in)
+	if err != nil {
+		return nil, err
+	}
+	e := p.event(event.ToolBefore)
+	switch e.Call, e.Tool = call, tool; tool.Kind {
+	case event.KindShell:
+		if tool.Command, tool.Dialect = in.Command, hosts.NativeDialect(p.Cwd); in.Workdir != "" {
+			e.Cwd = paths.Join(p.Cwd, in.Workdir)
+		}
+	case event.KindRead:
+		if tool.Path = in.FilePath; name == "grep" {
+			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
+		}
+	case event.KindWrite:
+		tool.Changes = []event.Change{{Path: in.FilePath, Content: in.Content, Old: in.OldString, New: in.NewString, All: in.ReplaceAll}}
+		if name == "apply_patch" {
+			tool.Changes, err = patch.Changes(in.PatchText, p.Cwd)
+		}
+	case event.KindSkill:
+		tool.Skill = in.Name
+	case event.KindAgent:
+		tool.Type = in.SubagentType
+	}
+	if result != nil {
+		e.Event, e.Result = event.ToolAfter, result(tool)
+	}
+	return []event.Event{e}, err
+}
+
+func (p *payload) success(tool *event.Tool) *event.Result {
+	var metadata struct {
+		Exit      *int
+		Truncated bool
+		Display   struct{ LineStart, LineEnd, TotalLines int }
+	}
+	understood := json.Unmarshal(p.Output.Metadata, &metadata) == nil
+	result := &event.Result{OK: new(true), Output: cmp.Or(p.Output.Output, hosts.JoinText(p.Output.Content)), Truncated: metadata.Truncated, Unseen: true}
+	switch shown := metadata.Display; tool.Kind {
+	case event.KindShell:
+		if result.OK = nil; understood && metadata.Exit != nil {
+			result.OK = new(*metadata.Exit == 0)
+		}
+		if result.Output == "(no output)" {
+			result.Output = ""
+		}
+	case event.KindRead:
+		result.Truncated = result.Truncated || !understood || shown.LineStart > 1 || shown.LineEnd < shown.TotalLines || hosts.HasCutLine(result.Output)
+	}
+	return result
+}
+
+// failure leaves a command's status unknown: it may not have run at all.
+func (p *payload) failure(tool *event.Tool) *event.Result {
+	result := &event.Result{Output: p.Input.Properties.Part.State.Error}
+	if tool.Kind != event.KindShell {
+		result.OK = new(false)
+	}
+	return result
+}

@@ -1,0 +1,137 @@
+package hosts
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/skillgate-dev/skillgate/internal/hooksettings"
+)
+
+// TimeoutSeconds is well past the engine's own deadline, so that the engine's reason arrives first.
+const TimeoutSeconds = 30
+
+// Settings describes a host whose hooks are commands in JSON settings.
+type Settings struct {
+	// Host is also the name of the host's program.
+	Host string
+	// Folder is the host's folder in a project, and UserFolder the user's; that is "" without a home.
+	Folder, UserFolder string
+	// File is the settings' name in both. PrivateFile, if the host has one, is the project's that is not committed.
+	File, PrivateFile string
+	Events            []string
+	// Hook completes the hook of one event, which comes with its command and TimeoutSeconds.
+	Hook func(hooksettings.Hook) hooksettings.Hook
+}
+
+// OrExit makes a hook's command end with a certain status whenever it fails, as when its program is gone.
+func OrExit(command string, status int) string {
+	if runtime.GOOS == "windows" {
+		return command // Windows PowerShell has no ||.
+	}
+	return command + " || exit " + strconv.Itoa(status)
+}
+
+// files gives the file to install into, then the others that may hold our hooks for the same target.
+func (s Settings) files(target Target) ([]string, error) {
+	shared, private := filepath.Join(target.Root, s.Folder, s.File), filepath.Join(target.Root, s.Folder, s.PrivateFile)
+	user := filepath.Join(s.UserFolder, s.File)
+	switch {
+	case !target.User && target.Portable && s.PrivateFile == "":
+		return []string{shared}, nil
+	case !target.User && target.Portable:
+		return []string{shared, private}, nil
+	case !target.User && s.PrivateFile != "":
+		return []string{private, shared}, nil
+	case s.UserFolder == "":
+		return nil, ErrNoHome
+	case target.User:
+		return []string{user}, nil
+	}
+	// A path of this machine stays out of a file that the team commits.
+	return []string{user, shared}, nil
+}
+
+// Install is Host.Install.
+func (s Settings) Install(target Target) ([]string, error) {
+	files, err := s.files(target)
+	if err != nil {
+		return nil, err
+	}
+	hooks := make([]hooksettings.Hook, len(s.Events))
+	for i, name := range s.Events {
+		hooks[i] = s.Hook(hooksettings.Hook{Event: name, Type: "command", Command: hooksettings.Command(target.Command, s.Host), Timeout: TimeoutSeconds})
+	}
+	editor := hooksettings.Editor{StateDir: target.Variables.StateDir()}
+	if err := editor.Install(files[0], hooks); err != nil || !target.Portable {
+		return editor.Changed, err
+	}
+	// Hooks in both files would see every call twice.
+	err = editor.Uninstall(files[1:]...)
+	return editor.Changed, err
+}
+
+// Uninstall is Host.Uninstall.
+func (s Settings) Uninstall(target Target) ([]string, error) {
+	files, err := s.files(target)
+	editor := hooksettings.Editor{StateDir: target.Variables.StateDir()}
+	if err == nil {
+		err = editor.Uninstall(files...)
+	}
+	return editor.Changed, err
+}
+
+// Files lists the settings that apply in the target's project, the user's last.
+func (s Settings) Files(target Target) []string {
+	files := []string{filepath.Join(target.Root, s.Folder, s.File)}
+	if s.PrivateFile != "" {
+		files = append(files, filepath.Join(target.Root, s.Folder, s.PrivateFile))
+	}
+	// The project may be the home folder itself.
+	if user := filepath.Join(s.UserFolder, s.File); s.UserFolder != "" && user != files[0] {
+		files = append(files, user)
+	}
+	return files
+}
+
+// Inspect is the part of Host.Inspect that these hosts share.
+func (s Settings) Inspect(target Target) Setup {
+	setup := Setup{Found: IsThere(s.Host, filepath.Join(target.Root, s.Folder), s.UserFolder)}
+	for _, file := range s.Files(target) {
+		hooks, err := hooksettings.Installed(file)
+		if err != nil {
+			setup.Problems = append(setup.Problems, Problem{err.Error(), "Correct the file."})
+		}
+		if len(hooks) == 0 {
+			continue
+		}
+		line, _, _ := strings.Cut(hooks[0].Command, " || exit ")
+		command, _ := shell.Fields(line, nil) // It runs nothing; a line that needs a shell gives nil.
+		setup.Hooks = append(setup.Hooks, Installed{file, command})
+		missing := slices.DeleteFunc(slices.Clone(s.Events), func(name string) bool {
+			return slices.ContainsFunc(hooks, func(hook hooksettings.Placed) bool { return hook.Event == name })
+		})
+		if len(missing) > 0 {
+			setup.Problems = append(setup.Problems, Problem{
+				file + " has no skillgate hook for " + strings.Join(missing, ", ") + ".", InitCure(s.Host, filepath.Dir(file) == s.UserFolder),
+			})
+		}
+	}
+	return setup
+}
+
+// SwitchedOff reports the first of the settings that switches all hooks off, by holding value at a JSON pointer.
+func (s Settings) SwitchedOff(target Target, pointer string, value bool) []Problem {
+	for _, file := range s.Files(target) {
+		var found *bool
+		if hooksettings.Get(file, pointer, &found); found != nil && *found == value {
+			key := strings.ReplaceAll(pointer[1:], "/", ".")
+			return []Problem{{file + " switches all hooks off.", "Remove " + key + " from it."}}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package hosts
+
+import (
+	"errors"
+	"os/exec"
+	"slices"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
+)
+
+// ErrNoHome says that a user's settings have no place.
+var ErrNoHome = errors.New("HOME is not set, so the user's settings cannot be found")
+
+// Setup is what Inspect finds.
+type Setup struct {
+	// Found says that the host's program or one of its folders is there.
+	Found bool
+	// Hooks has an entry for each file that makes the host call skillgate.
+	Hooks    []Installed
+	Problems []Problem
+}
+
+// Installed is a file that makes a host call skillgate.
+type Installed struct {
+	File string
+	// Command is what the host runs before a tool, with the host's name; nil if that cannot be told.
+	Command []string
+}
+
+// Problem is something that keeps the gates from working, and what the user can do about it.
+type Problem struct {
+	What string `json:"problem"`
+	Cure string `json:"cure"`
+}
+
+// IsThere reports whether a program is on the PATH or one of some folders exists.
+func IsThere(program string, folders ...string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil || slices.ContainsFunc(folders, paths.IsDir)
+}
+
+// InitCure is the cure for hooks that are missing or out of date.
+func InitCure(host string, user bool) string {
+	if user {
+		host += " --user"
+	}
+	return "Run `skillgate init --host " + host + "`."
+}

@@ -1,0 +1,130 @@
+// Package shim holds what the hosts with a JavaScript plugin share: the plugin's file, and the reply that it reads.
+package shim
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+//go:embed client.mjs
+var client string
+
+const (
+	header       = "// Written by `skillgate init`, which replaces this file. `skillgate uninstall` removes it.\n"
+	maxFileBytes = 1 << 20
+	commandsLine = `(?m)^const commands = (.*);\r?$`
+)
+
+// Verdict is the client's type of that name.
+type Verdict struct {
+	Effect   event.Effect `json:"effect"`
+	Text     string       `json:"text,omitempty"`
+	Notice   string       `json:"notice,omitempty"`
+	Hold     bool         `json:"hold,omitempty"`
+	Withhold bool         `json:"withhold,omitempty"`
+}
+
+// NewVerdict words a decision.
+func NewVerdict(decision event.Decision) Verdict {
+	return Verdict{Effect: decision.Effect, Text: hosts.ForModel(decision), Notice: hosts.Objections(decision)}
+}
+
+// Reply prints the verdict, or nothing if it has nothing to say.
+func (v Verdict) Reply() hosts.Reply {
+	if v == (Verdict{Effect: event.Allow}) {
+		return hosts.Reply{}
+	}
+	return hosts.JSONReply(v)
+}
+
+type commands struct {
+	Hook []string `json:"hook"`
+	CLI  []string `json:"cli"`
+}
+
+// Plugin is the source of a host's plugin, which imports the client on one line.
+type Plugin string
+
+// bundle makes one file of the plugin and the client. The client exports nothing there: OpenCode calls every export.
+func (p Plugin) bundle(hook []string) []byte {
+	folder, program := path.Split(hook[0])
+	encoded, _ := json.Marshal(commands{hook, []string{folder + strings.Replace(program, "skillgate-hook", "skillgate", 1)}}) // Strings always encode.
+	inlined := regexp.MustCompile(commandsLine).ReplaceAllLiteralString(strings.ReplaceAll(client, "\nexport ", "\n"), "const commands = "+string(encoded)+";")
+	return []byte(header + regexp.MustCompile(`(?m)^import .*/shim/client\.mjs";`).ReplaceAllLiteralString(string(p), inlined))
+}
+
+// read gives nil if there is no file.
+func read(file string) ([]byte, error) {
+	content, err := textfile.ReadBytes(file, maxFileBytes)
+	if textfile.IsAbsent(err) {
+		return nil, nil
+	}
+	// Git may have changed the line ends.
+	content = bytes.ReplaceAll(textfile.Decode(content), []byte("\r\n"), []byte("\n"))
+	if err == nil && !bytes.HasPrefix(content, []byte(header)) {
+		return nil, fmt.Errorf("%s was not written by skillgate, and was left as it is", file)
+	}
+	return content, err
+}
+
+// Install writes the plugin, and gives the file if that changed it.
+func (p Plugin) Install(file string, hook []string) ([]string, error) {
+	present, err := read(file)
+	content := p.bundle(hook)
+	if err != nil || bytes.Equal(present, content) {
+		return nil, err
+	}
+	if err := textfile.Replace(file, content, 0o644); err != nil {
+		return nil, err
+	}
+	return []string{file}, nil
+}
+
+// Uninstall removes plugins, and gives those that were there.
+func Uninstall(files ...string) (removed []string, err error) {
+	for _, file := range files {
+		present, err := read(file)
+		if err == nil && present != nil {
+			if err = os.Remove(file); err == nil {
+				removed = append(removed, file)
+			}
+		}
+		if err != nil {
+			return removed, err
+		}
+	}
+	return removed, nil
+}
+
+// Inspect adds a plugin's file to a setup, if it is there.
+func (p Plugin) Inspect(setup *hosts.Setup, host, file string, user bool) {
+	present, err := read(file)
+	if err != nil {
+		setup.Problems = append(setup.Problems, hosts.Problem{What: err.Error(), Cure: "Move it away. " + hosts.InitCure(host, user)})
+	}
+	if present == nil {
+		return
+	}
+	var found commands
+	if line := regexp.MustCompile(commandsLine).FindSubmatch(present); line != nil {
+		_ = json.Unmarshal(line[1], &found) // An edited line is reported below.
+	}
+	installed := hosts.Installed{File: file}
+	if len(found.Hook) == 0 || !bytes.Equal(present, p.bundle(found.Hook)) {
+		setup.Problems = append(setup.Problems, hosts.Problem{What: file + " was edited, or is from another version.", Cure: hosts.InitCure(host, user)})
+	}
+	if len(found.Hook) > 0 {
+		installed.Command = append(found.Hook, host)
+	}
+	setup.Hooks = append(setup.Hooks, installed)
+}
