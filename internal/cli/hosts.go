@@ -6,9 +6,13 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/claude"
+	"github.com/skillgate-dev/skillgate/internal/hosts/codex"
+	"github.com/skillgate-dev/skillgate/internal/hosts/dsh"
+	"github.com/skillgate-dev/skillgate/internal/hosts/gemini"
+	"github.com/skillgate-dev/skillgate/internal/hosts/opencode"
 )
 
-var knownHosts = []hosts.Host{claude.Host{}}
+var knownHosts = []hosts.Host{claude.Host{}, dsh.Host{}, codex.Host{}, gemini.Host{}, opencode.Host{}}
 
 func hostNames() string {
 	names := make([]string, len(knownHosts))

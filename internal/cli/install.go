@@ -6,11 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/starter"
+	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 func init() {
@@ -26,7 +28,7 @@ func init() {
 			Name:        "init",
 			Category:    groupSetUp,
 			Usage:       "write a starter policy and hook skillgate into a host",
-			Description: "Existing settings and an existing policy are kept.\n\n" + example("skillgate init --host claude"),
+			Description: "Without --host it sets up each host that it finds. Existing settings and an existing policy are kept.\n\n" + example("skillgate init --host claude"),
 			Flags:       flags(),
 			Action:      install,
 		}
@@ -91,16 +93,31 @@ func install(c *cli.Context) error {
 	if err = errors.Join(err, targetErr); err != nil {
 		return err
 	}
+	notes := terminal.SafeWriter(c.App.ErrWriter)
+	if !c.IsSet("host") {
+		chosen = slices.DeleteFunc(slices.Clone(chosen), func(host hosts.Host) bool { return !host.Inspect(target).Found })
+	}
+	if len(chosen) == 0 {
+		fmt.Fprintf(notes, "No host was found, so no hook is installed. Name one with --host: %s.\n", hostNames())
+	}
 	changed, err := changeHosts(chosen, target, hosts.Host.Install)
 	if err == nil && !target.User {
 		var written []string
 		written, err = starter.Write(target.Root)
 		changed = append(changed, written...)
 	}
-	if !target.Portable {
-		fmt.Fprintln(c.App.ErrWriter, "skillgate is not on your PATH, so the hooks name it by its path on this machine.")
+	if err = errors.Join(err, printChanged(c, changed)); err != nil {
+		return err
 	}
-	return errors.Join(err, printChanged(c, changed))
+	if !target.Portable && len(chosen) > 0 {
+		fmt.Fprintln(notes, "skillgate is not on your PATH, so the hooks name it by its path on this machine, in settings that a team does not commit.")
+	}
+	for _, host := range chosen {
+		for _, problem := range host.Inspect(target).Problems {
+			fmt.Fprintf(notes, "%s: %s %s\n", host.Name(), problem.What, problem.Cure)
+		}
+	}
+	return nil
 }
 
 func uninstall(c *cli.Context) error {

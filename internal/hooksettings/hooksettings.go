@@ -83,7 +83,9 @@ type Placed struct {
 	Group, Index int
 }
 
-func (p Placed) pointer() string { return fmt.Sprintf("/hooks/%s/%d/hooks/%d", p.Event, p.Group, p.Index) }
+func (p Placed) pointer() string {
+	return fmt.Sprintf("/hooks/%s/%d/hooks/%d", p.Event, p.Group, p.Index)
+}
 
 func (d *document) ourHooks() (found []Placed, err error) {
 	var events map[string]json.RawMessage

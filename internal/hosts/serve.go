@@ -35,7 +35,7 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 	}()
 	ctx, cancel := context.WithTimeout(ctx, call.Environment.Variables.Deadline())
 	defer cancel()
-	request := core.Request{Environment: call.Environment}
+	request := core.Request{Environment: call.Environment, ID: call.ID}
 	request.Environment.Host = call.Host.Name()
 	exchange, err := call.Host.Translate(textfile.Decode(call.Payload), call.Environment.Variables)
 	if err != nil {

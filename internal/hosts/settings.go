@@ -23,7 +23,9 @@ type Settings struct {
 	Folder, UserFolder string
 	// File is the settings' name in both. PrivateFile, if the host has one, is the project's that is not committed.
 	File, PrivateFile string
-	Events            []string
+	// MergesEqual says that the host runs a command once, however many files name it.
+	MergesEqual bool
+	Events      []string
 	// Hook completes the hook of one event, which comes with its command and TimeoutSeconds.
 	Hook func(hooksettings.Hook) hooksettings.Hook
 }
@@ -121,6 +123,7 @@ func (s Settings) Inspect(target Target) Setup {
 			})
 		}
 	}
+	setup.RunsOnce = s.MergesEqual && !slices.ContainsFunc(setup.Hooks, func(other Installed) bool { return !slices.Equal(other.Command, setup.Hooks[0].Command) })
 	return setup
 }
 

@@ -16,7 +16,9 @@ type Setup struct {
 	// Found says that the host's program or one of its folders is there.
 	Found bool
 	// Hooks has an entry for each file that makes the host call skillgate.
-	Hooks    []Installed
+	Hooks []Installed
+	// RunsOnce says that the host takes the hooks of all those files for one.
+	RunsOnce bool
 	Problems []Problem
 }
 

@@ -13,7 +13,7 @@ var hooked = []string{
 func (h Host) settings(target hosts.Target) hosts.Settings {
 	return hosts.Settings{
 		Host: h.Name(), Folder: ".claude", UserFolder: target.Variables.Folder("CLAUDE_CONFIG_DIR", ".claude"),
-		File: "settings.json", PrivateFile: "settings.local.json", Events: hooked,
+		File: "settings.json", PrivateFile: "settings.local.json", Events: hooked, MergesEqual: true,
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call, but not lock the user out of prompting or finishing.
 			if hook.Event == preTool {
@@ -25,10 +25,14 @@ func (h Host) settings(target hosts.Target) hosts.Settings {
 }
 
 // Install adds the hooks to Claude Code's settings.
-func (h Host) Install(target hosts.Target) ([]string, error) { return h.settings(target).Install(target) }
+func (h Host) Install(target hosts.Target) ([]string, error) {
+	return h.settings(target).Install(target)
+}
 
 // Uninstall takes the hooks out again.
-func (h Host) Uninstall(target hosts.Target) ([]string, error) { return h.settings(target).Uninstall(target) }
+func (h Host) Uninstall(target hosts.Target) ([]string, error) {
+	return h.settings(target).Uninstall(target)
+}
 
 // Inspect reads the settings.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {

@@ -24,10 +24,14 @@ func (h Host) settings(target hosts.Target) hosts.Settings {
 }
 
 // Install adds the hooks to hooks.json. Only the user can trust them.
-func (h Host) Install(target hosts.Target) ([]string, error) { return h.settings(target).Install(target) }
+func (h Host) Install(target hosts.Target) ([]string, error) {
+	return h.settings(target).Install(target)
+}
 
 // Uninstall takes the hooks out again.
-func (h Host) Uninstall(target hosts.Target) ([]string, error) { return h.settings(target).Uninstall(target) }
+func (h Host) Uninstall(target hosts.Target) ([]string, error) {
+	return h.settings(target).Uninstall(target)
+}
 
 // Inspect reads hooks.json, and the trust that config.toml records.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {

@@ -47,6 +47,8 @@ type payload struct {
 	Skills []event.Skill
 
 	Messages, AddedByNext []message
+	Judge                 *event.JudgeReply
+	Unlisted              bool
 	LastAssistant         []hosts.TextPart
 
 	CallID, Name string
@@ -123,6 +125,7 @@ func (p *payload) step() event.Event {
 	for _, m := range slices.Concat(p.Messages, p.AddedByNext) {
 		switch m.Source.Kind {
 		case "user":
+			e.Judge, e.Unlisted = p.Judge, p.Unlisted
 			if e.Event, e.Text, e.Source = event.Prompt, hosts.JoinText(m.Content), event.SourceUser; e.Agent != nil {
 				e.Source = event.SourceHost
 			}

@@ -10,7 +10,7 @@ import (
 
 func (h Host) settings(target hosts.Target) hosts.Settings {
 	s := hosts.Settings{
-		Host: h.Name(), Folder: ".gemini", File: "settings.json",
+		Host: h.Name(), Folder: ".gemini", File: "settings.json", MergesEqual: true,
 		Events: []string{sessionStart, beforeAgent, beforeTool, afterTool, preCompress, afterAgent, sessionEnd},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call (2). Elsewhere it only warns (1), or the user would be locked out.
@@ -29,10 +29,14 @@ func (h Host) settings(target hosts.Target) hosts.Settings {
 }
 
 // Install adds the hooks to Gemini CLI's settings.
-func (h Host) Install(target hosts.Target) ([]string, error) { return h.settings(target).Install(target) }
+func (h Host) Install(target hosts.Target) ([]string, error) {
+	return h.settings(target).Install(target)
+}
 
 // Uninstall takes the hooks out again.
-func (h Host) Uninstall(target hosts.Target) ([]string, error) { return h.settings(target).Uninstall(target) }
+func (h Host) Uninstall(target hosts.Target) ([]string, error) {
+	return h.settings(target).Uninstall(target)
+}
 
 // Inspect reads the settings and the trusted folders.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {

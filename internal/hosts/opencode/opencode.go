@@ -74,7 +74,9 @@ func (Host) Probe(session, cwd, command string) any {
 	return payload{Hook: beforeTool, Cwd: cwd, Input: input{SessionID: session, Tool: "bash", CallID: "probe"}, Output: output{Args: hosts.ShellArguments(command)}}
 }
 
-func reply(decision event.Decision) hosts.Reply { return shim.NewVerdict(hosts.WithoutAsk(decision)).Reply() }
+func reply(decision event.Decision) hosts.Reply {
+	return shim.NewVerdict(hosts.WithoutAsk(decision)).Reply()
+}
 
 func (p *payload) event(name event.Name) event.Event {
 	own := cmp.Or(p.Input.SessionID, p.Input.Properties.SessionID)

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+func init() {
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:        "doctor",
+			Category:    groupSetUp,
+			Usage:       "check that the gates are live on each host, and say how to cure what is not",
+			Description: "It sends one harmless call through each installed hook. The exit status is 1 if there is a problem.\n\n" + example("skillgate doctor"),
+			Flags:       []cli.Flag{&cli.StringSliceFlag{Name: "host", Usage: "check this `HOST` alone: " + hostNames()}, policyFlag(), jsonFlag()},
+			Action:      doctor,
+		}
+	})
+}
+
+type doctorReport struct {
+	OK       bool           `json:"ok"`
+	Layers   []input.Layer  `json:"layers"`
+	Store    string         `json:"store,omitempty"`
+	Resident residentReport `json:"resident"`
+	Hosts    []hostReport   `json:"hosts"`
+	// Problems are those that concern no single host.
+	Problems []hosts.Problem `json:"problems"`
+}
+
+type hostReport struct {
+	Name string `json:"name"`
+	// Files are those that install the hook.
+	Files    []string        `json:"files"`
+	Answers  bool            `json:"answers"`
+	LastSeen time.Time       `json:"lastSeen,omitzero"`
+	Problems []hosts.Problem `json:"problems"`
+}
+
+func doctor(c *cli.Context) error {
+	chosen, err := chosenHosts(c)
+	if err != nil {
+		return err
+	}
+	w, err := newWorkspace(c)
+	if err != nil {
+		return err
+	}
+	report := doctorReport{Layers: []input.Layer{}, Hosts: []hostReport{}, Problems: []hosts.Problem{}}
+	checkHosts := func(s *store.Store) {
+		for _, host := range chosen {
+			if setup := host.Inspect(hosts.Target{Root: w.root, Variables: w.environment.Variables}); setup.Found || c.IsSet("host") {
+				report.Hosts = append(report.Hosts, checkHost(c.Context, w, s, host, setup))
+			}
+		}
+	}
+	err = w.withEngine(c.Context, func(engine *core.Engine) error {
+		report.checkEngine(c.Context, w, engine)
+		checkHosts(engine.Store())
+		return nil
+	})
+	if err != nil {
+		if report.problem("The store fails: "+err.Error(), "Repair it, or set SKILLGATE_HOME to another folder."); report.Store == "" {
+			checkHosts(nil)
+		}
+	}
+	if len(report.Hosts) == 0 {
+		report.problem("No host was found.", "Run `skillgate init --host HOST`, with one of "+hostNames()+".")
+	}
+	report.Resident = residentState(w.environment.Variables)
+	report.OK = len(report.Problems) == 0 && !slices.ContainsFunc(report.Hosts, func(host hostReport) bool { return len(host.Problems) > 0 })
+	if c.Bool("json") {
+		err = printJSON(c, report)
+	} else {
+		report.print(textOut(c))
+	}
+	if err == nil && !report.OK {
+		return exitStatus(1)
+	}
+	return err
+}
+
+func (r *doctorReport) problem(what, cure string) {
+	r.Problems = append(r.Problems, hosts.Problem{What: what, Cure: cure})
+}
+
+func (r *doctorReport) checkEngine(ctx context.Context, w *workspace, engine *core.Engine) {
+	r.Store = engine.Store().Location()
+	outcome := engine.Decide(ctx, core.Request{
+		Event: event.Event{Session: core.OwnSession + "doctor", Cwd: w.cwd}, Environment: w.environment, Control: &input.Control{Action: "status"}, DryRun: true,
+	})
+	if outcome.Failure != nil {
+		r.problem("The engine fails: "+outcome.Failure.Cause, "Remove that cause; `skillgate check` and `skillgate audit verify` help to find it.")
+	}
+	r.Layers = append(r.Layers, outcome.Input.Layers...)
+	for _, layer := range r.Layers {
+		if layer.Error != "" {
+			r.problem("The "+layer.Name+" policy does not load: "+layer.Error, "Correct it, and run `skillgate check`.")
+		}
+	}
+	if by := outcome.Input.Settings.Off; by != "" {
+		r.problem("The gates are switched off by "+by+".", "Run `skillgate on`.")
+	}
+}
+
+// checkHost takes a nil store if none could be opened.
+func checkHost(ctx context.Context, w *workspace, s *store.Store, host hosts.Host, setup hosts.Setup) hostReport {
+	report := hostReport{Name: host.Name(), Files: []string{}, Problems: append([]hosts.Problem{}, setup.Problems...), Answers: s != nil && len(setup.Hooks) > 0}
+	for _, installed := range setup.Hooks {
+		if report.Files = append(report.Files, installed.File); s == nil {
+			continue
+		}
+		if problem := probe(ctx, w, s, host, installed); problem != nil {
+			report.Problems, report.Answers = append(report.Problems, *problem), false
+		}
+	}
+	switch count := len(setup.Hooks); {
+	case count == 0:
+		report.Problems = append(report.Problems, hosts.Problem{What: "No hook is installed.", Cure: hosts.InitCure(host.Name(), false)})
+	case count > 1 && !setup.RunsOnce:
+		report.Problems = append(report.Problems, hosts.Problem{
+			What: "The hook is installed more than once, so each call is judged and counted more than once.",
+			Cure: "Run `skillgate uninstall --host " + host.Name() + "`, with or without --user.",
+		})
+	}
+	if s != nil {
+		// A store that cannot be read has failed the probe.
+		if at, _ := s.LastSeen(ctx, host.Name()); at != 0 {
+			report.LastSeen = time.UnixMilli(at)
+		}
+	}
+	return report
+}
+
+func (r *doctorReport) print(out io.Writer) {
+	printProblems := func(problems []hosts.Problem) {
+		for _, problem := range problems {
+			fmt.Fprintf(out, "  problem: %s\n     cure: %s\n", problem.What, problem.Cure)
+		}
+	}
+	var layers []string
+	for _, layer := range r.Layers {
+		layers = append(layers, fmt.Sprintf("%s, %s (%s)", layer.Name, layer.State, layer.Path))
+	}
+	fmt.Fprintf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
+	printProblems(r.Problems)
+	for _, host := range r.Hosts {
+		fmt.Fprintln(out, host.Name)
+		for _, file := range host.Files {
+			fmt.Fprintln(out, "  installed in", file)
+		}
+		if host.Answers {
+			fmt.Fprintln(out, "  the hook answers a probe")
+		}
+		if host.LastSeen.IsZero() {
+			fmt.Fprintln(out, "  not yet seen working")
+		} else {
+			fmt.Fprintln(out, "  last seen working", host.LastSeen.Format(time.RFC3339))
+		}
+		printProblems(host.Problems)
+	}
+	if r.OK {
+		fmt.Fprintln(out, "No problem was found.")
+	}
+}
