@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/frontmatter"
 	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/settings"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // MaxSkillBytes limits a SKILL.md. A larger one is listed by its name alone.
@@ -79,6 +77,9 @@ func Folders(host, root string, variables settings.Variables) (found []string) {
 	return found
 }
 
+// ReadFolder reads a folder of skills for no host in particular.
+func ReadFolder(folder string) []Skill { return readFolder(folder, "", false) }
+
 // readFolder reads a folder of skills, or one that is a skill itself. What cannot be read is not installed.
 func readFolder(folder, prefix string, namedByFolder bool) (skills []Skill) {
 	if !paths.IsDir(folder) {
@@ -99,17 +100,26 @@ func readFolder(folder, prefix string, namedByFolder bool) (skills []Skill) {
 }
 
 func readSkill(dir string, namedByFolder bool) (Skill, bool) {
-	content, err := textfile.Read(filepath.Join(dir, "SKILL.md"), MaxSkillBytes)
-	if textfile.IsAbsent(err) {
-		return Skill{}, false
-	}
-	document := frontmatter.Read(content)
-	skill := Skill{Name: filepath.Base(dir), Dir: filepath.ToSlash(dir)}
+	manual, exists := ReadManual(dir)
+	skill := Skill{Name: filepath.Base(dir), Description: manual.Description, Dir: filepath.ToSlash(dir)}
 	if !namedByFolder {
-		skill.Name = cmp.Or(document.Text("name"), skill.Name)
+		skill.Name = cmp.Or(manual.Name, skill.Name)
 	}
-	firstParagraph, _, _ := strings.Cut(strings.TrimSpace(document.Body), "\n\n")
-	whenToUse := cmp.Or(document.Text("when_to_use"), document.Text("whenToUse"))
-	skill.Description = strings.TrimSpace(cmp.Or(document.Text("description"), firstParagraph) + " " + whenToUse)
-	return skill, !strings.EqualFold(document.Text("disable-model-invocation"), "true")
+	return skill, exists && !manual.UserOnly
+}
+
+// Locate gives a host's catalog with the folders that it left out, where a skill of that name is on disk.
+func Locate(skills []Skill, host, root string, variables settings.Variables) []Skill {
+	if !slices.ContainsFunc(skills, func(skill Skill) bool { return skill.Dir == "" }) {
+		return skills
+	}
+	dirs := map[string]string{}
+	for _, installed := range Scan(host, root, variables) {
+		dirs[installed.Name] = installed.Dir
+	}
+	located := slices.Clone(skills)
+	for i, skill := range located {
+		located[i].Dir = cmp.Or(skill.Dir, dirs[skill.Name])
+	}
+	return located
 }

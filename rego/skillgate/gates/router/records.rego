@@ -1,0 +1,45 @@
+package skillgate.gates.router
+
+import data.skillgate.lib.evidence
+import data.skillgate.lib.facts
+
+updates contains evidence.record(_skipped, _step)
+
+updates contains evidence.record("empty-snapshot", {"error": facts.error(_ranking_need)})
+
+updates contains evidence.record("catalog-fallback", object.union(_step, {"entries": _ranking.trace.catalog})) if facts.value(_listing_need)
+
+updates contains evidence.record("none", _outcome) if _shortlist == []
+
+updates contains evidence.record("injected", object.union(_outcome, picked)) if {
+	picked := {"via": _shortlist[0].via, "picked": [pick.name | some pick in _shortlist], "why": [pick.reason | some pick in _shortlist]}
+}
+
+_step := object.union(_ranking.trace, {"loaded": sort(_loaded)})
+
+_outcome := object.union_n([
+	_step,
+	{
+		"decision": _decision,
+		"via": replace(_decision, "fallback", "lexical-fallback"),
+		"lexicalTop": [match.name | some match in array.slice(_ranking.matches, 0, 5)],
+		"topCoverage": object.get(_ranking, ["matches", 0, "score"], 0),
+		"minScore": _settings.minScore,
+		"suppressed": sort({pick.name | some pick in _considered; _suppressed(pick.name)}),
+		"injected": count(_shortlist),
+	},
+	{"judgeReason": reason | reason := _fallback_reason},
+	{key: value | some key, value in {"judge": _verdict.call, "unknown": _verdict.unknown}},
+])
+
+_considered := array.concat(_route_picks, _judge_picks) if {
+	_judged
+} else := array.concat(_route_picks, _near)
+
+_decision := "fallback" if {
+	not _judged
+} else := "unsure" if {
+	_verdict.unsure
+} else := "none" if {
+	_verdict.picks == []
+} else := "pick"

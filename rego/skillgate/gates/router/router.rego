@@ -1,0 +1,103 @@
+# METADATA
+# description: Shortlists the skills that fit a user's prompt. It objects to nothing.
+package skillgate.gates.router
+
+import data.skillgate.lib.evidence
+import data.skillgate.lib.facts
+
+needs contains _ranking_need if _on
+
+needs contains _route_need(row) if {
+	_routed
+	some row in _routes
+	_ranking.installed[row.skill]
+}
+
+# METADATA
+# description: The shortlist. Routes come first, then the judge's picks or else the lexical ones.
+skills := [{"name": pick.name, "reason": pick.reason} | some pick in _shortlist]
+
+updates contains evidence.add("session", "suggested", pick.name, 1) if some pick in _shortlist
+
+updates contains evidence.put("agent", "candidates", pick.name, evidence.turn) if {
+	_binding
+	some pick in _shortlist
+}
+
+_on if {
+	input.source == "user"
+	not input.settings.off
+	not input.evidence.session.switches.off
+}
+
+# The ranking goes past the shortlist, since some of it may be loaded or suppressed.
+_ranking_need := {"kind": "ranking", "limit": _settings.topK + 5, "names": sort({row.skill | some row in _routes})}
+
+_ranking := facts.value(_ranking_need)
+
+_skipped := "empty-snapshot" if {
+	_ranking.trace.catalog == 0
+} else := "empty-query" if {
+	_ranking.trace.queryLen < 2
+} else := "skip-self" if {
+	_ranking.own
+} else := "empty-pool" if {
+	facts.missing(_judge_need)
+}
+
+_routed if {
+	_ranking
+	_settings.topK > 0
+	not _skipped
+}
+
+_route_need(row) := object.union({"kind": "route"}, object.filter(row, ["patterns", "unless"]))
+
+_route_picks := [{"name": _ranking.installed[row.skill], "reason": reason, "via": concat("-", [name, "rule"])} |
+	some name, row in _routes
+	facts.value(_route_need(row))
+	reason := sprintf("the `%s` route matches", [name])
+]
+
+# A skill that fits much worse than the best one is a chance match, also when the best one is loaded.
+_near := [match | some match in _ranking.matches; match.fit >= 0.5]
+
+_near_and_open := [match | some match in _near; _open(match.name)]
+
+# The best skill decides whether the prompt needs any. Its neighbours come along, for the model to choose among.
+_model_picks := _judge_picks if {
+	_judged
+} else := [_lexical_pick(match) | some match in _near_and_open] if {
+	_near_and_open[0].score >= _settings.minScore
+} else := []
+
+_lexical_pick(match) := {"name": match.name, "reason": concat("", ["matches ", concat(", ", match.words)]), "via": "lexical-fallback"}
+
+_shortlist := array.slice(distinct, 0, _settings.topK) if {
+	_routed
+	picks := array.concat(_route_picks, _model_picks)
+	distinct := [pick |
+		some i, pick in picks
+		not pick.name in {earlier.name | some earlier in array.slice(picks, 0, i)}
+		_open(pick.name)
+	]
+}
+
+_open(name) if {
+	not _suppressed(name)
+	not _left_out(name)
+}
+
+_suppressed(name) if input.evidence.session.suggested[name] >= _settings.suppressAfter
+
+_loaded := object.keys(object.get(input.evidence.agent, "skills", {})) | evidence.skills_now_loaded
+
+_is_loaded(name) if {
+	some loaded in _loaded
+	evidence.same_skill(loaded, name)
+}
+
+_left_out(name) if {
+	_is_loaded(name)
+	not _settings.includeLoaded
+}
