@@ -17,3 +17,4 @@ rules:
       except-paths:
         - data.skillgate.gates.*.*
         - data.skillgate.lib.*.*
+        - data.skillgate.lib.host.phrases.*.*

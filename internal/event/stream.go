@@ -76,6 +76,10 @@ func (s *Stream) cut() (text []byte, line int, err error) {
 			}
 			line = s.line
 		}
+		// An indented document has no such brace, so this is the next event, after one that was cut off.
+		if c == '{' && len(text) > 0 && text[len(text)-1] == '\n' && depth == 1 {
+			return text, line, s.reader.UnreadByte()
+		}
 		if c == '\n' {
 			if indented = indented || last == '{' && len(bytes.TrimSpace(text)) == 1 || last == ','; inString || !indented || text[0] != '{' {
 				return text, line, nil

@@ -16,11 +16,12 @@ func hasDrive(p string) bool {
 	return len(p) >= 3 && p[1] == ':' && (p[2] == '/' || p[2] == '\\') && 'a' <= p[0]|0x20 && p[0]|0x20 <= 'z'
 }
 
-func isWindows(p string) bool { return hasDrive(p) || strings.HasPrefix(p, `\\`) }
+// isShare reports whether a path of the package's form is on a Windows share, as //server/share is.
+func isShare(p string) bool { return strings.HasPrefix(p, "//") }
 
 // Clean brings an absolute path into the package's form.
 func Clean(p string) string {
-	switch {
+	switch p = strings.TrimPrefix(p, `\\?\`); {
 	case hasDrive(p):
 		return strings.ToUpper(p[:2]) + path.Clean(Slashes(p[2:]))
 	case strings.HasPrefix(p, `\\`):
@@ -34,19 +35,32 @@ func Slashes(p string) string { return strings.ReplaceAll(p, `\`, "/") }
 
 // Join resolves p against dir. Backslashes separate only where one of the two is a Windows path.
 func Join(dir, p string) string {
-	if IsAbs(p) {
-		return Clean(p)
-	}
-	if isWindows(dir) {
+	if hasDrive(dir) && !hasDrive(p) && !strings.HasPrefix(p, `\\`) {
 		p = Slashes(p)
+		switch drive, rest, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/"); {
+		case !strings.HasPrefix(p, "/") || isShare(p) || drive == "dev":
+		case len(drive) == 1: // Git Bash writes D:\x as /d/x.
+			p = drive + ":/" + rest
+		default:
+			p = dir[:2] + p
+		}
+	}
+	switch {
+	case IsAbs(p):
+		return Clean(p)
+	case isShare(dir):
+		return "/" + path.Join(dir, Slashes(p))
 	}
 	return Clean(dir + "/" + p)
 }
 
 // Dir is the folder that holds p. The folder of a root is that root.
 func Dir(p string) string {
-	if hasDrive(p) {
+	switch {
+	case hasDrive(p):
 		return p[:2] + path.Dir(p[2:])
+	case isShare(p) && strings.Count(p, "/") > 2:
+		return "/" + path.Dir(p)
 	}
 	return path.Dir(p)
 }

@@ -20,17 +20,22 @@ func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
 	for _, assign := range c.Assigns {
 		env = append(env, assignment{assign.Name.Value, b.joined(assign.Value, at)})
 	}
-	if f := at.functions[words[0].text]; f != nil && !b.entered["function "+words[0].text] {
-		b.mayFail(nil, at)
-		arguments, known := at.variables[positional]
-		at.set(positional, words[1:]...)
-		b.function(words[0].text, f, at)
-		if at.set(positional, arguments...); !known {
-			at.forget(positional)
-		}
-		return nil
+	f := at.functions[words[0].text]
+	if f == nil {
+		return b.run(words, env, at)
 	}
-	return b.run(words, env, at)
+	b.mayFail(nil, at)
+	if f.entered || (f.walked && b.steps > unrollBudget) {
+		at.alter("the function " + words[0].text)
+		return b.run(words, env, at)
+	}
+	arguments, known := at.variables[positional]
+	at.set(positional, words[1:]...)
+	b.function(f, at)
+	if at.set(positional, arguments...); !known {
+		at.forget(positional)
+	}
+	return nil
 }
 
 func (b *bashWalker) assign(assign *syntax.Assign, at *scope) {

@@ -28,7 +28,8 @@ type state struct {
 type function struct {
 	body   *syntax.Stmt
 	source string
-	walked bool
+	// entered is true while its body is being walked.
+	walked, entered bool
 }
 
 // positional is the variable that holds $1, $2 and so on.
@@ -85,6 +86,15 @@ func (s *state) merge(other *state) {
 	s.pipefail = s.pipefail && other.pipefail
 	s.errexit = s.errexit || other.errexit
 	s.alter(other.altered)
+	for name, f := range other.functions {
+		if s.functions[name] == nil {
+			s.own()
+			s.functions[name] = f
+		}
+	}
+	if !maps.Equal(s.functions, other.functions) {
+		s.alter("a function that may be defined")
+	}
 	for name, value := range s.variables {
 		if otherValue, known := other.variables[name]; !known || !slices.Equal(value, otherValue) {
 			s.forget(name)

@@ -29,7 +29,7 @@ func (b *bashWalker) program(statements []*syntax.Stmt, at *scope) []*Call {
 			inner := at.subshell()
 			inner.nested = true
 			inner.forget(positional)
-			b.function(name, f, inner)
+			b.function(f, inner)
 		}
 	}
 	return implied
@@ -179,12 +179,10 @@ func (b *bashWalker) forLoop(clause *syntax.ForClause, at *scope) {
 	at.forget(name)
 }
 
-func (w *walker) function(name string, f *function, at *scope) {
-	if key := "function " + name; !w.entered[key] && (!f.walked || w.steps < unrollBudget) {
-		w.entered[key], f.walked = true, true
-		obstruct((&bashWalker{w, f.source}).statement(f.body, at), inCompound)
-		delete(w.entered, key)
-	}
+func (w *walker) function(f *function, at *scope) {
+	f.entered, f.walked = true, true
+	obstruct((&bashWalker{w, f.source}).statement(f.body, at), inCompound)
+	f.entered = false
 }
 
 // substitutions walks the commands inside a node whose value does not matter, such as a [[ test ]].

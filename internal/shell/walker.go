@@ -28,7 +28,7 @@ type walker struct {
 	fallible []*Call
 	// mayExit says that an earlier statement may have ended the line with a failure.
 	mayExit bool
-	// entered holds the scripts and functions being walked, against recursion.
+	// entered holds the scripts being walked, against recursion.
 	entered map[string]bool
 	// folders holds those that the line creates.
 	folders map[string]bool

@@ -2,14 +2,18 @@
 # description: Reads the evidence that the gates share, and builds updates.
 package skillgate.lib.evidence
 
+import data.skillgate.lib.facts
+
 # METADATA
 # description: How many prompts the user has sent in this session.
+# scope: document
 default turn := 0
 
 turn := input.evidence.session.turn.count
 
 # METADATA
 # description: How long a proof lasts in the layer being evaluated, in milliseconds.
+# scope: document
 default ttl := 1800000
 
 ttl := input.policy.ttl
@@ -27,6 +31,7 @@ skill_key(name) := lower(trim_left(trim_space(name), "/"))
 
 # METADATA
 # description: True when two names are those of one skill. A plugin's prefix may be left out of either.
+# scope: document
 same_skill(a, b) if skill_key(a) == skill_key(b)
 
 same_skill(a, b) if endswith(skill_key(a), concat("", [":", skill_key(b)]))
@@ -35,10 +40,17 @@ same_skill(a, b) if endswith(skill_key(b), concat("", [":", skill_key(a)]))
 
 # METADATA
 # description: True when this agent has loaded the skill, and its text has reached the model.
+# scope: document
 skill_loaded(name) if {
 	some loaded, _ in input.evidence.agent.skills
 	same_skill(loaded, name)
 	not input.evidence.agent.unseen[concat("", ["skill:", loaded])]
+}
+
+# At a sub-agent's first event, the skills that its profile lists are not in the evidence yet.
+skill_loaded(name) if {
+	some listed in facts.value({"kind": "profile", "type": input.agent.type}).grants.skills
+	same_skill(listed, name)
 }
 
 # METADATA
@@ -92,6 +104,7 @@ failed if {
 
 # METADATA
 # description: The keys of the skills that this very event shows to be loaded.
+# scope: document
 skills_now_loaded contains input.evidence.call.skill.name if succeeded
 
 skills_now_loaded contains skill_key(name) if some name in input.loaded

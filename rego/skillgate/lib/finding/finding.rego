@@ -12,6 +12,7 @@ deny(rule, reason, fix) := new(rule, "deny", reason, fix)
 
 # METADATA
 # description: The effect of a failure of skillgate's own. It denies a call that can change things, and warns otherwise.
+# scope: document
 default failure_effect := "warn"
 
 failure_effect := "deny" if {

@@ -20,6 +20,7 @@ asks_for_help(call) if call.args in {["--help"], ["-h"], ["-help"], ["-?"]}
 
 # METADATA
 # description: True for a call that does no work.
+# scope: document
 only_asks(call) if asks_for_help(call)
 
 only_asks(call) if call.args in {["--version"], ["-version"]}

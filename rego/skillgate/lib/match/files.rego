@@ -65,6 +65,7 @@ _paths(access, glob) := {access.path, access.real} if {
 
 # METADATA
 # description: The checkout that holds a folder of the event, or "" when none does.
+# scope: document
 checkout("") := ""
 
 checkout(dir) := object.get(input, ["checkouts", dir], input.root) if dir != ""

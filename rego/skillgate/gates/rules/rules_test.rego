@@ -1,0 +1,197 @@
+package skillgate.gates.rules_test
+
+import data.skillgate.gates.rules
+import data.skillgate.lib.evidence
+import data.skillgate.testing_test as t
+
+_watch(owner, program, subcommands) := {
+	"owner": owner,
+	"pattern": {"source": concat(" ", array.concat([program], subcommands)), "program": program, "subcommands": subcommands, "flags": [], "words": []},
+}
+
+_go := {"regexp": `^.*\.go$`, "folder": ".", "deep": true}
+
+_proof := {"check": {"source": "make check", "text": "make check", "env": []}, "in": ".", "unchanged": ["**/*.go"], "bound": [_go]}
+
+_passed := {"passed": ["make check"], "unchanged": ["**/*.go"], "proofs": ["k"]}
+
+_layer(require, proof) := {
+	"layer": {"name": "project", "digest": "v1"},
+	"policy": {
+		"rules": [{"id": "r", "effect": "deny", "when": {"command": ["git push"], "finish": ["**/*.go"]}, "require": require}],
+		"index": {
+			"commands": {"git": [_watch({"rule": 0}, "git", ["push"])], "leak": [_watch({"notAfter": "n"}, "leak", [])]},
+			"reads": [{"owner": {"notAfter": "n"}, "glob": {"regexp": `^(.*/)?\.env$`, "folder": "."}}],
+			"tools": [{"owner": {"rule": 0}, "glob": {"regexp": "^deploy$"}}],
+			"anyTool": "^deploy$",
+			"checks": {"make check": ["k"]},
+			"proofs": {"k": proof},
+			"finishes": {"f": {"globs": ["**/*.go"], "rules": [0]}},
+		},
+	},
+	"evidence": {"session": {"project:baselines": {"f:/p": {"finish": "f", "checkout": "/p", "tree": "t0"}}}},
+}
+
+_tested := _layer([_passed], _proof)
+
+_untied := _layer([object.remove(_passed, ["unchanged"])], object.remove(_proof, ["unchanged", "bound"]))
+
+_tree := {"kind": "tree", "dir": "/p", "globs": ["**/*.go"]}
+
+_since(digest) := object.union(_tree, {"since": digest})
+
+_shelf := {"kind": "evidence", "scope": "shared", "doc": "proof/project/k//p"}
+
+_name := evidence.key(["project", "k", "/p"])
+
+_run(fields, now) := {"facts": [
+	t.fact(_shelf, {"proof": {"run": object.union({"time": 1, "policy": "v1", "passed": true, "tree": "t1"}, fields)}}),
+	object.union({"need": _since("t1")}, now),
+	t.fact(_since("t0"), {"digest": "t1", "changed": ["a.go"], "changedCount": 1}),
+]}
+
+_same := {"value": {"digest": "t1"}}
+
+_line(calls) := {"shell": {"calls": [object.union(t.call(i + 1, call[0]), call[1]) | some i, call in calls]}}
+
+_push(parts) := t.before("git push", object.union_n(parts))
+
+_needing(require, fields) := _push([_layer(require, _proof), fields])
+
+_skills := {"facts": [t.fact({"kind": "skills", "names": ["db"]}, [])]}
+
+_env := {"seq": 1, "path": "/p/.env", "real": "/p/.env", "rel": ".env"}
+
+test_what_passes[name] if {
+	some name, given in {
+		"a proof on these files": _push([_tested, _run({}, _same)]),
+		"a proof of the session": _push([_untied, {"evidence": {"session": {"passed": {_name: {"time": 1, "policy": "v1", "passed": true}}}}}]),
+		"a check that guards it": _push([_tested, _line([["make check", {"mayWrite": true}], ["git push", {"after": [1]}]])]),
+		"a write after it": _push([_tested, _run({}, _same), _line([["git push", {}], ["gen", {"mayWrite": true}]])]),
+		"a loaded skill": _needing([{"skill": "db"}], {"evidence": {"agent": {"skills": {"db": true}}}}),
+		"a read file": _needing([{"read": "a"}], {"facts": [t.file("a", "1"), t.fact({"kind": "evidence", "scope": "agent", "doc": "read/a"}, {"read": {"sha256": "1"}})]}),
+		"a count below the limit": _needing([{"atMost": 1}], {}),
+		"a leak that follows": _needing([{"notAfterKey": "n"}], _line([["git push", {}], ["leak", {}]])),
+		"a sub-agent that wrote nothing": t.event("answer", object.union_n([_tested, _run({"passed": false}, _same), {"agent": {"id": "a"}}])),
+	}
+	rules.findings == set() with input as given
+}
+
+test_what_is_stopped[words] if {
+	some [given, effect, words] in [
+		[_needing([], {}), "deny", "objects to `git push`"],
+		[_needing([], _line([["$G push", {"program": ""}]])), "ask", "Only a run would show"],
+		[t.event("tool.before", object.union(_layer([_passed], _proof), {"tool": {"name": "deploy"}})), "deny", "make this call again"],
+		[_push([_tested, {"evidence": {"session": {"missed": {_name: "It was piped."}}}}]), "deny", "has not passed yet. It was piped."],
+		[_push([_tested, {"cwd": "/p/sub"}]), "deny", "Run `make check` in /p, then send"],
+		[_push([_tested, _line([["git push", {"cwd": ""}]])]), "ask", "outside the project"],
+		[_push([_tested, _run({"passed": false}, _same)]), "deny", "failed when it last ran"],
+		[_push([_tested, _run({"policy": "v0"}, _same)]), "deny", "policy changed"],
+		[_push([_tested, _run({"time": 1000001}, _same)]), "deny", "clock"],
+		[_push([_layer([object.union(_passed, {"within": 5000})], _proof), _run({}, _same)]), "deny", "last 5 seconds"],
+		[_push([_untied, _run({}, _same), {"time": 1800002}]), "deny", "last 30 minutes"],
+		[_push([_tested, _run({}, {"value": {"digest": "t2", "changed": ["a.go"], "changedCount": 3}})]), "deny", "a.go and 2 more changed after"],
+		[_push([_tested, _run({}, {"error": "too many"})]), "deny", "cannot be hashed: too many"],
+		[_push([_tested, _run({}, {"missing": true})]), "deny", "could not be compared"],
+		[_push([_tested, _run({}, _same), _line([["gen", {"mayWrite": true}], ["git push", {}]])]), "deny", "`gen` comes first"],
+		[_push([_tested, _run({}, _same), {"writes": [{"seq": 0.5, "op": "write", "path": "/p/a.go", "rel": "a.go"}]}]), "deny", "the change to a.go"],
+		[_needing([{"skill": "db"}], _skills), "deny", "Load the skill `db`"],
+		[_needing([{"read": "a"}], {"checkouts": {"/p": "/w"}}), "deny", "Read all of a"],
+		[_needing([{"read": "a"}], {"facts": [{"need": {"kind": "file", "path": "a"}, "missing": true}]}), "deny", "does not exist"],
+		[_needing([{"atMost": 1}], {"evidence": {"session": {"counts": {"project:r": 1}}}}), "deny", "has made 1"],
+		[_needing([{"notAfterKey": "n"}], {"evidence": {"session": {"happened": {"project:n": "reading .env"}}}}), "deny", "this session has done"],
+		[_needing([{"notAfterKey": "n"}], _line([["leak", {}], ["git push", {}]])), "deny", "after `leak`"],
+		[_needing([{"notAfterKey": "n"}], {"reads": [_env]}), "deny", "after reading .env"],
+		[_needing([{"notAfterKey": "n"}], {"reads": [{"seq": 1, "path": "$D/.env", "dynamic": true}]}), "ask", "$D/.env"],
+		[t.before("make check", object.union_n([_tested, _line([["make check", {"env": ["A=1"]}]]), {"shell": {"wrappers": [t.call(0, "skillgate run make check")]}}])), "ask", "other variables"],
+		[t.event("answer", object.union(_tested, _run({"policy": "v0"}, _same))), "deny", "then finish"],
+		[t.event("answer", object.union_n([_layer([], _proof), {"facts": [{"need": _since("t0"), "error": "x"}]}, _wrote])), "deny", "changes to Files"],
+		[t.event("answer", object.union_n([_tested, _run({"policy": "v0"}, _same), _refused(3)])), "warn", "The policy changed"],
+		[t.event("answer", object.union_n([_tested, _run({"passed": false}, _same), _refused(1)])), "warn", "Fix what it reported"],
+	]
+	findings := rules.findings with input as given
+	{[finding.rule, finding.effect] | some finding in findings} == {["rule.r", effect]}
+	t.says(findings, words)
+}
+
+_wrote := {"agent": {"id": "a"}, "evidence": {"agent": {"finish": {"wrote": true}}}}
+
+_refused(times) := {"evidence": {"agent": {"refusals": {"project:r": {"turn": 0, "count": times}}}}}
+
+test_needs[name] if {
+	some name, [given, want] in {
+		"an ordinary call": [t.before("git status", _tested), set()],
+		"a trigger": [_push([_tested, _run({}, _same)]), {_shelf, _since("t1")}],
+		"a check": [t.before("make check", _tested), {_tree}],
+		"a prompt": [t.event("prompt", object.union(_tested, {"source": "user"})), {_tree}],
+		"an answer": [t.event("answer", _tested), {_shelf, _since("t0"), {"kind": "evidence", "scope": "shared", "doc": "waivers//p"}}],
+		"a skill and a read": [_needing([{"skill": "db", "read": "a"}], {}), {{"kind": "skills", "names": ["db"]}, {"kind": "file", "path": "a"}}],
+		"a result": [_result(_tested, {}, {}), {_tree}],
+	}
+	rules.needs == want with input as given
+}
+
+test_obstacles[want] if {
+	some [calls, want] in [
+		[[["make check", {"obstacle": "piped"}], ["make check", {}]], ""],
+		[[["make check", {"obstacle": "piped"}]], "piped"],
+		[[["make check", {"cwd": "/p/sub"}]], "it ran in /p/sub, not in /p"],
+		[[["make check", {"env": ["A=1"]}]], "its variables were not those of the policy's command"],
+		[[["a", {"mayWrite": true}], ["make check", {}], ["b", {"mayWrite": true}]], "calls that may write files stand on both sides of it"],
+	]
+	[update.value.obstacle | some update in rules.updates] == [want] with input as t.before("", object.union(_tested, _line(calls)))
+}
+
+_note := {"key": "k", "checkout": "/p", "obstacle": "", "decisive": true, "recordsItself": false, "policy": "v1", "tree": ["t1"]}
+
+_result(layer, note, fields) := t.after({"project:checks": {_name: object.union(_note, note)}}, object.union_n([
+	layer,
+	{"facts": [t.fact(_tree, {"digest": "t1"}), t.fact({"kind": "output", "includes": "green"}, false)]},
+	fields,
+]))
+
+test_results[name] if {
+	unknown := object.union(object.remove(_result(_tested, {}, {}), ["result"]), {"result": {}})
+	some name, [given, kept, notice] in {
+		"a pass": [_result(_tested, {}, {}), [["shared", true]], []],
+		"a pass without files": [_result(_untied, {}, {}), [["session", true]], []],
+		"a pass through run": [_result(_untied, {}, {"host": "run"}), [["shared", true]], []],
+		"a failure": [_result(_tested, {}, {"result": {"ok": false}}), [["shared", false]], []],
+		"another call's failure": [_result(_tested, {"decisive": false}, {"result": {"ok": false}}), [], []],
+		"other output": [_result(_layer([_passed], object.union(_proof, {"outputIncludes": "green"})), {}, {}), [["shared", false]], ["green"]],
+		"files that changed": [_result(_tested, {"tree": ["t0"]}, {}), [], ["changed while"]],
+		"an obstacle": [_result(_tested, {"obstacle": "it is piped"}, {}), [], ["it is piped"]],
+		"no status": [unknown, [], ["exit status"]],
+	}
+	[[update.scope, update.value.passed] | some update in rules.updates] == kept with input as given
+	context := rules.context with input as given
+	count(context) == count(notice)
+	every words in notice {
+		contains(concat("", context), words)
+	}
+}
+
+test_other_updates[name] if {
+	some name, [given, want] in {
+		"a count": [_needing([{"atMost": 1}], {}), {["add", "counts"]}],
+		"what happened": [t.before("leak", _tested), {["set", "happened"]}],
+		"a prompt": [t.event("prompt", object.union(_tested, {"source": "user"})), {["delete", "project:baselines"], ["set", "project:baselines"]}],
+		"a worktree": [t.before("ls", object.union(_tested, {"checkouts": {"/w": "/w"}})), {["set", "project:baselines"]}],
+		"a sub-agent's write": [t.before("ls", object.union(_tested, {"agent": {"id": "a"}, "writes": [{"checkout": "/p"}]})), {["set", "finish"]}],
+		"a sub-agent's program": [t.before("", object.union_n([_tested, {"agent": {"id": "a"}}, _line([["gen", {"mayWrite": true}]])])), {["set", "finish"]}],
+		"a refusal": [t.event("answer", object.union(_tested, _run({"passed": false}, _same))), {["set", "refusals"]}],
+	}
+	t.changes(rules.updates) == want with input as given
+}
+
+test_the_briefing if {
+	wants := {"id": "w", "when": {"write": ["db/**"]}, "require": [object.union(_passed, {"in": "db", "skill": "db", "read": "a", "atMost": 2, "notAfter": {"read": ["b"]}})]}
+	listed := array.concat([wants], [{"id": "n", "when": {"command": ["rm"]}, "require": []} | some _ in numbers.range(1, 11)])
+	some text in rules.context with input as t.event("session.start", object.union(_tested, {"policy": {"rules": listed}}))
+	every words in [
+		"- Before changing db/**: `make check` must have passed in db since the last change to **/*.go; load the skill `db`; read all of a;",
+		"at most 2 such calls in a session; not after reading b.", "- Avoid `rm`.", "- 2 more", "skillgate run --",
+	] {
+		contains(text, words)
+	}
+}

@@ -1,0 +1,48 @@
+package skillgate.main_test
+
+import data.skillgate.main
+import data.skillgate.testing_test as t
+
+_finding := {"rule": "mine.x", "effect": "deny", "reason": "No."}
+
+_waivers := {"kind": "evidence", "scope": "shared", "doc": "waivers//p"}
+
+_input(fields) := t.before("ls", object.union({"gates": [], "layer": {"name": "project"}, "custom": {"findings": [_finding], "needs": []}}, fields))
+
+test_a_layers_finding_names_its_layer_and_asks_for_waivers if {
+	result := main.result with input as _input({})
+	result.findings == {object.union(_finding, {"layer": "project"})}
+	result.needs == {_waivers}
+}
+
+test_observe_mutes if {
+	some finding in main.findings with input as _input({"policies": {"project": {"mode": "observe"}}})
+	[finding.effect, finding.muted, finding.would] == ["allow", "observe", "deny"]
+}
+
+test_a_waiver_mutes_for_its_time_only[until] if {
+	some until, effect in {1000001: "allow", 1000000: "deny"}
+	waived := t.fact(_waivers, {"rules": {"mine.x": {"from": 0, "until": until}}})
+	some finding in main.findings with input as _input({"facts": [waived]})
+	finding.effect == effect
+}
+
+test_off_stops_findings_but_not_evidence[name] if {
+	some name, switch in {"variable": {"settings": {"off": "SKILLGATE"}}, "session": {"evidence": {"session": {"switches": {"off": true}}}}}
+	broken := {"gates": ["layers", "session"], "source": "user", "layers": [{"name": "user", "state": "invalid", "error": "x"}]}
+	result := main.result with input as t.event("prompt", object.union(broken, switch))
+	result.findings == set()
+	["add", "turn"] in t.changes(result.updates)
+	count(t.records(result.updates, "disabled")) == 1
+}
+
+test_gates_and_custom_rules_add_their_needs if {
+	fields := {"gates": ["reads"], "reads": [{"real": "/p/a", "shown": true, "exists": true}], "custom": {"needs": [{"kind": "file", "path": "b"}]}}
+	main.needs == {{"kind": "stat", "path": "/p/a"}, {"kind": "file", "path": "b"}} with input as t.before("cat a", fields)
+}
+
+test_a_gates_context_and_skills_pass_through if {
+	result := main.result with input as t.event("prompt", {"gates": ["other"]})
+		with data.skillgate.gates.other as {"context": {"Hello."}, "skills": [{"name": "pdf"}], "findings": {_finding}}
+	[result.context, result.skills, result.findings] == [{"Hello."}, [{"name": "pdf"}], {_finding}]
+}
