@@ -26,13 +26,13 @@ test_verdicts[name] if {
 test_a_help_call_is_noted if t.changes(help.updates) == {["set", "help"]} with input as t.before("mafft --help", {})
 
 test_usage_text_is_the_proof[shown] if {
-	some shown in [true, false]
+	some shown, kept in {true: {["set", "help"]}, false: set()}
 	asked := t.after({"help": {"mafft": 999000}}, {"result": {"ok": false}})
 	needs := help.needs with input as asked
 	some need in needs
 	need.kind == "output"
 	updates := help.updates with input as object.union(asked, {"facts": [t.fact(need, shown), t.summary]})
-	["set", "help"] in t.changes(updates) == shown
+	t.changes(updates) == kept
 	receipt := t.records(updates, "compliance-result")[0]
 	[receipt.evidence, receipt.wallMs, receipt.policySha256] == [shown, 1000, "no-policy"]
 }
