@@ -14,7 +14,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -67,14 +66,6 @@ func (w *workspace) printProblems(out io.Writer, problems policy.Problems) {
 		}
 		fmt.Fprintf(out, "%s: %v\n", kind, problem)
 	}
-}
-
-// commandArgument takes one argument as a command line, and several as its words.
-func commandArgument(c *cli.Context) string {
-	if c.NArg() > 1 {
-		return shell.Line(nil, c.Args().Slice())
-	}
-	return c.Args().First()
 }
 
 // takeLayerArgument lets `check PATH` stand for `check --policy PATH`.

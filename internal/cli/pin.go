@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -64,9 +63,9 @@ func pinAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	command := commandArgument(c)
+	command := c.Args().First()
 	describes := slices.ContainsFunc(c.LocalFlagNames(), func(name string) bool { return !slices.Contains([]string{"all", "policy", "json"}, name) })
-	if c.Bool("all") == (command != "") || (c.Bool("all") && describes) {
+	if c.NArg() > 1 || c.Bool("all") == (command != "") || (c.Bool("all") && describes) {
 		return usageError(c, errors.New("give either a command in quotes, or --all alone"), false)
 	}
 	location := w.projectLayer()
@@ -111,7 +110,11 @@ func pinAction(c *cli.Context) error {
 
 func (r *pinReport) print(out io.Writer, w *workspace, covered bool) {
 	for _, change := range r.Pins {
-		fmt.Fprintf(out, "Pinned %s at %.12s (%.16s)\n", change.Path, change.SHA256, cmp.Or(prefixed("was ", change.Was), "new"))
+		was := "new"
+		if change.Was != "" {
+			was = fmt.Sprintf("was %.12s", change.Was)
+		}
+		fmt.Fprintf(out, "Pinned %s at %.12s (%s)\n", change.Path, change.SHA256, was)
 	}
 	if r.Changed {
 		fmt.Fprintln(out, "Changed", w.shown(r.Policy))
@@ -122,13 +125,6 @@ func (r *pinReport) print(out io.Writer, w *workspace, covered bool) {
 	if !covered {
 		fmt.Fprintln(out, "No protect string occurs in this command, so a variant of it runs unchecked; add one with --protect.")
 	}
-}
-
-func prefixed(prefix, text string) string {
-	if text == "" {
-		return ""
-	}
-	return prefix + text
 }
 
 // givenFlags gives the values of the flags that are set, under their keys in the policy.

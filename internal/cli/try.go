@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillgate-dev/skillgate/internal/authoring"
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/explain"
+)
+
+func init() {
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:      "try",
+			Category:  groupAuthor,
+			Usage:     "show the verdict on a command, without running or recording it",
+			ArgsUsage: "COMMAND",
+			Description: "It sees the evidence of the project's latest session. Exits 0 on allow or warn, and 2 on ask or deny.\n\n" +
+				example("skillgate try 'git push --force'", "skillgate try --read .env", "skillgate try --input 'docker run app' > .skillgate/fixtures/run.json"),
+			Flags: []cli.Flag{
+				&cli.StringFlag{Name: "read", Usage: "try reading `FILE` with a file tool", TakesFile: true},
+				&cli.StringFlag{Name: "write", Usage: "try changing `FILE` with a file tool", TakesFile: true},
+				&cli.StringFlag{Name: "tool", Usage: "try calling the host's tool `NAME`"},
+				&cli.BoolFlag{Name: "finish", Usage: "try finishing the turn"},
+				&cli.StringFlag{Name: "dialect", Usage: "the command's `LANGUAGE`, such as powershell", DefaultText: "bash"},
+				&cli.StringFlag{Name: "session", Usage: "use the evidence of the session `ID`; an unknown one has none", DefaultText: "the project's latest"},
+				&cli.BoolFlag{Name: "input", Usage: "print the Rego input instead, as a fixture for tests"},
+				policyFlag(), jsonFlag(),
+			},
+			OnUsageError: func(c *cli.Context, err error, _ bool) error {
+				return usageError(c, fmt.Errorf("%w; put the command to try in quotes, or after --", err), false)
+			},
+			Action: tryCall,
+		}
+	})
+}
+
+// commandArgument takes one argument as a command line, and several as its words.
+func commandArgument(c *cli.Context) string {
+	words := c.Args().Slice()
+	for i, word := range words {
+		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil && len(words) > 1 {
+			words[i] = quoted
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func triedEvent(c *cli.Context) (event.Event, error) {
+	var events []event.Event
+	add := func(given bool, tool event.Tool) {
+		if given {
+			events = append(events, event.Event{Event: event.ToolBefore, Tool: &tool})
+		}
+	}
+	add(commandArgument(c) != "", event.Tool{Kind: event.KindShell, Name: "Bash", Command: commandArgument(c), Dialect: c.String("dialect")})
+	add(c.String("read") != "", event.Tool{Kind: event.KindRead, Name: "Read", Path: c.String("read")})
+	add(c.String("write") != "", event.Tool{Kind: event.KindWrite, Name: "Write", Changes: []event.Change{{Path: c.String("write")}}})
+	add(c.String("tool") != "", event.Tool{Kind: event.KindOther, Name: c.String("tool")})
+	if c.Bool("finish") {
+		events = append(events, event.Event{Event: event.Answer})
+	}
+	if len(events) != 1 {
+		return event.Event{}, usageError(c, errors.New("give one of a command, --read, --write, --tool and --finish"), false)
+	}
+	return events[0], nil
+}
+
+func tryCall(c *cli.Context) error {
+	tried, err := triedEvent(c)
+	if err != nil {
+		return err
+	}
+	w, err := newWorkspace(c)
+	if err != nil {
+		return err
+	}
+	return w.withEngine(c.Context, func(engine *core.Engine) error {
+		latest, err := engine.Store().LatestSession(c.Context, w.root)
+		if err != nil {
+			return err
+		}
+		// A policy that is only being tried out has no last good version in a session.
+		if c.IsSet("policy") {
+			latest = ""
+		}
+		tried.Session, tried.Cwd = cmp.Or(c.String("session"), latest, core.OwnSession+"try"), w.cwd
+		outcome := engine.Decide(c.Context, core.Request{Event: tried, Environment: w.environment, DryRun: true})
+		if c.Bool("input") {
+			return printRegoInput(c, outcome)
+		}
+		policies := explain.Policies{}
+		for name, layer := range outcome.Layers {
+			policies[name] = layer.Policy
+		}
+		if err := w.printExplanation(c, explain.New(outcome.Decision, outcome.Input, policies)); err != nil {
+			return err
+		}
+		return statusOf(outcome.Decision)
+	})
+}
+
+func printRegoInput(c *cli.Context, outcome *core.Outcome) error {
+	if outcome.Failure != nil {
+		return errors.New(outcome.Failure.Cause)
+	}
+	encoder := json.NewEncoder(c.App.Writer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(authoring.RegoInput(outcome))
+}
