@@ -1,0 +1,120 @@
+package hosts_test
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+)
+
+func newTarget(t *testing.T) (target hosts.Target, home string) {
+	t.Setenv("PATH", "")
+	home = paths.Real(paths.Clean(t.TempDir()))
+	variables := settings.Variables{"HOME": home, "SKILLGATE_HOME": t.TempDir()}
+	return hosts.Target{Root: home + "/project", Variables: variables, Command: []string{"skillgate-hook"}, Portable: true}, home
+}
+
+func contents(dir string) map[string]string {
+	files := map[string]string{}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path] = string(must(os.ReadFile(path)))
+		}
+		return nil
+	})
+	return files
+}
+
+func problems(setup hosts.Setup) (text string) {
+	for _, problem := range setup.Problems {
+		text += problem.What + " " + problem.Cure + "\n"
+	}
+	return text
+}
+
+func TestInstallAndUndo(t *testing.T) {
+	for _, host := range adapters {
+		for _, way := range []string{"project", "user", "off the PATH"} {
+			t.Run(host.Name()+"/"+way, func(t *testing.T) {
+				target, home := newTarget(t)
+				if target.User = way == "user"; way == "off the PATH" {
+					target.Command, target.Portable = []string{"/opt/it's here/skillgate", "hook"}, false
+				}
+				if host.Inspect(target).Found {
+					t.Error("found in an empty home")
+				}
+				first, again := must(host.Install(target)), must(host.Install(target))
+				if len(first) == 0 || len(again) > 0 {
+					t.Errorf("installing changes %v, and doing it again %v", first, again)
+				}
+				setup := host.Inspect(target)
+				if !setup.Found || len(setup.Hooks) != 1 || !slices.Equal(setup.Hooks[0].Command, append(target.Command, host.Name())) {
+					t.Errorf("the setup is %+v", setup)
+				}
+				if got := problems(setup); (got != "") != (host.Name() == "codex") {
+					t.Errorf("the problems are %q", got)
+				}
+				for file, content := range contents(target.Root) {
+					if target.User || (filepath.Base(file) != "settings.local.json" && (strings.Contains(content, home) || strings.Contains(content, "/opt/"))) {
+						t.Errorf("%s is no file to commit", file)
+					}
+				}
+				must(host.Uninstall(target))
+				if left := contents(home); len(left) > 0 {
+					t.Errorf("%v are left", slices.Collect(maps.Keys(left)))
+				}
+			})
+		}
+	}
+}
+
+// Codex binds the user's trust to these very definitions, so a change here switches the gates off at an upgrade.
+func TestCodexHooksStayTrusted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the commands differ there")
+	}
+	target, home := newTarget(t)
+	file := must(adapter("codex").Install(target))[0]
+	trust := strings.NewReplacer("/home/user/project", target.Root).Replace(string(must(os.ReadFile("../../testdata/hosts/codex/trusted.toml"))))
+	write(t, home+"/.codex/config.toml", trust)
+	if got := problems(adapter("codex").Inspect(target)); got != "" {
+		t.Error(got)
+	}
+	write(t, file, strings.Replace(string(must(os.ReadFile(file))), "30", "31", 1))
+	if got := problems(adapter("codex").Inspect(target)); !strings.Contains(got, "not trusted: SessionStart.") {
+		t.Errorf("after an edit the problems are %q", got)
+	}
+}
+
+func TestInspectFindsProblems(t *testing.T) {
+	for _, c := range []struct{ host, file, content, want string }{
+		{"claude", ".claude/settings.json", `{"disableAllHooks": true}`, "Remove disableAllHooks"},
+		{"claude", ".claude/settings.json", `{`, "not valid JSON"},
+		{"claude", "project/.claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"command": "skillgate hook claude"}]}]}}`, "no skillgate hook for SessionStart"},
+		{"gemini", ".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`, "Remove hooksConfig.enabled"},
+		{"gemini", ".gemini/trustedFolders.json", `{"/": "DO_NOT_TRUST"}`, "/permissions"},
+		{"codex", ".codex/config.toml", "[features]\nhooks = false", "switches all hooks off"},
+		{"codex", ".codex/config.toml", "", "does not trust this project"},
+		{"codex", ".codex/config.toml", "=", "cannot be read"},
+		{"opencode", "project/.opencode/plugins/skillgate.js", "// Mine.", "not written by skillgate"},
+		{"opencode", "project/.opencode/plugins/skillgate.js", "// Written by `skillgate init`, which replaces this file. `skillgate uninstall` removes it.\n", "another version"},
+		{"dsh", ".dsh/profiles/web/package.json", `{"dependencies": {"dsh-skill-gate": "1"}}`, "old skill-gate plugin"},
+		{"dsh", ".dsh/profiles/web/cordis.patch.yml", "- insert:\r\n  - id: skill-gate\r\n", "old skill-gate plugin"},
+		{"dsh", ".dsh/profiles/web/cordis.patch.yml", "# - id: skill-gate\n- {id: a, config: {log: skill-gate-trace.ndjson}}\n", ""},
+	} {
+		target, home := newTarget(t)
+		must(adapter(c.host).Install(target))
+		write(t, filepath.Join(home, c.file), c.content)
+		if got := problems(adapter(c.host).Inspect(target)); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%+v gives %q", c, got)
+		}
+	}
+}
