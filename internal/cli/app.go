@@ -38,7 +38,6 @@ func newApp() *cli.App {
 		Name:                      "skillgate",
 		Usage:                     "stop a coding agent's call until there is evidence that its prerequisite happened",
 		Version:                   version.String(),
-		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              usageError,

@@ -19,7 +19,9 @@ import (
 )
 
 func init() {
-	list := func(name, usage string) cli.Flag { return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true} }
+	list := func(name, usage string) cli.Flag {
+		return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
+	}
 	cost := func(name, usage string) cli.Flag { return &cli.Float64Flag{Name: name, Usage: usage} }
 	register(func() *cli.Command {
 		return &cli.Command{

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/skillgate-dev/skillgate/internal/code"
 )
 
 const (
@@ -140,11 +138,4 @@ func (w *walker) runCode(language, source string, at *scope) {
 		language = known.language
 	}
 	w.runSource(cmp.Or(language, "other"), source, "", at)
-}
-
-func (w *walker) scanCode(language, source, origin string) {
-	if usage := code.Scan(language, source); len(usage.Imports)+len(usage.Calls) > 0 {
-		usage.Origin = origin
-		w.result.Code = append(w.result.Code, usage)
-	}
 }
