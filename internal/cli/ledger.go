@@ -52,6 +52,7 @@ func filterFlags() []cli.Flag {
 		&cli.StringFlag{Name: "effect", Usage: "only decisions with this `EFFECT`: allow, warn, ask or deny"})
 }
 
+// readFilter completes a session's id from the store, if there is one.
 func readFilter(c *cli.Context, s *store.Store) (f store.Filter, err error) {
 	f = store.Filter{Rule: c.String("rule"), Effect: c.String("effect")}
 	if f.Effect != "" && event.Strictness(event.Effect(f.Effect)) < 0 {
@@ -66,8 +67,8 @@ func readFilter(c *cli.Context, s *store.Store) (f store.Filter, err error) {
 	var sinceErr, untilErr error
 	f.Since, sinceErr = timeFlag(c, "since")
 	f.Until, untilErr = timeFlag(c, "until")
-	if part := c.String("session"); part != "" {
-		f.Session, err = s.CompleteSession(c.Context, part)
+	if f.Session = c.String("session"); f.Session != "" && s != nil {
+		f.Session, err = s.CompleteSession(c.Context, f.Session)
 	}
 	return f, errors.Join(sinceErr, untilErr, err)
 }

@@ -74,10 +74,11 @@ func (s *Store) SessionRows(ctx context.Context, session string, seq int64, limi
 	return s.rows(ctx, `WHERE session = $1 AND seq > $2 ORDER BY seq LIMIT $3`, session, seq, limit)
 }
 
-// LatestSession names the session that was last active in a project; "" if there is none.
+// LatestSession names the session that was last active in a project on this machine; "" if there is none.
 func (s *Store) LatestSession(ctx context.Context, project string) (string, error) {
 	var session string
 	err := s.readOne(ctx,
-		`SELECT session FROM sessions WHERE project = $1 AND session NOT LIKE 'skillgate:%' ORDER BY last_time DESC LIMIT 1`, []any{project}, &session)
+		`SELECT session FROM sessions WHERE project = $1 AND machine = $2 AND session NOT LIKE 'skillgate:%' ORDER BY last_time DESC LIMIT 1`,
+		[]any{project, s.machine}, &session)
 	return session, err
 }

@@ -12,6 +12,8 @@ type Session struct {
 	ID      string `json:"session"`
 	Project string `json:"project"`
 	Host    string `json:"host"`
+	// Machine is set in a store that several share.
+	Machine string `json:"machine,omitempty"`
 	// Seq and Hash are those of the last row.
 	Seq  int64  `json:"seq"`
 	Hash string `json:"hash"`
@@ -22,9 +24,9 @@ type Session struct {
 
 func (s *Store) sessions(ctx context.Context, clause string, args ...any) ([]Session, error) {
 	var found []Session
-	err := s.readEach(ctx, `SELECT session, project, host, seq, hash, first_time, last_time FROM sessions `+clause, args, func(rows *sql.Rows) error {
+	err := s.readEach(ctx, `SELECT session, project, host, machine, seq, hash, first_time, last_time FROM sessions `+clause, args, func(rows *sql.Rows) error {
 		var h Session
-		err := rows.Scan(&h.ID, &h.Project, &h.Host, &h.Seq, &h.Hash, &h.FirstTime, &h.LastTime)
+		err := rows.Scan(&h.ID, &h.Project, &h.Host, &h.Machine, &h.Seq, &h.Hash, &h.FirstTime, &h.LastTime)
 		found = append(found, h)
 		return err
 	})

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/replay"
+	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/terminal"
+)
+
+func init() {
+	register(func() *cli.Command {
+		return &cli.Command{
+			Name:      "replay",
+			Category:  groupLedger,
+			Usage:     "show which past verdicts a policy would change",
+			ArgsUsage: "[--transcripts PATH...]",
+			Description: "Without --policy, the ledger is replayed under the policy of its time. Nothing is recorded.\n\n" +
+				example("skillgate replay --policy draft.json --project . --since 30d", "skillgate replay --policy draft.json --transcripts ~/.claude/projects"),
+			Flags: append(scopeFlags(), policyFlag(),
+				&cli.BoolFlag{Name: "transcripts", Usage: "replay the Claude Code, Codex and DeepSeek Harness transcripts in the files and folders given"},
+				&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "list `N` decisions for each change of a rule; 0 for all", DefaultText: "5, or all with --json"},
+				jsonFlag()),
+			Action: runReplay,
+		}
+	})
+}
+
+func runReplay(c *cli.Context) error {
+	w, err := newWorkspace(c)
+	if err != nil {
+		return err
+	}
+	report := &replay.Report{Examples: c.Int("limit"), Groups: []*replay.Group{}}
+	if report.Examples < 0 {
+		return errors.New("--limit cannot be negative; 0 lists all")
+	}
+	if !c.IsSet("limit") && !c.Bool("json") {
+		report.Examples = 5
+	}
+	meter := progressMeter{out: c.App.ErrWriter, next: time.Now().Add(time.Second)}
+	report.Progress = func(fraction float64) { meter.show(fraction, report.Decisions) }
+	if c.Bool("transcripts") {
+		err = replayTranscripts(c, w, report)
+	} else {
+		err = withLedger(func(c *cli.Context, s *store.Store) error { return replayLedger(c, s, w, report) })(c)
+	}
+	if meter.clear(); err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, report)
+	}
+	printReplay(textOut(c), report)
+	return nil
+}
+
+func replayLedger(c *cli.Context, s *store.Store, w *workspace, report *replay.Report) error {
+	filter, err := readFilter(c, s)
+	if err != nil {
+		return err
+	}
+	var project *core.Location
+	if path := w.environment.Policy; path != "" {
+		project = &core.Location{Name: policy.Project, Path: path, Named: true}
+	}
+	return replay.Ledger(c.Context, s, filter, project, report)
+}
+
+func replayTranscripts(c *cli.Context, w *workspace, report *replay.Report) error {
+	if !c.Args().Present() {
+		return errors.New("name the transcripts: files, or folders such as ~/.claude/projects, ~/.codex/sessions or ~/.dsh/sessions")
+	}
+	filter, err := readFilter(c, nil)
+	if err != nil {
+		return err
+	}
+	return replay.Transcripts(c.Context, c.Args().Slice(), filter, w.environment, report)
+}
+
+func printReplay(out io.Writer, r *replay.Report) {
+	for _, group := range r.Groups {
+		fmt.Fprintf(out, "%s: %s → %s, %s\n", oneLine(group.Rule, 100), group.From, group.To, counted(group.Count, "decision"))
+		for _, change := range group.Changes {
+			mark := ""
+			if change.Approximate {
+				mark = " (approximate)"
+			}
+			fmt.Fprintf(out, "  %s  %s  %s%s\n      %s\n", change.Time.Format(time.DateTime), oneLine(change.ID, 300),
+				oneLine(cmp.Or(change.Subject, change.Event), 100), mark, oneLine(change.Reason, 240))
+		}
+		if more := group.Count - len(group.Changes); more > 0 {
+			fmt.Fprintf(out, "  and %d more; --limit 0 lists all\n", more)
+		}
+		fmt.Fprintln(out)
+	}
+	for _, skipped := range r.Skipped {
+		fmt.Fprintln(out, "Skipped", oneLine(skipped, 400))
+	}
+	fmt.Fprintf(out, "Replayed %s: %d changed, %d unknown, %d approximate.\n", counted(r.Decisions, "decision"), r.Changed, r.Unknown, r.Approximate)
+	if r.Failures > 0 {
+		fmt.Fprintf(out, "Left out %s in which the engine had failed.\n", counted(r.Failures, "decision"))
+	}
+}
+
+// progressMeter keeps one line up to date on a terminal, and elsewhere prints a line now and then.
+type progressMeter struct {
+	out   io.Writer
+	next  time.Time
+	drawn bool
+}
+
+func (m *progressMeter) show(fraction float64, decisions int) {
+	if time.Now().Before(m.next) {
+		return
+	}
+	format, pause := "Replaying: %.0f%%, %d decisions\n", 10*time.Second
+	if m.drawn = terminal.Is(m.out); m.drawn {
+		format, pause = "\rReplaying: %.0f%%, %d decisions", 200*time.Millisecond
+	}
+	fmt.Fprintf(m.out, format, 100*fraction, decisions)
+	m.next = time.Now().Add(pause)
+}
+
+func (m *progressMeter) clear() {
+	if m.drawn {
+		fmt.Fprintf(m.out, "\r%60s\r", "")
+	}
+}

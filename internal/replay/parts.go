@@ -1,0 +1,153 @@
+package replay
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/textfile"
+)
+
+const (
+	gatesFolder = "skillgate/gates/"
+	rulesGate   = "rules"
+	rulePrefix  = "rule."
+	customPart  = "custom Rego"
+)
+
+// parts tells which part of a policy asks for a fact, so that one unknown fact does not make every verdict unknown.
+// A part is one rule of a policy ("rule.tested"), one gate that can object ("action.*"), or the layers' own Rego.
+type parts struct {
+	// gates holds a bundle for each such gate alone, judges has them all, and bare has none.
+	gates        map[string]*evaluator.Bundle
+	judges, bare *evaluator.Bundle
+	// rules holds each layer cut into layers of one rule.
+	rules map[*evaluator.Layer]map[string]*evaluator.Layer
+}
+
+func newParts(whole *evaluator.Bundle) (p *parts, err error) {
+	var judging []string
+	for name, content := range whole.Source {
+		if gate := gateOf(name); gate != "" && bytes.Contains(content, []byte("\nfindings ")) {
+			judging = append(judging, gate)
+		}
+	}
+	only := func(gates ...string) *evaluator.Bundle {
+		source := maps.Clone(whole.Source)
+		maps.DeleteFunc(source, func(name string, _ []byte) bool { return gateOf(name) != "" && !slices.Contains(gates, gateOf(name)) })
+		bundle, bundleErr := evaluator.NewBundle(source)
+		if err == nil {
+			err = bundleErr
+		}
+		return bundle
+	}
+	p = &parts{gates: map[string]*evaluator.Bundle{}, judges: only(judging...), bare: only(), rules: map[*evaluator.Layer]map[string]*evaluator.Layer{}}
+	for _, gate := range judging {
+		if p.gates[family(gate)] == nil {
+			p.gates[family(gate)] = only(gate)
+		}
+	}
+	return p, err
+}
+
+func gateOf(file string) string {
+	inside, isGate := strings.CutPrefix(file, gatesFolder)
+	if gate, _, _ := strings.Cut(inside, "/"); isGate {
+		return gate
+	}
+	return ""
+}
+
+// family names a gate's rules: those of the gate "actions" are "action.*".
+func family(gate string) string { return strings.TrimSuffix(gate, "s") + ".*" }
+
+// owner gives the part that a rule belongs to.
+func (p *parts) owner(rule string) string {
+	switch start, _, _ := strings.Cut(rule, "."); {
+	case strings.HasPrefix(rule, rulePrefix):
+		return rule
+	case p.gates[start+".*"] != nil, start == "policy":
+		return start + ".*"
+	}
+	return customPart
+}
+
+// without leaves out the findings of the parts that are unknown.
+func (p *parts) without(findings []event.Finding, unknown map[string]string) []event.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f event.Finding) bool { return unknown[p.owner(f.Rule)]+unknown[anyRule] != "" })
+}
+
+// asking gives an unanswered need of each part that has one.
+func (p *parts) asking(ctx context.Context, t *trial) (map[string]need, error) {
+	asking := map[string]need{}
+	var custom []json.RawMessage
+	var err error
+	ask := func(part string, bundle *evaluator.Bundle, layers evaluator.Layers) []json.RawMessage {
+		if err != nil {
+			return nil
+		}
+		out, evalErr := bundle.Evaluate(ctx, t.in, layers)
+		if err = evalErr; err != nil {
+			return nil
+		}
+		for _, raw := range out.Needs {
+			n := readNeed(raw)
+			// A policy's rule looks a skill up only to word its fix.
+			onlyWording := n.Kind == "skills" && strings.HasPrefix(part, rulePrefix)
+			if part != "" && n.Kind != evidenceKind && !onlyWording && !slices.ContainsFunc(custom, func(c json.RawMessage) bool { return bytes.Equal(c, raw) }) {
+				asking[part] = n
+			}
+		}
+		return out.Needs
+	}
+	if len(ask("", p.judges, t.layers)) == 0 {
+		return nil, err
+	}
+	ofCustom := ask(customPart, p.bare, t.layers)
+	for name, layer := range t.layers {
+		for rule, alone := range p.rulesOf(layer, t) {
+			ask(rule, p.gates[family(rulesGate)], evaluator.Layers{name: alone})
+		}
+	}
+	// Every bundle runs the layers' own Rego.
+	custom = ofCustom
+	for part, bundle := range p.gates {
+		if part != family(rulesGate) {
+			ask(part, bundle, t.layers)
+		}
+	}
+	return asking, err
+}
+
+func (p *parts) rulesOf(layer *evaluator.Layer, t *trial) map[string]*evaluator.Layer {
+	if cut, done := p.rules[layer]; done {
+		return cut
+	}
+	// The layer has compiled, so its text is sound and so is each of its rules.
+	var document struct {
+		Version int               `json:"version"`
+		Rules   []json.RawMessage `json:"rules"`
+	}
+	text, _ := hujson.Standardize(slices.Clone(textfile.Decode(layer.Source[policy.FileName])))
+	_ = json.Unmarshal(text, &document)
+	cut := map[string]*evaluator.Layer{}
+	for _, rule := range document.Rules {
+		var named struct{ ID string }
+		_ = json.Unmarshal(rule, &named)
+		document.Rules = []json.RawMessage{rule}
+		text, _ := json.Marshal(document)
+		if alone, err := t.bundle.Compile(policy.Source{policy.FileName: text}, strings.Clone, t.in.Home); err == nil {
+			cut[rulePrefix+named.ID] = alone
+		}
+	}
+	p.rules[layer] = cut
+	return cut
+}

@@ -1,0 +1,184 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/catalog"
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/facts"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/shell"
+	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/transcript"
+)
+
+// factsOfTheEvent are the kinds of fact that no file goes into. Any other would be about the disk of today.
+var factsOfTheEvent = []string{"output", "output.summary"}
+
+// transcriptRun is one replay of transcripts.
+type transcriptRun struct {
+	*machine
+	policies    *policies
+	environment core.Environment
+	filter      store.Filter
+	report      *Report
+}
+
+// Transcripts replays the transcripts in files and folders under the layers of today, as if nothing had objected at the time.
+func Transcripts(ctx context.Context, places []string, f store.Filter, environment core.Environment, report *Report) (err error) {
+	files, err := transcript.Find(places)
+	if err != nil {
+		return err
+	}
+	run := &transcriptRun{environment: environment, filter: f, report: report}
+	if run.policies, err = newPolicies(); err != nil {
+		return err
+	}
+	if run.machine, err = newMachine(ctx, run.policies.parts); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, run.scratch.Close()) }()
+	var done, total float64
+	for _, file := range files {
+		total += float64(file.Bytes)
+	}
+	readable := false
+	for _, file := range files {
+		session := transcript.Load(file.Path)
+		report.Skipped, readable = append(report.Skipped, session.Problems...), readable || session.Host != ""
+		advance := func(fraction float64) { report.advance((done + fraction*float64(file.Bytes)) / total) }
+		if err := run.session(ctx, session, advance); err != nil {
+			return err
+		}
+		done += float64(file.Bytes)
+	}
+	if !readable {
+		return errors.New(report.Skipped[0])
+	}
+	return nil
+}
+
+func (r *transcriptRun) session(ctx context.Context, session *transcript.Session, advance func(float64)) error {
+	root := ""
+	r.environment.Host = session.Host
+	for i, item := range session.Items {
+		advance(float64(i) / float64(len(session.Items)))
+		if err := event.Validate(&item.Event); err != nil {
+			r.report.Skipped = append(r.report.Skipped, fmt.Sprintf("%s: %v", item.Place, err))
+			continue
+		}
+		if root == "" {
+			root = core.FindRoot(item.Cwd)
+		}
+		if (r.filter.Project != "" && root != r.filter.Project) || !strings.Contains(item.Session, r.filter.Session) {
+			return nil
+		}
+		step, err := r.item(ctx, &item, root, session.Skills)
+		if err != nil {
+			return err
+		}
+		if at := step.Input.Time; at >= r.filter.Since && (r.filter.Until == 0 || at < r.filter.Until) {
+			r.report.add(step, r.parts)
+		}
+	}
+	return nil
+}
+
+func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root string, skills []event.Skill) (*Step, error) {
+	in, err := core.Describe(&core.Request{Event: item.Event, Environment: r.environment}, root)
+	step := &Step{ID: item.Place, Input: in, Then: event.Decision{Effect: event.Allow}}
+	if err != nil {
+		step.Unknown = map[string]string{anyRule: err.Error()}
+		return step, nil
+	}
+	if in.Settings.Off = ""; item.Refused {
+		step.Then.Effect = event.Deny
+	}
+	p := past{bundle: r.policies.bundle, layers: evaluator.Layers{}, fact: factsOf(&item.Event, in, skills)}
+	for _, location := range r.environment.Locations(root) {
+		layer, err := r.policies.at(location, in.Home)
+		if err != nil {
+			return nil, err
+		}
+		if layer != nil {
+			p.layers[location.Name], in.Layers = layer, append(in.Layers, stateOf(location.Name, location.Path, layer))
+		}
+	}
+	// Globs, links and folders were looked up on the disk of today.
+	step.Approximate = len(in.Reads)+len(in.Writes) > 0
+	p.variants = withoutTheDisk
+	_, err = r.play(ctx, step, p)
+	return step, err
+}
+
+func factsOf(e *event.Event, in *input.Input, skills []event.Skill) answerer {
+	source := &facts.Source{Event: e, Input: in, Catalog: func(context.Context) (listed []catalog.Skill, _ error) {
+		for _, skill := range skills {
+			listed = append(listed, catalog.Skill(skill))
+		}
+		return listed, nil
+	}}
+	return func(ctx context.Context, n need) (input.Fact, bool) {
+		if (n.Kind == "skills" && skills != nil) || (slices.Contains(factsOfTheEvent, n.Kind) && n.File == "") {
+			fact, err := source.Fill(ctx, n.raw)
+			return fact, err == nil
+		}
+		return input.Fact{}, false
+	}
+}
+
+// withoutTheDisk gives the input as it may have been instead, by what the transcript does not record.
+func withoutTheDisk(in *input.Input) map[string]input.Input {
+	variants := map[string]input.Input{}
+	if len(in.Writes) > 0 {
+		other := *in
+		other.Writes = slices.Clone(in.Writes)
+		for i := range other.Writes {
+			other.Writes[i].Exists = !other.Writes[i].Exists
+		}
+		variants["whether "+in.Writes[0].Path+" existed"] = other
+	}
+	if in.Shell == nil {
+		return variants
+	}
+	scripts := map[string]bool{}
+	fromDisk := func(script string) bool {
+		if _, spelledOut := in.Shell.Contents[script]; script == "" || spelledOut {
+			return false
+		}
+		scripts[script] = true
+		return true
+	}
+	other, line := *in, *in.Shell
+	other.Shell, line.Code = &line, nil
+	inScript := map[int]bool{}
+	for _, list := range []*[]*shell.Call{&line.Calls, &line.Wrappers} {
+		*list = slices.DeleteFunc(slices.Clone(*list), func(call *shell.Call) bool {
+			inScript[call.Seq] = fromDisk(call.Script)
+			return inScript[call.Seq]
+		})
+	}
+	for _, usage := range in.Shell.Code {
+		if !fromDisk(usage.Origin) {
+			line.Code = append(line.Code, usage)
+		}
+	}
+	for _, list := range []*[]input.File{&other.Reads, &other.Writes} {
+		// A redirection has a number of its own, and may be the script's.
+		*list = slices.DeleteFunc(slices.Clone(*list), func(file input.File) bool {
+			isScripts, isCall := inScript[file.Seq]
+			return isScripts || !isCall
+		})
+	}
+	if len(scripts) > 0 {
+		variants["what "+slices.Min(slices.Collect(maps.Keys(scripts)))+" held"] = other
+	}
+	return variants
+}

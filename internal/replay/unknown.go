@@ -1,0 +1,111 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/input"
+)
+
+// doubts holds, by session and by project, the parts whose evidence may be wrong because a fact was unknown, and why.
+type doubts map[doubtScope]map[string]string
+
+type doubtScope struct{ session, root string }
+
+func (d doubts) add(in *input.Input, part string, n need) {
+	scope := doubtScope{session: in.Session}
+	// What is bound to a tree belongs to the checkout, and outlives the session.
+	if n.Kind == "tree" {
+		scope = doubtScope{root: in.Root}
+	}
+	if d[scope] == nil {
+		d[scope] = map[string]string{}
+	}
+	d[scope][part] = "its evidence rests on " + n.String() + ", which was not recorded"
+}
+
+func (n need) String() string {
+	if place := cmp.Or(n.Path, n.File, n.Dir); place != "" {
+		return fmt.Sprintf("the fact %q about %s", n.Kind, place)
+	}
+	return fmt.Sprintf("the fact %q", n.Kind)
+}
+
+// findUnknown notes the parts that an unanswered need, now or earlier, keeps from a verdict.
+func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, unknown map[string]string) error {
+	isCall := t.in.Event == event.ToolBefore || t.in.Event == event.ToolAfter
+	stoppable := t.in.Event == event.ToolBefore || t.in.Event == event.Answer
+	if !isCall && !stoppable {
+		return nil
+	}
+	var asking map[string]need
+	var err error
+	if len(out.Needs) > 0 {
+		if asking, err = m.parts.asking(ctx, t); err != nil {
+			return err
+		}
+	}
+	if stoppable {
+		err = m.judge(ctx, t, out.Findings, asking, unknown)
+	}
+	for part, n := range asking {
+		if isCall {
+			m.doubts.add(t.in, part, n)
+		}
+	}
+	return err
+}
+
+func (m *machine) judge(ctx context.Context, t *trial, findings []event.Finding, asking map[string]need, unknown map[string]string) error {
+	doubted := []map[string]string{m.doubts[doubtScope{session: t.in.Session}], m.doubts[doubtScope{root: t.in.Root}]}
+	inDoubt := len(doubted[0])+len(doubted[1]) > 0
+	if len(asking) == 0 && !inDoubt {
+		return nil
+	}
+	supposed, err := t.suppose(ctx, false)
+	if err == nil && inDoubt {
+		var withoutEvidence []event.Finding
+		withoutEvidence, err = t.suppose(ctx, true)
+		supposed = append(supposed, withoutEvidence...)
+	}
+	couldObject := map[string]bool{}
+	for _, finding := range slices.Concat(findings, supposed) {
+		couldObject[m.parts.owner(finding.Rule)] = true
+	}
+	for _, parts := range doubted {
+		for part, why := range parts {
+			if couldObject[part] {
+				unknown[part] = why
+			}
+		}
+	}
+	for part, n := range asking {
+		// A policy's rule objects when a fact that its verdict needs is an error. If it does not, the fact was only for evidence.
+		if couldObject[part] || !strings.HasPrefix(part, rulePrefix) {
+			unknown[part] = "it needs " + n.String() + ", which was not recorded"
+		}
+	}
+	return err
+}
+
+// compareVariants notes the parts whose verdict would be another if the input had been one of its variants.
+func (m *machine) compareVariants(ctx context.Context, t *trial, out *input.Output, unknown map[string]string) error {
+	for what, in := range t.variants(t.in) {
+		in.Facts = []input.Fact{}
+		other, err := t.evaluate(ctx, &in, t.known)
+		if err != nil {
+			return err
+		}
+		these, those := strictest(out.Findings), strictest(other.Findings)
+		for _, finding := range slices.Concat(out.Findings, other.Findings) {
+			if verdict(these[finding.Rule]) != verdict(those[finding.Rule]) {
+				unknown[m.parts.owner(finding.Rule)] = "it depends on " + what + ", which was not recorded"
+			}
+		}
+	}
+	return nil
+}
