@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tailscale/hujson"
 
@@ -29,11 +30,13 @@ type parts struct {
 	// gates holds a bundle for each such gate alone, judges has them all, and bare has none.
 	gates        map[string]*evaluator.Bundle
 	judges, bare *evaluator.Bundle
-	// rules holds each layer cut into layers of one rule.
-	rules map[*evaluator.Layer]map[string]*evaluator.Layer
 }
 
-func newParts(whole *evaluator.Bundle) (p *parts, err error) {
+var builtInParts = sync.OnceValues(func() (p *parts, err error) {
+	whole, err := evaluator.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
 	var judging []string
 	for name, content := range whole.Source {
 		if gate := gateOf(name); gate != "" && bytes.Contains(content, []byte("\nfindings ")) {
@@ -49,14 +52,14 @@ func newParts(whole *evaluator.Bundle) (p *parts, err error) {
 		}
 		return bundle
 	}
-	p = &parts{gates: map[string]*evaluator.Bundle{}, judges: only(judging...), bare: only(), rules: map[*evaluator.Layer]map[string]*evaluator.Layer{}}
+	p = &parts{gates: map[string]*evaluator.Bundle{}, judges: only(judging...), bare: only()}
 	for _, gate := range judging {
 		if p.gates[family(gate)] == nil {
 			p.gates[family(gate)] = only(gate)
 		}
 	}
 	return p, err
-}
+})
 
 func gateOf(file string) string {
 	inside, isGate := strings.CutPrefix(file, gatesFolder)
@@ -85,11 +88,10 @@ func (p *parts) without(findings []event.Finding, unknown map[string]string) []e
 	return slices.DeleteFunc(slices.Clone(findings), func(f event.Finding) bool { return unknown[p.owner(f.Rule)]+unknown[anyRule] != "" })
 }
 
-// asking gives an unanswered need of each part that has one.
-func (p *parts) asking(ctx context.Context, t *trial) (map[string]need, error) {
-	asking := map[string]need{}
+// asking gives an unanswered need of each part that has one, and apart from those the needs that only word a finding.
+func (m *machine) asking(ctx context.Context, t *trial) (asking map[string]need, wording []need, err error) {
+	p, asking := m.parts, map[string]need{}
 	var custom []json.RawMessage
-	var err error
 	ask := func(part string, bundle *evaluator.Bundle, layers evaluator.Layers) []json.RawMessage {
 		if err != nil {
 			return nil
@@ -99,21 +101,23 @@ func (p *parts) asking(ctx context.Context, t *trial) (map[string]need, error) {
 			return nil
 		}
 		for _, raw := range out.Needs {
-			n := readNeed(raw)
-			// A policy's rule looks a skill up only to word its fix.
-			onlyWording := n.Kind == "skills" && strings.HasPrefix(part, rulePrefix)
-			if part != "" && n.Kind != evidenceKind && !onlyWording && !slices.ContainsFunc(custom, func(c json.RawMessage) bool { return bytes.Equal(c, raw) }) {
+			switch n := readNeed(raw); {
+			case part == "", n.Kind == evidenceKind, slices.ContainsFunc(custom, func(c json.RawMessage) bool { return bytes.Equal(c, raw) }):
+			case n.Kind == "skills" && strings.HasPrefix(part, rulePrefix):
+				// A policy's rule looks a skill up only to say how to load it.
+				wording = append(wording, n)
+			default:
 				asking[part] = n
 			}
 		}
 		return out.Needs
 	}
 	if len(ask("", p.judges, t.layers)) == 0 {
-		return nil, err
+		return nil, nil, err
 	}
 	ofCustom := ask(customPart, p.bare, t.layers)
 	for name, layer := range t.layers {
-		for rule, alone := range p.rulesOf(layer, t) {
+		for rule, alone := range m.rulesOf(layer, t) {
 			ask(rule, p.gates[family(rulesGate)], evaluator.Layers{name: alone})
 		}
 	}
@@ -124,11 +128,12 @@ func (p *parts) asking(ctx context.Context, t *trial) (map[string]need, error) {
 			ask(part, bundle, t.layers)
 		}
 	}
-	return asking, err
+	return asking, wording, err
 }
 
-func (p *parts) rulesOf(layer *evaluator.Layer, t *trial) map[string]*evaluator.Layer {
-	if cut, done := p.rules[layer]; done {
+// rulesOf cuts a layer into layers of one rule.
+func (m *machine) rulesOf(layer *evaluator.Layer, t *trial) map[string]*evaluator.Layer {
+	if cut, done := m.rules[layer]; done {
 		return cut
 	}
 	// The layer has compiled, so its text is sound and so is each of its rules.
@@ -148,6 +153,6 @@ func (p *parts) rulesOf(layer *evaluator.Layer, t *trial) map[string]*evaluator.
 			cut[rulePrefix+named.ID] = alone
 		}
 	}
-	p.rules[layer] = cut
+	m.rules[layer] = cut
 	return cut
 }

@@ -19,7 +19,7 @@ func newPolicies() (*policies, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts, err := newParts(bundle)
+	parts, err := builtInParts()
 	return &policies{bundle, parts, map[[3]string]*evaluator.Layer{}}, err
 }
 

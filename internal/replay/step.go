@@ -75,11 +75,12 @@ type machine struct {
 	scratch *store.Store
 	doubts  doubts
 	parts   *parts
+	rules   map[*evaluator.Layer]map[string]*evaluator.Layer
 }
 
 func newMachine(ctx context.Context, p *parts) (*machine, error) {
 	scratch, err := store.OpenMemory(ctx)
-	return &machine{scratch, doubts{}, p}, err
+	return &machine{scratch, doubts{}, p, map[*evaluator.Layer]map[string]*evaluator.Layer{}}, err
 }
 
 // trial evaluates one event, with what is known and with what is only supposed.

@@ -19,8 +19,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/transcript"
 )
 
-// factsOfTheEvent are the kinds of fact that no file goes into. Any other would be about the disk of today.
-var factsOfTheEvent = []string{"output", "output.summary"}
+// knownKinds are the kinds of fact that come from the event, or from the set-up that is being tried, as the policy does.
+// Any other would take the files of today for those of the time.
+var knownKinds = []string{"output", "output.summary", "guarded", "profile", "profile.output"}
 
 // transcriptRun is one replay of transcripts.
 type transcriptRun struct {
@@ -101,7 +102,7 @@ func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root st
 	if in.Settings.Off = ""; item.Refused {
 		step.Then.Effect = event.Deny
 	}
-	p := past{bundle: r.policies.bundle, layers: evaluator.Layers{}, fact: factsOf(&item.Event, in, skills)}
+	p := past{bundle: r.policies.bundle, layers: evaluator.Layers{}, fact: r.factsOf(&item.Event, in, skills)}
 	for _, location := range r.environment.Locations(root) {
 		layer, err := r.policies.at(location, in.Home)
 		if err != nil {
@@ -118,15 +119,15 @@ func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root st
 	return step, err
 }
 
-func factsOf(e *event.Event, in *input.Input, skills []event.Skill) answerer {
-	source := &facts.Source{Event: e, Input: in, Catalog: func(context.Context) (listed []catalog.Skill, _ error) {
+func (r *transcriptRun) factsOf(e *event.Event, in *input.Input, skills []event.Skill) answerer {
+	source := &facts.Source{Event: e, Input: in, Variables: r.environment.Variables, Store: r.scratch, Catalog: func(context.Context) (listed []catalog.Skill, _ error) {
 		for _, skill := range skills {
 			listed = append(listed, catalog.Skill(skill))
 		}
 		return listed, nil
 	}}
 	return func(ctx context.Context, n need) (input.Fact, bool) {
-		if (n.Kind == "skills" && skills != nil) || (slices.Contains(factsOfTheEvent, n.Kind) && n.File == "") {
+		if (n.Kind == "skills" && skills != nil) || (slices.Contains(knownKinds, n.Kind) && n.File == "") {
 			fact, err := source.Fill(ctx, n.raw)
 			return fact, err == nil
 		}

@@ -43,9 +43,15 @@ func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, 
 		return nil
 	}
 	var asking map[string]need
+	var wording []need
 	var err error
 	if len(out.Needs) > 0 {
-		if asking, err = m.parts.asking(ctx, t); err != nil {
+		if asking, wording, err = m.asking(ctx, t); err != nil {
+			return err
+		}
+	}
+	if len(wording) > 0 {
+		if err := t.answerWithNone(ctx, wording, out); err != nil {
 			return err
 		}
 	}
@@ -56,6 +62,22 @@ func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, 
 		if isCall {
 			m.doubts.add(t.in, part, n)
 		}
+	}
+	return err
+}
+
+// answerWithNone answers needs with an empty list, and evaluates again into out.
+func (t *trial) answerWithNone(ctx context.Context, needs []need, out *input.Output) error {
+	recorded := t.fact
+	t.fact = func(ctx context.Context, n need) (input.Fact, bool) {
+		if slices.ContainsFunc(needs, func(other need) bool { return other.key() == n.key() }) {
+			return input.Fact{Value: []byte("[]")}, true
+		}
+		return recorded(ctx, n)
+	}
+	again, err := t.evaluate(ctx, t.in, t.known)
+	if err == nil {
+		*out = *again
 	}
 	return err
 }

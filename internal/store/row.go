@@ -52,12 +52,24 @@ func (r *Row) insert(ctx context.Context, q Querier) error {
 	return err
 }
 
+// storedInt reads anything but an integer as -1. SQLite lets any value into a column, and verification must name that row.
+type storedInt int64
+
+func (n *storedInt) Scan(value any) error {
+	if integer, is := value.(int64); is {
+		*n = storedInt(integer)
+	} else {
+		*n = -1
+	}
+	return nil
+}
+
 // rows reads the ledger rows that a clause such as "WHERE id = $1" selects.
 func (s *Store) rows(ctx context.Context, clause string, args ...any) ([]Row, error) {
 	var found []Row
 	err := s.readEach(ctx, `SELECT position, `+rowColumns+` FROM ledger `+clause, args, func(rows *sql.Rows) error {
 		var r Row
-		err := rows.Scan(&r.Position, &r.ID, &r.Session, &r.Seq, &r.Time, &r.Project, &r.Host, &r.Event, &r.Effect, &r.Rules, &r.Body, &r.Previous, &r.Hash)
+		err := rows.Scan(&r.Position, &r.ID, &r.Session, (*storedInt)(&r.Seq), (*storedInt)(&r.Time), &r.Project, &r.Host, &r.Event, &r.Effect, &r.Rules, &r.Body, &r.Previous, &r.Hash)
 		found = append(found, r)
 		return err
 	})
