@@ -1,6 +1,10 @@
 package policy
 
 // Answers is the policy's "answers" section.
-type Answers struct{}
+type Answers struct {
+	// Mode is "off", "warn" or "block". The strictest of all layers and the user's variable holds.
+	Mode string `json:"mode,omitempty"`
+}
 
+// The schema checks all that the section has.
 func (p *Policy) normaliseAnswers(*reader) {}

@@ -5,10 +5,13 @@ import data.skillgate.lib.text
 # METADATA
 # description: The problems of `input.profile`, for `skillgate agents lint` and the agentspec package.
 # entrypoint: true
-report := _by_line({_graded(problem) | some problem in problems(object.get(input, "profile", {}))})
+report := _by_line({_graded(problem) | some problem in problems(_options.profile)})
+
+# This entry point has an input of its own, which is not an event.
+_options := object.filter(input, ["profile", "strict"])
 
 _graded(problem) := object.union(problem, {"severity": "error"}) if {
-	object.get(input, "strict", false) == true
+	_options.strict == true
 	problem.check in {"unknown-key", "repeated-key", "syntax"}
 } else := problem
 

@@ -1,0 +1,160 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skillgate-dev/skillgate/internal/claims"
+)
+
+func init() { register("answer.result", describeResult) }
+
+// The sections of the document that holds the answer gate's evidence.
+const (
+	resultsSection  = "results"
+	failuresSection = "failures"
+)
+
+// keptResult holds the numbers that a result was the first to show.
+type keptResult struct {
+	Order      int        `json:"order"`
+	Call       string     `json:"call"`
+	Numbers    packedKeys `json:"numbers"`
+	Characters int        `json:"characters"`
+}
+
+// keptFailure is what an answer must quote of a failed call.
+type keptFailure struct {
+	Order   int                `json:"order"`
+	Tool    claims.Fingerprint `json:"tool"`
+	Subject claims.Fingerprint `json:"subject"`
+	// Lines holds the first line of the output, and the second where the first is only the exit status.
+	Lines []claims.Fingerprint `json:"lines"`
+}
+
+// limit is a budget that a variable may change. Rego's tables give large numbers with an exponent, which an int would not take.
+type limit struct{ Default, Cap float64 }
+
+func (s *Source) limit(limits map[string]limit, name string) int {
+	if set := s.Variables.Count("SKILLGATE_ANSWER_GATE_MAX_"+name, 1); set != nil {
+		return min(*set, int(limits[name].Cap))
+	}
+	return int(limits[name].Default)
+}
+
+type resultNeed struct {
+	Doc         string
+	Limits      map[string]limit
+	MaxFailures int
+}
+
+type resultFact struct {
+	// Result is absent if the output shows no new number.
+	Result *keptResult `json:"result,omitempty"`
+	// Evicted lists the results that no longer fit the budgets, and Cut says that this one does not fit whole.
+	Evicted []string `json:"evicted,omitempty"`
+	Cut     bool     `json:"cut,omitempty"`
+	// Failure is given for a call that failed, with the failures that must make room for it.
+	Failure         *keptFailure `json:"failure,omitempty"`
+	EvictedFailures []string     `json:"evictedFailures,omitempty"`
+}
+
+func describeResult(ctx context.Context, s *Source, need resultNeed) (fact resultFact, err error) {
+	var own ownWords
+	if err := json.Unmarshal(s.Input.Evidence.Call["answers"]["own"], &own); err != nil {
+		return fact, err
+	}
+	if ok := s.Input.Result.OK; ok != nil && !*ok {
+		failures, err := readEvidence[keptFailure](ctx, s, need.Doc, failuresSection)
+		if err != nil {
+			return fact, err
+		}
+		keys, next := newestFirst(failures, func(f keptFailure) int { return f.Order })
+		fact.Failure = &keptFailure{next, claims.FingerprintOf(s.Input.Tool.Name), own.Subject, firstLines(s.output())}
+		fact.EvictedFailures = keys[min(len(keys), need.MaxFailures-1):]
+	}
+	results, err := readEvidence[keptResult](ctx, s, need.Doc, resultsSection)
+	if err != nil {
+		return fact, err
+	}
+	maxNumbers, maxCharacters, maxResults := s.limit(need.Limits, "NUMBERS"), s.limit(need.Limits, "CHARS"), s.limit(need.Limits, "RESULTS")
+	output := firstCharacters(s.output(), min(s.limit(need.Limits, "RESULT_CHARS"), maxCharacters))
+	numbers, complete := s.newNumbers(output, own, sourcesOf(results), maxNumbers)
+	if fact.Cut = !complete || len(output) < len(s.output()); numbers == "" {
+		return fact, nil
+	}
+	keys, next := newestFirst(results, func(r keptResult) int { return r.Order })
+	fact.Result = &keptResult{next, s.Input.Call, numbers, utf8.RuneCountInString(output)}
+	packed, characters := len(numbers), fact.Result.Characters
+	for i, key := range keys {
+		packed, characters = packed+len(results[key].Numbers), characters+results[key].Characters
+		if i+1 >= maxResults || packed/numberKeyLength > maxNumbers || characters > maxCharacters {
+			fact.Evicted = keys[i:]
+			break
+		}
+	}
+	return fact, nil
+}
+
+// newestFirst gives the keys of values, and the order of the next one.
+func newestFirst[Value any](values map[string]Value, order func(Value) int) (keys []string, next int) {
+	keys = slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(order(values[b])-order(values[a]), strings.Compare(a, b)) })
+	if len(keys) > 0 {
+		next = order(values[keys[0]]) + 1
+	}
+	return keys, next
+}
+
+// sourcesOf gives, for each number's key, the call that showed it.
+func sourcesOf(results map[string]keptResult) map[string]string {
+	sources := map[string]string{}
+	for _, result := range results {
+		for _, key := range result.Numbers.keys() {
+			sources[key] = max(sources[key], result.Call)
+		}
+	}
+	return sources
+}
+
+// newNumbers takes a number that the agent supplied only if the output has it more often than the agent did.
+func (s *Source) newNumbers(output string, own ownWords, known map[string]string, most int) (numbers packedKeys, complete bool) {
+	echoes := map[string]int{}
+	for _, key := range own.Numbers.keys() {
+		echoes[key]++
+	}
+	var packed strings.Builder
+	settled := map[string]bool{}
+	for number := range claims.Numbers(output) {
+		if settled[number] {
+			continue
+		}
+		key := s.numberKey(number)
+		if echoes[key] > 0 {
+			echoes[key]--
+			settled[number] = own.OnlyPrints
+			continue
+		}
+		if settled[number] = true; known[key] != "" {
+			continue
+		}
+		if packed.Len() >= most*numberKeyLength {
+			return packedKeys(packed.String()), false
+		}
+		packed.WriteString(key)
+	}
+	return packedKeys(packed.String()), true
+}
+
+func firstLines(output string) []claims.Fingerprint {
+	first, rest, _ := strings.Cut(strings.TrimSpace(output), "\n")
+	lines := []claims.Fingerprint{claims.FingerprintOf(first)}
+	if second, _, _ := strings.Cut(strings.TrimSpace(rest), "\n"); second != "" && strings.HasPrefix(first, "Exit code ") {
+		lines = append(lines, claims.FingerprintOf(second))
+	}
+	return lines
+}
