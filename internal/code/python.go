@@ -30,7 +30,7 @@ func scanPython(usage *Usage, source string, depth int) {
 		}
 	}
 	for i := 0; i < len(s.tokens); i++ {
-		if s.tokens[i].kind != name || s.tokens.is(i-1, "def") || s.tokens.is(i-1, "class") {
+		if s.tokens[i].kind != name || s.tokens.is(i, "import") || s.tokens.is(i-1, "def") || s.tokens.is(i-1, "class") {
 			continue
 		}
 		dotted, next := s.dotted(i)

@@ -1,5 +1,5 @@
 // Package findexpr says whether a find expression can pick a path.
-// Tests of name, path, type and depth are decided; any other, such as one of age, may go either way.
+// Tests of name, path, type, size and depth are decided; any other, such as one of age, may go either way.
 package findexpr
 
 import (
@@ -20,6 +20,7 @@ type Entry struct {
 	// Rel is its path from the starting point.
 	Rel  string
 	Type fs.FileMode
+	Size int64
 }
 
 // Filter is the part of an expression that stands before an action. Its path patterns take the starting point to be ".".
@@ -54,12 +55,17 @@ func (f *Filter) Visit(entry Entry) (picks, descends bool) {
 	if depth < f.minDepth || depth > f.maxDepth {
 		return false, depth < f.maxDepth
 	}
+	picks, pruned := f.evaluate(entry)
+	return picks, depth < f.maxDepth && !pruned
+}
+
+func (f *Filter) evaluate(entry Entry) (picks, pruned bool) {
 	e := evaluation{Filter: f, entry: entry, rest: f.words}
 	for len(e.rest) > 0 {
 		e.alternatives(yes)
 		e.take() // A bracket that closes nothing.
 	}
-	return e.picked, depth < f.maxDepth && !e.pruned
+	return e.picked, e.pruned
 }
 
 // truth is ordered, so that "and" is min and "or" is max.
@@ -158,14 +164,32 @@ func (e *evaluation) test(name, value string) truth {
 	case "-maxdepth", "-mindepth", "-regextype", "-printf":
 		return yes
 	case "-size":
-		if strings.TrimRight(value, "cbkMG") == "0" {
-			return no
-		}
+		return hasSize(e.entry.Size, value)
 	}
 	if slices.Contains(alwaysFalse, name) {
 		return no
 	}
 	return maybe
+}
+
+var sizeUnits = map[string]int64{"": 512, "b": 512, "c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+
+// hasSize compares in whole units, rounded up, as find does. To lose an empty file is to lose nothing.
+func hasSize(size int64, test string) truth {
+	digits := strings.TrimRight(test, "bcwkMG")
+	unit := sizeUnits[test[len(digits):]]
+	limit, err := strconv.ParseInt(strings.TrimLeft(digits, "+-"), 10, 64)
+	if err != nil || unit == 0 {
+		return maybe
+	}
+	switch units := (max(size, 1) + unit - 1) / unit; test[0] {
+	case '+':
+		return truthOf(units > limit)
+	case '-':
+		return truthOf(units < limit)
+	default:
+		return truthOf(units == limit)
+	}
 }
 
 var emacsGroups = strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|", `\{`, "{", `\}`, "}")

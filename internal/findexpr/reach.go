@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/paths"
@@ -19,20 +20,30 @@ func (f *Filter) Reaches(start, place string, ignored func(name string) bool) bo
 	if !isBelow {
 		return false
 	}
-	if rel == "." || f.maxDepth == 0 {
-		return true
+	if f.maxDepth == 0 {
+		picks, _ := f.evaluate(describe(paths.Dir(start), path.Base(start)))
+		return picks
+	}
+	if rel == "." {
+		return len(f.words) == 1 || f.picksBelow(start, rel, ignored)
 	}
 	segments := strings.Split(rel, "/")
 	for i := range segments {
-		entry := Entry{Rel: path.Join(segments[:i+1]...), Type: fs.ModeDir}
-		if info, err := os.Lstat(paths.Join(start, entry.Rel)); err == nil {
-			entry.Type = info.Mode().Type()
-		}
+		entry := describe(start, path.Join(segments[:i+1]...))
 		if picks, descends := f.Visit(entry); picks || !descends || !entry.Type.IsDir() {
 			return picks
 		}
 	}
 	return f.picksBelow(start, rel, ignored)
+}
+
+// describe takes what is absent for a folder.
+func describe(start, rel string) Entry {
+	info, err := os.Lstat(paths.Join(start, rel))
+	if err != nil {
+		return Entry{Rel: rel, Type: fs.ModeDir}
+	}
+	return Entry{rel, info.Mode().Type(), info.Size()}
 }
 
 func (f *Filter) picksBelow(start, rel string, ignored func(name string) bool) bool {
@@ -43,7 +54,10 @@ func (f *Filter) picksBelow(start, rel string, ignored func(name string) bool) b
 			if ignored(child.Name()) {
 				continue
 			}
-			entry := Entry{Rel: queue[0] + "/" + child.Name(), Type: child.Type()}
+			entry := Entry{Rel: path.Join(queue[0], child.Name()), Type: child.Type()}
+			if slices.Contains(f.words, "-size") {
+				entry = describe(start, entry.Rel)
+			}
 			picks, descends := f.Visit(entry)
 			if picks {
 				return true

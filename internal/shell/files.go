@@ -34,13 +34,7 @@ func (w *walker) touchFiles(c *invocation) {
 	for _, argument := range c.byRole[roleLink] {
 		sources = append(sources, source{name: word{text: path.Base(argument.text), dynamic: argument.dynamic}})
 	}
-	for _, argument := range c.byRole[roleArchive] {
-		if c.has(traitCreates) {
-			w.record(argument, File{Seq: c.Seq, Op: OpWrite}, c.in)
-		} else {
-			w.record(argument, File{Seq: c.Seq, Op: OpRead}, c.in)
-		}
-	}
+	w.recordArchive(c)
 	for _, entry := range opOfRole {
 		access := File{Seq: c.Seq, Op: entry.op, Recursive: c.has(traitRecursive), Keeps: entry.op == OpWrite && c.has(traitAppend)}
 		if entry.op == OpDelete {
@@ -69,6 +63,19 @@ func (w *walker) touchFiles(c *invocation) {
 		}
 	}
 	w.recordDestinations(c, sources)
+}
+
+func (w *walker) recordArchive(c *invocation) {
+	op, folders := OpRead, c.byRole[roleInto]
+	if c.has(traitCreates) {
+		op, folders = OpWrite, nil
+	}
+	for _, archive := range c.byRole[roleArchive] {
+		w.record(archive, File{Seq: c.Seq, Op: op}, c.in)
+	}
+	for _, folder := range folders {
+		w.record(folder, File{Seq: c.Seq, Op: OpWrite, Recursive: true}, c.in)
+	}
 }
 
 // deletable is what a delete can take of the things that a search gives it, as a find expression.

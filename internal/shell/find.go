@@ -36,7 +36,11 @@ func (w *walker) find(c *invocation) {
 				filter = append(filter, "-true")
 			}
 		case text == "-delete":
-			w.record(found(filter), File{Seq: c.Seq, Op: OpDelete}, c.in)
+			access := File{Seq: c.Seq, Op: OpDelete}
+			if picksOnlyFolders(filter) {
+				access.Filter = []string{"-empty"} // -delete fails on a folder that holds anything.
+			}
+			w.record(found(filter), access, c.in)
 		case slices.Contains(findWrites, text) && i+1 < len(expression):
 			i++
 			w.record(expression[i], File{Seq: c.Seq, Op: OpWrite}, c.in)
@@ -86,9 +90,17 @@ func splitFind(words []word) (starts, expression []word) {
 	return words[:split], words[split:]
 }
 
+func picksOnlyFolders(filter []string) bool {
+	return len(filter) > 1 && filter[0] == "-type" && filter[1] == "d" && !hasAlternatives(filter)
+}
+
+func hasAlternatives(filter []string) bool {
+	return slices.Contains(filter, "-o") || slices.Contains(filter, "-or")
+}
+
 // grouped gives a filter to which more tests can be added.
 func grouped(filter []string) []string {
-	if !slices.Contains(filter, "-o") && !slices.Contains(filter, "-or") {
+	if !hasAlternatives(filter) {
 		return slices.Clone(filter)
 	}
 	return slices.Concat([]string{"("}, filter, []string{")"})

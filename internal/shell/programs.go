@@ -28,6 +28,7 @@ const (
 	roleDelete      role = "delete"
 	roleMove        role = "move"
 	roleCopy        role = "copy"
+	roleInto        role = "into"
 	roleLink        role = "link"
 	roleArchive     role = "archive"
 	roleInclude     role = "include"

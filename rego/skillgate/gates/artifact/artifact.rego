@@ -24,6 +24,11 @@ _sweeps(file) if {
 	_program(file) == "git"
 }
 
+_by_write_tool if {
+	input.event == "tool.before"
+	input.tool.kind == "write"
+}
+
 _program(file) := [call.program | some call in input.shell.calls; call.seq == file.seq][0]
 
 _matches(globs, name) if regex.match(globs.regexp, name)

@@ -46,7 +46,7 @@ _claim := {"kind": "claim"}
 
 _claim_due if {
 	_gate.write
-	input.tool.kind == "write"
+	_by_write_tool
 }
 
 _claim_due if {

@@ -1,6 +1,7 @@
 # What a write must say and follow: artifact.genre and artifact.read.
 package skillgate.gates.artifact
 
+import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
 import data.skillgate.lib.finding
 import data.skillgate.lib.host
@@ -15,6 +16,8 @@ needs contains need if {
 	some path in _required
 	some need in reads.needs_for(path)
 }
+
+needs contains facts.file(real) if some real, _ in _authored
 
 findings contains finding.deny("artifact.genre", reason, fix) if {
 	some file in _targets
@@ -31,9 +34,32 @@ findings contains finding.deny("artifact.read", reason, fix) if {
 
 	# What is absent, a folder, or too large for any host to show cannot be asked for.
 	facts.value(facts.file(path)).bytes <= 4194304
-	not reads.done(path)
+	not _known(path)
 	reason := sprintf("%s must be read first, whole and as it is now.", [path])
 	fix := sprintf("%s, then send this call again.", [host.read_file(path)])
+}
+
+# An agent that knew a file still knows it after its own edit.
+updates contains evidence.put("call", "authored", real, true) if {
+	_by_write_tool
+	some path in _required
+	real := facts.value(facts.file(path)).real
+	some file in input.writes
+	file.real == real
+	_known(path)
+}
+
+updates contains evidence.put("agent", "authored", real, facts.value(facts.file(real)).sha256) if {
+	some real, _ in _authored
+}
+
+_authored := input.evidence.call.authored if evidence.succeeded
+
+_known(path) if reads.done(path)
+
+_known(path) if {
+	file := facts.value(facts.file(path))
+	input.evidence.agent.authored[file.real] == file.sha256
 }
 
 _genre(file) := {"kind": "genre", "path": file.path}
@@ -70,11 +96,11 @@ _required contains path if {
 	some path in spec.requireReads
 }
 
-_produces if input.tool.kind == "write"
+_produces if _by_write_tool
 
 _produces if _action
 
-_produces if _targets[_]
+_produces if _targets != set()
 
 _produced contains file.name if some file in _targets
 

@@ -8,14 +8,14 @@ import data.skillgate.lib.text
 needs contains _aliases if input.writes
 
 findings contains finding.deny("artifact.trash", reason, fix) if {
-	_binned[_]
+	_binned != set()
 	_section.noRecycleBin
 	reason := sprintf("This command puts %s in a recycle bin, where leftovers pile up.", [_listed(_binned)])
 	fix := "Delete what is no longer needed, or leave it where it is."
 }
 
 findings contains finding.deny("artifact.new", reason, _register_fix) if {
-	_unregistered[_]
+	_unregistered != set()
 	reason := sprintf("The policy does not list %s among the files that may be written.", [_listed(_unregistered)])
 }
 
@@ -70,7 +70,7 @@ _unregistered contains file.name if {
 
 # A write tool shows the user its change to an existing file; the shell does not.
 _edited_by_tool(file) if {
-	input.tool.kind == "write"
+	_by_write_tool
 	file.exists
 }
 

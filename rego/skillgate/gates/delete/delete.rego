@@ -6,11 +6,21 @@ import data.skillgate.lib.facts
 import data.skillgate.lib.finding
 import data.skillgate.lib.text
 
-needs contains _holds if _targets[_]
+needs contains _holds if _targets != set()
 
 findings contains finding.deny("delete.protected", reason, _fix) if {
-	_losses[_]
+	_losses != set()
 	reason := sprintf("This command deletes %s.", [text.some_of(sort(_losses), count(_losses))])
+}
+
+findings contains finding.new("delete.protected", "ask", reason, _fix) if {
+	some call in input.shell.calls
+	call.mayWrap
+	not call.program in data.skillgate.gates.delete.elsewhere
+	regex.match(`(^| )rm (-\S+ )*-(\w*[rR]|-recursive)`, concat(" ", call.args))
+	some operand in call.operands
+	regex.match(data.skillgate.gates.delete.pattern, operand)
+	reason := sprintf("`%s` may run rm on %s, a protected place.", [text.short(call.text), text.short(operand)])
 }
 
 _fix := concat(" ", [
@@ -24,7 +34,7 @@ _losses contains sprintf("%s, a protected place", [text.short(file.path)]) if {
 }
 
 _losses contains _loss(held) if {
-	_targets[_]
+	_targets != set()
 	some held in facts.value(_holds)
 }
 
@@ -58,6 +68,17 @@ _picked(file) := concat(" ", file.filter) if {
 _protected(file) if {
 	some path in [_own_part(file, "path", "rel"), _own_part(file, "real", "realRel")]
 	regex.match(data.skillgate.gates.delete.pattern, path)
+}
+
+# The home folder is never expendable, whatever it holds now.
+_protected(file) if {
+	not file.filter
+	startswith(concat("", [input.home, "/"]), concat("", [trim_suffix(file.real, "/"), "/"]))
+}
+
+_protected(file) if {
+	not file.filter
+	regex.match(`^([A-Z]:)?/$`, file.real)
 }
 
 # A project may itself lie in a protected folder, as a host's worktrees do. Then only the part below its root counts.

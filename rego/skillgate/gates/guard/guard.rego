@@ -8,7 +8,7 @@ import data.skillgate.lib.text
 
 needs contains _guarded if input.writes
 
-needs contains _guarded if _given_to_writer[_]
+needs contains _guarded if _given_to_writer != set()
 
 needs contains _hook_edit(touch) if {
 	some touch in _touches
@@ -45,9 +45,10 @@ _changed[touch.kind] contains touch.place if {
 }
 
 # A database client is not known to write, but that is what it is for.
-_changed.state contains input.reads[index].path if {
+_changed.state contains path if {
 	some index in _given_to_writer
 	index in facts.value(_guarded).stateReads
+	path := input.reads[index].path
 }
 
 _given_to_writer contains index if {
