@@ -13,7 +13,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -21,7 +21,7 @@ func must(t *testing.T, err error) {
 }
 
 // newHasher's clock is a minute ahead, so that it trusts the stamps of files that were just written.
-func newHasher(t *testing.T) (h *Hasher, dir string) {
+func newHasher(t testing.TB) (h *Hasher, dir string) {
 	t.Helper()
 	s, err := store.OpenMemory(t.Context())
 	must(t, err)
@@ -32,7 +32,7 @@ func newHasher(t *testing.T) (h *Hasher, dir string) {
 }
 
 // write takes names and contents in turn.
-func write(t *testing.T, dir string, files ...string) {
+func write(t testing.TB, dir string, files ...string) {
 	t.Helper()
 	for pair := range slices.Chunk(files, 2) {
 		path := filepath.Join(dir, pair[0])
@@ -41,7 +41,7 @@ func write(t *testing.T, dir string, files ...string) {
 	}
 }
 
-func hashTree(t *testing.T, h *Hasher, dir string, globs ...string) Tree {
+func hashTree(t testing.TB, h *Hasher, dir string, globs ...string) Tree {
 	t.Helper()
 	tree, err := h.Tree(t.Context(), TreeQuery{Dir: dir, Globs: globs, Without: []string{dir + "/state"}})
 	must(t, err)
