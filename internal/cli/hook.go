@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
 
@@ -40,6 +41,8 @@ func hook(c *cli.Context) error {
 	if environment.Policy, err = policyPath(c); err != nil {
 		return err
 	}
+	// The process ends with its reply, so most of its garbage need never be collected.
+	debug.SetGCPercent(800)
 	var engine localEngine
 	defer engine.close()
 	reply := hosts.Serve(c.Context, &engine, hosts.Call{Host: host, Payload: payload, Environment: environment, ID: c.String("id")})

@@ -129,6 +129,7 @@ func watch[T any](ctx context.Context, work func() (T, error)) (T, error) {
 				done <- result{err: fmt.Errorf("panic: %v", cause)}
 			}
 		}()
+		growStack(false)
 		value, err := work()
 		done <- result{value, err}
 	}()
@@ -139,4 +140,16 @@ func watch[T any](ctx context.Context, work func() (T, error)) (T, error) {
 		var none T
 		return none, ctx.Err()
 	}
+}
+
+// growStack makes room for Rego's recursion while the stack is still short. Growing it step by step, with all
+// frames copied each time, took 8% of a decision. The frame only has to be large; it is never touched.
+//
+//go:noinline
+func growStack(touch bool) byte {
+	if touch {
+		var frame [48 << 10]byte
+		return frame[time.Now().Second()]
+	}
+	return 0
 }

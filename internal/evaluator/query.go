@@ -1,7 +1,6 @@
 package evaluator
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +10,9 @@ import (
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/topdown"
 )
 
 // ErrUndefined says that a query had no value.
@@ -100,7 +101,10 @@ func (b *Bundle) query(text string, folders ...string) (*query, error) {
 }
 
 func (q *query) eval(ctx context.Context, input ast.Value, into any) error {
-	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input))
+	// Left to itself, OPA would start a goroutine to watch the context, and time each step.
+	cancel := topdown.NewCancel()
+	defer context.AfterFunc(ctx, cancel.Cancel)()
+	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input), rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()))
 	if err != nil {
 		return err
 	}
@@ -128,13 +132,4 @@ func (b *Bundle) Eval(ctx context.Context, pkg, rule string, input, into any) er
 		return err
 	}
 	return q.eval(ctx, value.Value, into)
-}
-
-func toTerm(value any) (*ast.Term, error) {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	converted, err := ast.ValueFromReader(bytes.NewReader(encoded))
-	return ast.NewTerm(converted), err
 }

@@ -3,7 +3,6 @@ package hashing
 import (
 	"bytes"
 	"crypto/sha256"
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -14,16 +13,13 @@ import (
 
 func appendPath(out []byte, path string) []byte { return append(append(out, path...), 0) }
 
-func records(encoded []byte, valueSize int) iter.Seq2[[]byte, []byte] {
-	return func(yield func(path, value []byte) bool) {
-		for {
-			path, rest, _ := bytes.Cut(encoded, []byte{0})
-			if len(rest) < valueSize || !yield(path, rest[:valueSize]) {
-				return
-			}
-			encoded = rest[valueSize:]
-		}
+// cutRecord gives nothing at the end, or where the rest is cut short.
+func cutRecord(encoded []byte, valueSize int) (record, rest []byte) {
+	end := bytes.IndexByte(encoded, 0) + 1 + valueSize
+	if end == valueSize || end > len(encoded) {
+		return nil, nil
 	}
+	return encoded[:end], encoded[end:]
 }
 
 // manifestHeader also keeps the manifest of no files from being empty.
@@ -61,7 +57,9 @@ func recall(entries []entry, cached []byte) (unknown []*entry) {
 		byPath[entries[i].path] = &entries[i]
 	}
 	current := make([]byte, 0, stampSize)
-	for path, value := range records(cached, stampSize+sha256.Size) {
+	const valueSize = stampSize + sha256.Size
+	for record, rest := cutRecord(cached, valueSize); record != nil; record, rest = cutRecord(rest, valueSize) {
+		path, value := record[:len(record)-valueSize-1], record[len(record)-valueSize:]
 		if e := byPath[string(path)]; e != nil && bytes.Equal(e.stamp.appendTo(current), value[:stampSize]) {
 			e.sum, e.readable = [sha256.Size]byte(value[stampSize:]), true
 		}
@@ -76,15 +74,27 @@ func recall(entries []entry, cached []byte) (unknown []*entry) {
 
 // Changed gives, sorted, the paths that were added, removed or changed between two manifests.
 func Changed(before, after []byte) []string {
+	before, after = bytes.TrimPrefix(before, []byte(manifestHeader)), bytes.TrimPrefix(after, []byte(manifestHeader))
+	// Both are in the walk's order, so a record soon meets its equal, and this stays small.
 	differing := map[string][]byte{}
-	for path, sum := range records(bytes.TrimPrefix(before, []byte(manifestHeader)), sha256.Size) {
-		differing[string(path)] = sum
-	}
-	for path, sum := range records(bytes.TrimPrefix(after, []byte(manifestHeader)), sha256.Size) {
-		if bytes.Equal(differing[string(path)], sum) {
-			delete(differing, string(path))
+	toggle := func(record []byte) {
+		path, sum := string(record[:len(record)-sha256.Size-1]), record[len(record)-sha256.Size:]
+		if bytes.Equal(differing[path], sum) {
+			delete(differing, path)
 		} else {
-			differing[string(path)] = sum
+			differing[path] = sum
+		}
+	}
+	for len(before)+len(after) > 0 {
+		var old, current []byte
+		old, before = cutRecord(before, sha256.Size)
+		if current, after = cutRecord(after, sha256.Size); bytes.Equal(old, current) {
+			continue
+		}
+		for _, record := range [][]byte{old, current} {
+			if record != nil {
+				toggle(record)
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(differing))

@@ -52,7 +52,8 @@ func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 			}
 		}
 		cached, _ := h.store.CachedEntries(ctx, name)
-		if err := readAll(ctx, query.Dir, recall(entries, cached)); err != nil {
+		unknown := recall(entries, cached)
+		if err := readAll(ctx, query.Dir, unknown); err != nil {
 			return Tree{}, err
 		}
 		manifest := encodeManifest(entries)
@@ -60,9 +61,23 @@ func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 		if !slices.ContainsFunc(entries, func(e entry) bool { return !e.cacheable(began) }) {
 			fresh.Stamp = current
 		}
-		_ = h.store.CacheHash(ctx, name, fresh, encodeCache(entries, began))
+		if cached != nil && cheapToReread(unknown, len(cached)) {
+			_ = h.store.RestampHash(ctx, name, fresh)
+		} else {
+			_ = h.store.CacheHash(ctx, name, fresh, encodeCache(entries, began))
+		}
 		return Tree{Digest: fresh.Digest, Files: len(entries), Manifest: manifest}, nil
 	})
+}
+
+// cheapToReread reports whether reading some files again next time costs less than writing the tree's cache anew.
+func cheapToReread(files []*entry, cacheBytes int) bool {
+	const costOfOpening = 16 << 10
+	var cost int64
+	for _, file := range files {
+		cost += costOfOpening + file.stamp.size
+	}
+	return cost < int64(cacheBytes)
 }
 
 func (e *entry) cacheable(began time.Time) bool { return e.readable && e.stamp.vouchesFor(began) }

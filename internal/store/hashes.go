@@ -40,6 +40,14 @@ func (s *Store) CacheHash(ctx context.Context, name string, hash CachedHash, ent
 	}))
 }
 
+// RestampHash is CacheHash for a name that is there, whose entries stay.
+func (s *Store) RestampHash(ctx context.Context, name string, hash CachedHash) error {
+	return s.explain(s.backend.Write(ctx, false, func(q Querier) error {
+		_, err := q.ExecContext(ctx, `UPDATE hashes SET stamp = $2, digest = $3 WHERE name = $1`, name, hash.Stamp, hash.Digest)
+		return err
+	}))
+}
+
 // HasBlob reports whether content is stored under a digest.
 func (s *Store) HasBlob(ctx context.Context, digest string) (bool, error) {
 	var count int

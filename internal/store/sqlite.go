@@ -27,9 +27,10 @@ const lockPatience = 15 * time.Second
 
 // sqliteBackend has one connection, so an in-memory database is one database and writers in a process queue fairly.
 type sqliteBackend struct {
-	path       string
-	db         *sql.DB
-	connection *preparedConn
+	path        string
+	db          *sql.DB
+	connection  *preparedConn
+	checkpoints checkpointer
 }
 
 // OpenSQLite opens the store in dir, creating both if need be.
@@ -42,8 +43,10 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	return openSQLite(ctx, path, address.String())
 }
 
+const inMemory = ":memory:"
+
 // OpenMemory opens a store that lasts until it is closed.
-func OpenMemory(ctx context.Context) (*Store, error) { return openSQLite(ctx, "memory", ":memory:") }
+func OpenMemory(ctx context.Context) (*Store, error) { return openSQLite(ctx, "memory", inMemory) }
 
 // creating keeps one goroutine from closing a new database file while another already holds locks on it.
 var creating sync.Mutex
@@ -89,6 +92,9 @@ func openSQLite(ctx context.Context, path, address string) (*Store, error) {
 		return nil, err
 	}
 	backend := &sqliteBackend{path: path, db: db}
+	if address != inMemory {
+		backend.checkpoints.address = address
+	}
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return nil, errors.Join(backend.Explain(err), db.Close())
@@ -104,7 +110,7 @@ func (b *sqliteBackend) setUp(ctx context.Context) error {
 	var version int
 	err := whileBusy(ctx, func() error {
 		// The short busy timeout covers readers; writers wait in whileBusy, which heeds the deadline.
-		if _, err := b.connection.conn.ExecContext(ctx, `PRAGMA busy_timeout = 200; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL`); err != nil {
+		if _, err := b.connection.conn.ExecContext(ctx, `PRAGMA busy_timeout = 200; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; `+backstopPragma); err != nil {
 			return err
 		}
 		_, err := one(ctx, b.connection, `PRAGMA user_version`, nil, &version)
@@ -154,6 +160,7 @@ func (b *sqliteBackend) Write(ctx context.Context, durable bool, work func(Queri
 	if err != nil {
 		_ = run(`ROLLBACK`) // After some errors SQLite has rolled back already.
 	}
+	b.checkpoints.noteCommit()
 	return err
 }
 
@@ -205,4 +212,8 @@ func (b *sqliteBackend) Explain(err error) error {
 
 func (b *sqliteBackend) LockRow() string  { return "" }
 func (b *sqliteBackend) Location() string { return b.path }
-func (b *sqliteBackend) Close() error     { return errors.Join(b.connection.close(), b.db.Close()) }
+
+func (b *sqliteBackend) Close() error {
+	b.checkpoints.wait()
+	return errors.Join(b.connection.close(), b.db.Close())
+}
