@@ -20,7 +20,7 @@ func answerFor(in ast.Object, need json.RawMessage, term *ast.Term) (*ast.Term, 
 		if err != nil {
 			return nil, fmt.Errorf("the need %.200s %w", need, err)
 		}
-		if !inProject(in, path) {
+		if strings.ContainsRune(path, 0) || !inProject(in, path) {
 			return toTerm(input.Fact{Need: need, Error: "a project's Rego cannot ask about a file outside the project"})
 		}
 	}
