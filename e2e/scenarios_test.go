@@ -54,10 +54,19 @@ func scenarios(h host, w *world) []scenario {
 	if h.name == "gemini" {
 		ownSkills = nil
 	}
+	// Codex runs the calls of one response at once, and reports no end of a response.
+	load := step{calls(h.skill("xlsx"), h.shell(importOpenpyxl)), []string{"Keep formulas alive.", "format.skill"}}
+	if h.name == "codex" {
+		load = try(h.skill("xlsx"), "Keep formulas alive.")
+	}
 	return []scenario{
 		{
+			name: "a shortlist reaches the model", run: "tour", session: session{prompt: "Make an Excel workbook with formulas and a chart."},
+			told: []string{"candidate_skills", "`check`"},
+		},
+		{
 			name: "skill gate", run: "tour", files: xlsx,
-			steps:  []step{try(h.shell(importOpenpyxl), "format.skill", h.skillFix), try(h.skill("xlsx"), "Keep formulas alive."), try(h.shell(importOpenpyxl))},
+			steps:  []step{try(h.shell(importOpenpyxl), "format.skill", h.skillFix), load, try(h.shell(importOpenpyxl))},
 			leaves: map[string]string{"python.txt": "ran\n"},
 		},
 		{
@@ -85,14 +94,14 @@ func scenarios(h host, w *world) []scenario {
 		},
 		{
 			name: "test before push", run: "tour",
-			files: map[string]string{"bin/check": "#!/bin/sh\necho ok\n", "src/a.txt": "a\n", "other/.keep": "", ".git/hooks/pre-push": noting("pushed.txt") + "exit 1\n"},
+			files: map[string]string{"bin/check": "#!/bin/sh\necho ok\n", "src/a.txt": "a\n", "other/.keep": ""},
 			rules: `{"id": "tested", "when": {"command": ["git push"]}, "require": [{"passed": "check", "unchanged": ["src/**"]}]}`,
 			steps: []step{
-				try(h.shellIn(w.path("other"), "check")), try(h.shell("git push . HEAD:refs/heads/copy"), "[rule.tested]"),
-				try(h.shell("check")), try(h.write(w.path("src/b.txt"), "b\n")), try(h.shell("git push . HEAD:refs/heads/copy"), "[rule.tested]", "src/b.txt"),
-				try(h.shell("check")), try(h.shell("git push . HEAD:refs/heads/copy")),
+				try(h.shellIn(w.path("other"), "check")), try(h.shell("git push ./remote HEAD:refs/heads/early"), "[rule.tested]"),
+				try(h.shell("check")), try(h.write(w.path("src/b.txt"), "b\n")), try(h.shell("git push ./remote HEAD:refs/heads/early"), "[rule.tested]", "src/b.txt"),
+				try(h.shell("check")), try(h.shell("git push ./remote HEAD:refs/heads/late && echo yes > pushed.txt")),
 			},
-			leaves: map[string]string{"pushed.txt": "ran\n"},
+			leaves: map[string]string{"remote/refs/heads/early": "", "pushed.txt": "yes\n"},
 		},
 		{
 			name: "a sub-agent's call", run: "tour",
@@ -109,7 +118,12 @@ func scenarios(h host, w *world) []scenario {
 			leaves: map[string]string{"checked.txt": "ran\n"},
 		},
 		{
-			name: "the user invokes a skill", run: "invoke", notOn: "gemini", session: session{invoke: "xlsx"}, files: xlsx, told: []string{"Keep formulas alive."},
+			name: "a call that needs consent", run: "invoke", notOn: "gemini", session: session{invoke: "xlsx"}, files: map[string]string{"bin/deploy": noting("deployed.txt")},
+			rules: `{"id": "consent", "when": {"command": ["deploy"]}, "effect": "ask", "reason": "People decide."}`,
+			steps: []step{try(h.shell("deploy"), "People decide.")}, leaves: map[string]string{"deployed.txt": ""},
+		},
+		{
+			name: "the user invokes a skill", run: "invoke", notOn: "gemini", files: xlsx, told: []string{"Keep formulas alive."},
 			steps: []step{try(h.shell(importOpenpyxl))}, leaves: map[string]string{"python.txt": "ran\n"},
 		},
 		{
@@ -140,7 +154,7 @@ func TestScenarios(t *testing.T) {
 		for _, run := range runs {
 			t.Run(h.name+"/"+run, func(t *testing.T) {
 				w := newWorld(t, h.files)
-				play(w, h, slices.DeleteFunc(scenarios(h, w), func(s scenario) bool { return s.run != run }))
+				play(w, h, slices.DeleteFunc(scenarios(h, w), func(s scenario) bool { return s.run != run || s.notOn == h.name }))
 			})
 		}
 	}
@@ -148,6 +162,8 @@ func TestScenarios(t *testing.T) {
 
 func play(w *world, h host, list []scenario) {
 	w.run(nil, "git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-q", "--allow-empty", "-m", "Start")
+	w.run(nil, "git", "init", "-q", "--bare", "remote")
+	w.write(".gitignore", "/remote\n")
 	w.skillgate("init", "--host", h.name)
 	s := list[0].session
 	s.prompt, s.scripts = strings.TrimSpace("Go. "+s.prompt), map[string][]turn{}
