@@ -15,10 +15,9 @@ const (
 	settleTime = 2 * time.Second
 )
 
-// FileCache keeps what was made of a file's text until the file changes. It is safe for concurrent use.
+// FileCache keeps what was made of a file or a folder until it changes. It is safe for concurrent use.
 type FileCache[T any] struct {
-	// Make is given "" for a file that is unreadable or over MaxSkillBytes.
-	Make func(content string) T
+	Make func(path string) T
 
 	mutex   sync.Mutex
 	entries map[string]cached[T]
@@ -27,6 +26,14 @@ type FileCache[T any] struct {
 type cached[T any] struct {
 	stamp fs.FileInfo
 	value T
+}
+
+// FromText makes a FileCache's value of a file's text, which is "" if the file is unreadable or over MaxSkillBytes.
+func FromText[T any](parse func(content string) T) func(path string) T {
+	return func(path string) T {
+		content, _ := textfile.Read(path, MaxSkillBytes)
+		return parse(content)
+	}
 }
 
 // Get reports false when there is no such file.
@@ -41,8 +48,7 @@ func (c *FileCache[T]) Get(path string) (value T, exists bool) {
 	if known && os.SameFile(entry.stamp, info) && entry.stamp.Size() == info.Size() && entry.stamp.ModTime().Equal(info.ModTime()) {
 		return entry.value, true
 	}
-	content, _ := textfile.Read(path, MaxSkillBytes)
-	value = c.Make(content)
+	value = c.Make(path)
 	if time.Since(info.ModTime()).Abs() < settleTime {
 		return value, true
 	}

@@ -85,11 +85,8 @@ func readFolder(folder, prefix string, namedByFolder bool) (skills []Skill) {
 	if !paths.IsDir(folder) {
 		return nil
 	}
-	dirs := []string{folder}
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		dirs = append(dirs, filepath.Join(folder, entry.Name()))
-	}
+	dirs, _ := listings.Get(folder)
+	skills = make([]Skill, 0, len(dirs))
 	for _, dir := range dirs {
 		if skill, invocable := readSkill(dir, namedByFolder); invocable {
 			skill.Name = prefix + skill.Name
@@ -98,6 +95,16 @@ func readFolder(folder, prefix string, namedByFolder bool) (skills []Skill) {
 	}
 	return skills
 }
+
+// listings holds each folder's path, and then those of its entries.
+var listings = FileCache[[]string]{Make: func(folder string) []string {
+	dirs := []string{folder}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		dirs = append(dirs, filepath.Join(folder, entry.Name()))
+	}
+	return dirs
+}}
 
 func readSkill(dir string, namedByFolder bool) (Skill, bool) {
 	manual, exists := ReadManual(dir)

@@ -23,7 +23,7 @@ type Manual struct {
 	UserOnly bool
 }
 
-var manuals = FileCache[Manual]{Make: parseManual}
+var manuals = FileCache[Manual]{Make: FromText(parseManual)}
 
 // ReadManual reads the SKILL.md in a folder, and reports whether there is one.
 func ReadManual(dir string) (Manual, bool) {

@@ -17,6 +17,7 @@ type Index struct {
 	// ids numbers the terms from 1, and spellings gives each as the catalog first wrote it.
 	ids       map[string]uint32
 	spellings []string
+	rarities  []float64
 	// postings is keyed by a term's id, or by the ids of two neighbours. Each list is in the order of the skills.
 	postings map[uint64][]posting
 	// lengths holds each field's length as a multiple of its average.
@@ -48,6 +49,9 @@ func New(documents []Document) *Index {
 		for _, p := range own {
 			index.add(p, t.split(p.text))
 		}
+	}
+	for id := range index.spellings {
+		index.rarities = append(index.rarities, index.rarity(uint64(id)))
 	}
 	for f := range fieldCount {
 		total := 0.0

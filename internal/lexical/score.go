@@ -1,9 +1,9 @@
 package lexical
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -41,6 +41,12 @@ type hit struct {
 	points float64
 }
 
+// credit is what one word gives one skill.
+type credit struct {
+	hit
+	signal float64
+}
+
 // tally adds up a prompt's words for one skill.
 type tally struct {
 	clues
@@ -52,6 +58,7 @@ type tally struct {
 type search struct {
 	*Index
 	tallies []tally
+	credits []credit
 	// asked holds the weight with which the prompt has each term.
 	asked  map[uint32]float64
 	length float64
@@ -61,7 +68,7 @@ type search struct {
 
 // Rank gives at most limit skills that share a word with the prompt, the best first.
 func (x *Index) Rank(prompt string, limit int) []Match {
-	s := &search{Index: x, tallies: make([]tally, len(x.names)), asked: map[uint32]float64{}}
+	s := &search{Index: x, tallies: make([]tally, len(x.names)), credits: make([]credit, len(x.names)), asked: map[uint32]float64{}}
 	tokens := newTokenizer().split(Shorten(prompt, MaxPromptBytes))
 	s.addWords(tokens)
 	s.addPairs(tokens)
@@ -71,11 +78,11 @@ func (x *Index) Rank(prompt string, limit int) []Match {
 			t.name = s.nameShare(skill)
 			t.fit = (t.fit + nameWeight*t.name) / math.Cbrt(s.length+0.5)
 			s.whole.usualFit += t.fit / float64(len(s.tallies)+10)
-			order = append(order, skill)
+			place := sort.Search(len(order), func(i int) bool { return s.tallies[order[i]].fit < t.fit })
+			order = slices.Insert(order, place, skill)[:min(len(order)+1, limit)]
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.tallies[b].fit, s.tallies[a].fit) })
-	matches := make([]Match, min(limit, len(order)))
+	matches := make([]Match, len(order))
 	for i := range matches {
 		matches[i] = s.match(order[i], s.tallies[order[0]].fit)
 	}
@@ -104,12 +111,12 @@ type reading struct {
 func (s *search) readings(word token) (found []reading, own int) {
 	rarity := 1.0
 	for _, term := range s.known(word.terms) {
-		found = append(found, reading{term, 1, s.rarity(uint64(term))})
+		found = append(found, reading{term, 1, s.rarities[term]})
 		rarity = found[0].rarity
 	}
 	own = len(found)
 	for _, term := range s.known(words().synonyms[word.terms[0]]) {
-		found = append(found, reading{term, synonymWeight, min(rarity, s.rarity(uint64(term)))})
+		found = append(found, reading{term, synonymWeight, min(rarity, s.rarities[term])})
 	}
 	return found, own
 }
@@ -150,11 +157,8 @@ func (s *search) addWords(tokens []token) {
 
 // addWord credits each skill with its best reading of a word.
 func (s *search) addWord(word token, value worth, readings []reading) {
-	type credit struct {
-		hit
-		signal float64
-	}
-	best := make([]credit, len(s.tallies))
+	best := s.credits
+	clear(best)
 	for _, r := range readings {
 		s.asked[r.term] = max(s.asked[r.term], r.weight)
 		for _, p := range s.postings[uint64(r.term)] {
@@ -201,7 +205,7 @@ func (s *search) addPairs(tokens []token) {
 			for _, b := range terms {
 				if key := pairKey(a, b); !seen[key] && s.postings[key] != nil {
 					seen[key] = true
-					s.addPair(key, math.Pow((s.rarity(uint64(a))+s.rarity(uint64(b)))/2, pairPower))
+					s.addPair(key, math.Pow((s.rarities[a]+s.rarities[b])/2, pairPower))
 				}
 			}
 		}
@@ -225,7 +229,7 @@ func (s *search) nameShare(skill int) float64 {
 	}
 	held, whole := 0.0, 0.0
 	for _, term := range name {
-		rarity := s.rarity(uint64(term))
+		rarity := s.rarities[term]
 		held, whole = held+rarity*s.asked[term], whole+rarity
 	}
 	return held / whole

@@ -17,8 +17,8 @@ const (
 )
 
 var (
-	headingCache = catalog.FileCache[string]{Make: Headings}
-	termCache    = catalog.FileCache[lexical.Terms]{Make: func(content string) lexical.Terms { return lexical.TermsOf(textOnly(content)) }}
+	headingCache = catalog.FileCache[string]{Make: catalog.FromText(Headings)}
+	termCache    = catalog.FileCache[lexical.Terms]{Make: catalog.FromText(func(content string) lexical.Terms { return lexical.TermsOf(textOnly(content)) })}
 )
 
 // textOnly leaves a binary file to be known by its name alone.

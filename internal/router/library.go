@@ -54,7 +54,7 @@ var shelves struct {
 
 // Open gives the library of a session's catalog, and builds it if this process has not done so lately.
 func Open(skills []catalog.Skill, host, root string, variables settings.Variables) *Library {
-	key := fingerprint(skills, func() []string { return catalog.Folders(host, root, variables) })
+	key := fingerprint(skills, catalog.Folders(host, root, variables))
 	shelves.Lock()
 	found := shelf{key, time.Now(), sync.OnceValue(func() *Library { return build(catalog.Locate(skills, host, root, variables)) })}
 	others := slices.DeleteFunc(shelves.list, func(s shelf) bool {
@@ -69,7 +69,7 @@ func Open(skills []catalog.Skill, host, root string, variables settings.Variable
 }
 
 // fingerprint covers where the skills would be looked for, so that two projects with like catalogs do not share files.
-func fingerprint(skills []catalog.Skill, folders func() []string) uint64 {
+func fingerprint(skills []catalog.Skill, folders []string) uint64 {
 	digest := xxhash.New()
 	write := func(texts ...string) {
 		for _, text := range texts {
@@ -83,7 +83,7 @@ func fingerprint(skills []catalog.Skill, folders func() []string) uint64 {
 		unplaced = unplaced || skill.Dir == ""
 	}
 	if unplaced {
-		write(folders()...)
+		write(folders...)
 	}
 	return digest.Sum64()
 }
