@@ -16,11 +16,12 @@ import (
 	"github.com/skillgate-dev/skillgate/rego"
 )
 
-// pages gives the text of the README and of each page of the manual, by path.
+// pages gives the text of the READMEs and of each page of the manual, by path.
 func pages(t *testing.T) map[string]string {
 	names, _ := filepath.Glob("*.md")
+	examples, _ := filepath.Glob("../examples/*/README.md")
 	found := map[string]string{}
-	for _, name := range append(names, "../README.md") {
+	for _, name := range slices.Concat(names, examples, []string{"../README.md", "../examples/README.md"}) {
 		content, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
@@ -59,7 +60,7 @@ func TestEveryCommandRuns(t *testing.T) {
 		if script == "" {
 			continue
 		}
-		t.Run(filepath.Base(name), func(t *testing.T) {
+		t.Run(strings.ReplaceAll(strings.TrimPrefix(name, "../"), "/", "-"), func(t *testing.T) {
 			t.Parallel()
 			// A resident engine leaves once its state folder is gone, and may write until then.
 			home, _ := os.MkdirTemp("", "docs")

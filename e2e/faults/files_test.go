@@ -62,7 +62,6 @@ func TestLargeOrdinaryCallsWork(t *testing.T) {
 	const line = "a line of an ordinary file, with a token in it: id=12345\n"
 	text := func(size int) string { return strings.Repeat(line, size/len(line)) }
 	onBothPaths(t, func(_ *testing.T, r *rig) {
-		r.deadline = 15 * time.Second
 		r.want(r.call("a", "Write", map[string]string{"file_path": r.project + "/big.txt", "content": text(5 << 20)}, false, ""), false, "")
 		r.want(r.before("b", "cat > big.txt <<'END'\n"+text(5<<20)+"END"), false, "")
 		r.want(r.before("c", "make check"), false, "")

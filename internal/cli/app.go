@@ -41,14 +41,20 @@ func newApp() *cli.App {
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              usageError,
+		Commands:                  Commands(),
 		Action:                    unknownCommand,
 	}
-	for _, command := range commands {
-		app.Commands = append(app.Commands, command())
-	}
-	slices.SortFunc(app.Commands, func(a, b *cli.Command) int { return strings.Compare(a.Name, b.Name) })
 	quietUsage(app.Commands)
 	return app
+}
+
+// Commands lists the commands by name.
+func Commands() (list []*cli.Command) {
+	for _, command := range commands {
+		list = append(list, command())
+	}
+	slices.SortFunc(list, func(a, b *cli.Command) int { return strings.Compare(a.Name, b.Name) })
+	return list
 }
 
 func quietUsage(list []*cli.Command) {

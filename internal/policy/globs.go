@@ -31,8 +31,8 @@ var foldsCase = runtime.GOOS == "windows" || runtime.GOOS == "darwin"
 
 var globSpecials = regexp.MustCompile(`[\\*?\[\]{}]`)
 
-// cleanGlob takes a pattern as people write it: ./src/**, or docs/ for all that is in docs.
-func cleanGlob(source string) string {
+// CleanGlob takes a pattern as people write it: ./src/**, or docs/ for all that is in docs.
+func CleanGlob(source string) string {
 	if strings.HasSuffix(source, "/") {
 		source += "**"
 	}
@@ -44,7 +44,7 @@ func cleanGlob(source string) string {
 }
 
 func compilePathGlob(source, home string, foldCase bool) (Glob, error) {
-	compiled, pattern := Glob{Source: source}, cleanGlob(source)
+	compiled, pattern := Glob{Source: source}, CleanGlob(source)
 	if rest, inHome := strings.CutPrefix(pattern, "~/"); inHome && home != "" {
 		pattern = globSpecials.ReplaceAllString(home, `\$0`) + "/" + rest
 	}

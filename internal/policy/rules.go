@@ -149,7 +149,7 @@ func (r *reader) treeGlobs(pointer string, sources []string) (cleaned []string) 
 		if compiled.Absolute || compiled.Up > 0 || strings.HasPrefix(compiled.Source, "!") {
 			r.errorf(pointer, "%q must be a glob of files in the project, relative to its root, without a leading !", compiled.Source)
 		}
-		cleaned = append(cleaned, cleanGlob(compiled.Source))
+		cleaned = append(cleaned, CleanGlob(compiled.Source))
 	}
 	return cleaned
 }
