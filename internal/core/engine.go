@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/decisionid"
@@ -25,6 +26,8 @@ type Engine struct {
 	hasher *hashing.Hasher
 	layers layerCache
 	clock  func() time.Time
+	// lastCatalog spares a session with many skills from decoding them at each prompt.
+	lastCatalog atomic.Pointer[decodedCatalog]
 }
 
 // New makes an engine on a store that stays the caller's to close.

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 
-	"github.com/skillgate-dev/skillgate/internal/catalog"
 	"github.com/skillgate-dev/skillgate/internal/input"
 	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/policy"
@@ -102,25 +100,4 @@ func (d *decision) saveSession(ctx context.Context) error {
 		return err
 	}
 	return d.evidence.apply(ctx, update)
-}
-
-func (d *decision) catalog(ctx context.Context) ([]catalog.Skill, error) {
-	listed := d.request.Event.Skills
-	if listed == nil && d.session.Catalog == "" {
-		return catalog.Scan(d.in.Host, d.in.Root, d.request.Environment.Variables), nil
-	}
-	if listed == nil {
-		encoded, err := d.store.Blob(ctx, d.session.Catalog)
-		if err == nil {
-			err = json.Unmarshal(encoded, &listed)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the session's skill catalog cannot be read: %w", err)
-		}
-	}
-	skills := make([]catalog.Skill, len(listed))
-	for i, skill := range listed {
-		skills[i] = catalog.Skill(skill)
-	}
-	return skills, nil
 }
