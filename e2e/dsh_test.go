@@ -102,3 +102,20 @@ func TestDshStartsAfterUninstall(t *testing.T) {
 	w.dsh(session{prompt: "Go.", scripts: map[string][]turn{"main": {calls(dshHost.shell(importOpenpyxl))}}}, "")
 	w.wantFile("python.txt", "ran\n")
 }
+
+func TestDshWithholdsARefusedAnswer(t *testing.T) {
+	const claim = "By my own count, 116 tests passed."
+	for mode, policy := range map[string]string{"block": `{"version": 1}`, "": `{"version": 1, "answers": {"mode": "block"}}`} {
+		w := newDshWorld(t, policy)
+		m, shown := w.dsh(session{prompt: "Go.", scripts: map[string][]turn{"main": {say(claim), say("I ran no test.")}}}, "", "DSH_ANSWER_GATE="+mode)
+		m.wantHeard(t, "main", 1, "skillgate withheld this answer")
+		if last := m.heard["main"][1]; strings.Contains(last+shown, "my own count") || !strings.Contains(shown, "I ran no test.") {
+			t.Errorf("the user was shown %q, and the history is %s", shown, last)
+		}
+		w.wantStages(w.home+"/.dsh/skill-gate-trace.ndjson", "answer-gate")
+	}
+	_, shown := newDshWorld(t, `{"version": 1}`).dsh(session{prompt: "Go.", scripts: map[string][]turn{"main": {say(claim)}}}, "", "DSH_ANSWER_GATE=warn")
+	if !strings.Contains(shown, claim) || !strings.Contains(shown, "[answer.number]") {
+		t.Errorf("in warn mode the user was shown %q", shown)
+	}
+}

@@ -6,11 +6,28 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
+// fullContext, in a call, makes the model report so many tokens that the host compacts the conversation.
+const fullContext = "FULL-CONTEXT"
+
+func inputTokens(reply turn) int {
+	if len(reply.calls) > 0 && strings.Contains(encode(reply.calls[0].input), fullContext) {
+		return 990_000
+	}
+	return 10
+}
+
+// asksForSummary knows the words with which the hosts start a compaction.
+var asksForSummary = regexp.MustCompile(`CONTEXT CHECKPOINT COMPACTION|acting as a compaction engine|summarization (assistant|agent)`)
+
 // conversation gives one field of a request, and whether the request offers tools.
 func conversation(body []byte, field string) (string, bool) {
+	if asksForSummary.Match(body) {
+		return "SCRIPT:summary", true
+	}
 	var request map[string]json.RawMessage
 	_ = json.Unmarshal(body, &request)
 	return string(request[field]), len(request["tools"]) > len("null")
@@ -42,7 +59,7 @@ func (chatCompletions) write(w http.ResponseWriter, _ *http.Request, reply turn,
 		delta, finish = `{"role":"assistant","tool_calls":[`+strings.Join(list, ",")+`]}`, "tool_calls"
 	}
 	send(`{"id":%q,"choices":[{"index":0,"delta":%s}]}`, id, delta)
-	send(`{"id":%q,"choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":10,"completion_tokens":5,"total_tokens":15}}`, id, finish)
+	send(`{"id":%q,"choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":0,"total_tokens":%[3]d}}`, id, finish, inputTokens(reply))
 	send("[DONE]")
 }
 
@@ -73,7 +90,7 @@ func (responses) write(w http.ResponseWriter, _ *http.Request, reply turn, id st
 	if len(reply.calls) == 0 {
 		item(`{"type":"message","id":"msg_%s","role":"assistant","content":[{"type":"output_text","text":%s}]}`, id, encode(reply.text))
 	}
-	send(`{"type":"response.completed","response":{"id":%q,"usage":{"input_tokens":10,"output_tokens":5,"total_tokens":15}}}`, id)
+	send(`{"type":"response.completed","response":{"id":%q,"usage":{"input_tokens":%d,"output_tokens":0,"total_tokens":%[2]d}}}`, id, inputTokens(reply))
 }
 
 // generateContent is the API of Gemini.

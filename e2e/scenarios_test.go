@@ -23,7 +23,7 @@ func try(call toolCall, hears ...string) step { return step{calls(call), hears} 
 // scenario is one row of the table. Those of one run are played in one session, since a host is slow to start.
 type scenario struct {
 	name, run string
-	// notOn names a host that cannot do this.
+	// notOn names the hosts on which this is not tried.
 	notOn string
 	// session is taken from a run's first scenario, and told is what must reach the model with the prompt.
 	session session
@@ -118,6 +118,15 @@ func scenarios(h host, w *world) []scenario {
 			leaves: map[string]string{"checked.txt": "ran\n"},
 		},
 		{
+			name: "an unsourced count is refused", run: "finish", policy: `"answers": {"mode": "block"}`,
+			steps: []step{{say("116 tests passed."), []string{"[answer.number]"}}},
+		},
+		{
+			name: "a compaction ends a skill's load", run: "compaction", notOn: "claude gemini", files: xlsx,
+			steps:  []step{try(h.skill("xlsx")), try(h.shell("seq 3000")), try(h.shell(importOpenpyxl)), try(h.shell("true " + fullContext)), try(h.shell(importOpenpyxl), "format.skill")},
+			leaves: map[string]string{"python.txt": "ran\n"},
+		},
+		{
 			name: "a call that needs consent", run: "invoke", notOn: "gemini", session: session{invoke: "xlsx"}, files: map[string]string{"bin/deploy": noting("deployed.txt")},
 			rules: `{"id": "consent", "when": {"command": ["deploy"]}, "effect": "ask", "reason": "People decide."}`,
 			steps: []step{try(h.shell("deploy"), "People decide.")}, leaves: map[string]string{"deployed.txt": ""},
@@ -147,14 +156,14 @@ func TestScenarios(t *testing.T) {
 	for _, h := range allHosts {
 		var runs []string
 		for _, s := range scenarios(h, &world{}) {
-			if s.notOn != h.name && !slices.Contains(runs, s.run) {
+			if !strings.Contains(s.notOn, h.name) && !slices.Contains(runs, s.run) {
 				runs = append(runs, s.run)
 			}
 		}
 		for _, run := range runs {
 			t.Run(h.name+"/"+run, func(t *testing.T) {
 				w := newWorld(t, h.files)
-				play(w, h, slices.DeleteFunc(scenarios(h, w), func(s scenario) bool { return s.run != run || s.notOn == h.name }))
+				play(w, h, slices.DeleteFunc(scenarios(h, w), func(s scenario) bool { return s.run != run || strings.Contains(s.notOn, h.name) }))
 			})
 		}
 	}
@@ -185,8 +194,13 @@ func play(w *world, h host, list []scenario) {
 	for name, content := range files {
 		w.write(name, content)
 	}
+	turns := len(s.scripts["main"])
+	s.scripts["summary"] = []turn{say("So far, so good. SCRIPT:main")}
 	m := h.start(w, s)
 
+	if got := m.requests("main"); s.resumes && got != turns {
+		w.t.Errorf("the model was asked %d times, want %d", got, turns)
+	}
 	played := map[string]int{}
 	for _, one := range list {
 		w.t.Run(one.name, func(t *testing.T) {

@@ -39,12 +39,7 @@ func (w *world) serveOpenCode(env []string, binary string, s session, m *model) 
 		_, address, _ = strings.Cut(lines.Text(), "listening on ")
 	}
 	w.run(env, binary, "run", "--attach", address, "--dir", w.project, s.text(""))
-	requests := func() int {
-		m.mutex.Lock()
-		defer m.mutex.Unlock()
-		return len(m.heard["main"])
-	}
-	for end := time.Now().Add(2 * time.Minute); requests() < turns && time.Now().Before(end); {
+	for end := time.Now().Add(2 * time.Minute); m.requests("main") < turns && time.Now().Before(end); {
 		time.Sleep(100 * time.Millisecond)
 	}
 }
@@ -93,4 +88,10 @@ projects.%q.trust_level = "trusted"
 		}
 	}
 	w.t.Fatal("Codex did not list its hooks")
+}
+
+func (m *model) requests(script string) int {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return len(m.heard[script])
 }

@@ -138,7 +138,13 @@ func (p *payload) step() event.Event {
 
 // noteMode learns whether the answer gate may withhold an answer, which the plugin must know before one streams.
 func (p *payload) noteMode(outcome *core.Outcome) {
-	p.hold = p.Event == preStep && outcome.Input.Settings.Off == "" && outcome.Input.Settings.AnswerGate == "block"
+	if p.Event != preStep || outcome.Input.Settings.Off != "" {
+		return
+	}
+	p.hold = outcome.Input.Settings.AnswerGate == "block"
+	for _, layer := range outcome.Layers {
+		p.hold = p.hold || (layer != nil && layer.Policy.Answers != nil && layer.Policy.Answers.Mode == "block")
+	}
 }
 
 func (p *payload) reply(decision event.Decision) hosts.Reply {

@@ -11,6 +11,7 @@ import { decide } from "../shim/client.mjs";
  * @property {object} [model]
  * @property {boolean} [briefed]
  * @property {boolean} [compacting]
+ * @property {boolean} [called] A tool was called since the model's last request.
  * @property {string} [text] The model's latest text.
  * @property {boolean} [finished] The latest step ended with an answer, not a tool call or an abort.
  * @property {Promise<string | undefined>} [objection] What the engine said of a sub-agent's answer.
@@ -88,13 +89,17 @@ export const Skillgate = async ({ client, directory }) => {
     async "chat.params"({ sessionID, agent }) {
       const session = await sessionOf(sessionID);
       // Side jobs, such as the title, run as other agents.
-      if (agent === session.agent) await ask(sessionID, { hook: "chat.params", input: { sessionID } });
+      if (agent !== session.agent || !session.called) return;
+      session.called = false;
+      await ask(sessionID, { hook: "chat.params", input: { sessionID } });
     },
 
     async "tool.execute.before"(input, output) {
+      const session = await sessionOf(input.sessionID);
+      session.called = true;
       const verdict = await ask(input.sessionID, { hook: "tool.execute.before", input, output }, !READ_TOOLS.has(input.tool));
       if (verdict.effect === "deny") throw new Error(verdict.text);
-      if (verdict.text) (await sessionOf(input.sessionID)).warnings.set(input.callID, verdict.text);
+      if (verdict.text) session.warnings.set(input.callID, verdict.text);
     },
 
     async "tool.execute.after"(input, output) {

@@ -69,6 +69,7 @@ func rowsOf(outcome *core.Outcome, tracePath string) (trace, audit []row) {
 			audit = append(audit, r)
 		case stage == "disabled":
 			trace = append(trace, disabledRows(in, r.text("by"))...)
+		case stage == "answer-gate" && string(r["exempt"]) == "true": // The plugin's waiver leaves no row.
 		case stage == "artifact-deny": // Each finding gets its row below.
 		default:
 			trace = append(trace, r)
