@@ -111,7 +111,7 @@ func readAll(ctx context.Context, dir string, unknown []*entry) error {
 // read takes the stamp for the content of a file that may not be read or is gone by now, so that a change still shows.
 func (e *entry) read(ctx context.Context, dir string) error {
 	file, info, err := textfile.Open(dir + "/" + e.path)
-	if textfile.IsAbsent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, textfile.ErrNotRegular) {
+	if textfile.IsAbsent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, textfile.ErrNotRegular) || errors.Is(err, textfile.ErrWithheld) {
 		e.sum = sha256.Sum256(e.stamp.appendTo(nil))
 		return nil
 	}

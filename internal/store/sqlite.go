@@ -31,6 +31,8 @@ type sqliteBackend struct {
 	db          *sql.DB
 	connection  *preparedConn
 	checkpoints checkpointer
+	// release ends the ban on opening the files that SQLite has locked.
+	release func()
 }
 
 // OpenSQLite opens the store in dir, creating both if need be.
@@ -91,10 +93,7 @@ func openSQLite(ctx context.Context, path, address string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	backend := &sqliteBackend{path: path, db: db}
-	if address != inMemory {
-		backend.checkpoints.address = address
-	}
+	backend := &sqliteBackend{path: path, db: db, release: func() {}}
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return nil, errors.Join(backend.Explain(err), db.Close())
@@ -102,6 +101,9 @@ func openSQLite(ctx context.Context, path, address string) (*Store, error) {
 	backend.connection = newPreparedConn(conn)
 	if err := backend.setUp(ctx); err != nil {
 		return nil, errors.Join(backend.Explain(err), backend.Close())
+	}
+	if address != inMemory {
+		backend.checkpoints.address, backend.release = address, textfile.Withhold(path, path+"-shm")
 	}
 	return New(backend), nil
 }
@@ -214,6 +216,7 @@ func (b *sqliteBackend) LockRow() string  { return "" }
 func (b *sqliteBackend) Location() string { return b.path }
 
 func (b *sqliteBackend) Close() error {
+	defer b.release()
 	b.checkpoints.wait()
 	return errors.Join(b.connection.close(), b.db.Close())
 }
