@@ -19,6 +19,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/util"
 	"github.com/tailscale/hujson"
 
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/policy"
 	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
@@ -45,10 +46,8 @@ func Build(source policy.Source, revision Revision, key *PrivateKey) ([]byte, er
 	if built.Data, err = dataOf(source); err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(source)) {
-		if strings.HasSuffix(name, bundle.RegoExt) {
-			built.Modules = append(built.Modules, bundle.ModuleFile{URL: name, Path: name, Raw: textfile.Decode(source[name])})
-		}
+	if built.Modules, err = modulesOf(source); err != nil {
+		return nil, err
 	}
 	if err := built.GenerateSignature(bundle.NewSigningConfig(key.pem, key.public.algorithm, ""), keyID, false); err != nil {
 		return nil, err
@@ -59,6 +58,26 @@ func Build(source policy.Source, revision Revision, key *PrivateKey) ([]byte, er
 	}
 	_, err = Read(archive.Bytes(), key.public)
 	return archive.Bytes(), err
+}
+
+// modulesOf adds the helper library to a layer's Rego, since `opa` verifies only a bundle that compiles by itself.
+func modulesOf(source policy.Source) (modules []bundle.ModuleFile, err error) {
+	add := func(files policy.Source, prefix string) {
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			if strings.HasPrefix(name, prefix) && strings.HasSuffix(name, bundle.RegoExt) {
+				modules = append(modules, bundle.ModuleFile{URL: name, Path: name, Raw: textfile.Decode(files[name])})
+			}
+		}
+	}
+	if add(source, ""); len(modules) == 0 {
+		return nil, nil
+	}
+	builtIn, err := evaluator.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	add(builtIn.Source, "skillgate/lib/")
+	return modules, nil
 }
 
 func dataOf(source policy.Source) (document map[string]any, err error) {
@@ -107,6 +126,9 @@ func layerOf(read bundle.Bundle) (policy.Source, error) {
 	}
 	source := policy.Source{}
 	for _, module := range read.Modules {
+		if module.Parsed.Package.Path.HasPrefix(ast.MustParseRef("data.skillgate.lib")) {
+			continue // Each machine uses the library of its own release.
+		}
 		// A layer has no folders, and `opa build` names each module by its path on the builder's disk.
 		name := path.Base(module.Path)
 		if source[name] != nil {

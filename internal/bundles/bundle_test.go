@@ -23,7 +23,12 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/policy"
 )
 
-const module = "package skillgate.rules.mine\n\nfindings contains {\"rule\": \"mine\", \"effect\": \"deny\", \"reason\": \"No.\"} if input.tool.command == \"x\"\n"
+const module = `package skillgate.rules.mine
+
+import data.skillgate.lib.finding
+
+findings contains finding.deny("mine", "No.", "Stop.") if input.tool.command == "x"
+`
 
 var layer = policy.Source{policy.FileName: []byte(`{"version": 1, "mode": "enforce"}`), "mine.rego": []byte(module)}
 
@@ -97,7 +102,7 @@ func TestALayerSurvivesTheTrip(t *testing.T) {
 		read := must(Read(archive, key.public))
 		var got, want any
 		check(t, errors.Join(json.Unmarshal(read[policy.FileName], &got), json.Unmarshal([]byte(`{"x": `+values+`}`), &want)))
-		if !reflect.DeepEqual(got, want) || string(read["mine.rego"]) != module || read.Revision() != "7+abc" {
+		if !reflect.DeepEqual(got, want) || len(read) != 3 || string(read["mine.rego"]) != module || read.Revision() != "7+abc" {
 			t.Errorf("%s came back as %s", values, read.Pack())
 		}
 	}

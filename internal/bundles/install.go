@@ -28,15 +28,16 @@ func Install(source policy.Source, dir string) (Installed, error) {
 	if len(packed) > policy.MaxFileBytes {
 		return result, fmt.Errorf("its layer is larger than the limit of %d bytes", policy.MaxFileBytes)
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := createFolder(dir); err != nil {
 		return result, err
 	}
 	// Without the lock, the slower of two pulls could put an older bundle over a newer one.
-	unlock, err := lockedfile.MutexAt(filepath.Join(dir, ".pull.lock")).Lock()
+	// It is private, since whoever can open it can hold it.
+	lock, err := lockedfile.OpenFile(filepath.Join(dir, ".pull.lock"), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return result, err
 	}
-	defer unlock()
+	defer lock.Close()
 	present, err := presentIn(dir)
 	if err != nil {
 		return result, err
@@ -50,6 +51,17 @@ func Install(source policy.Source, dir string) (Installed, error) {
 	err = textfile.Replace(result.Path, packed, 0o644)
 	result.Changed = err == nil
 	return result, err
+}
+
+// createFolder overrides the umask: a system layer that users cannot read denies all their calls.
+func createFolder(dir string) error {
+	if _, err := os.Stat(dir); !textfile.IsAbsent(err) {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o755)
 }
 
 // presentIn gives the pulled layer in a folder; none if it is damaged, so that a pull repairs it.

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -111,7 +112,7 @@ func bundleBuild(c *cli.Context) error {
 	}
 	source, err := location.Read()
 	if err == nil {
-		err = w.checkBundled(c, source, location.Place)
+		err = w.checkBundled(source, location.Place, terminal.SafeWriter(c.App.ErrWriter))
 	}
 	if err != nil {
 		return err
@@ -134,14 +135,17 @@ func bundleBuild(c *cli.Context) error {
 }
 
 // checkBundled loads a layer as the engine would, and prints its warnings.
-func (w *workspace) checkBundled(c *cli.Context, source policy.Source, place func(file string) string) error {
+func (w *workspace) checkBundled(source policy.Source, place func(file string) string, warnings io.Writer) error {
 	builtIn, err := evaluator.BuiltIn()
 	if err != nil {
 		return err
 	}
 	layer, err := builtIn.Compile(source, place, w.environment.Variables.Home())
-	if err == nil && len(layer.Warnings) > 0 {
-		fmt.Fprintln(terminal.SafeWriter(c.App.ErrWriter), "skillgate: warning:", layer.Warnings.Error())
+	if err != nil {
+		return err
 	}
-	return err
+	for _, warning := range layer.Warnings {
+		fmt.Fprintln(warnings, "skillgate: warning:", warning)
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/bundles"
 	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 func bundlePullCommand() *cli.Command {
@@ -73,8 +74,14 @@ func (w *workspace) pull(c *cli.Context, dir string) (none bundles.Installed, er
 	if err != nil {
 		return none, err
 	}
-	if err := w.checkBundled(c, source, func(file string) string { return file }); err != nil {
+	var warnings strings.Builder
+	if err := w.checkBundled(source, func(file string) string { return file }, &warnings); err != nil {
 		return none, err
 	}
-	return bundles.Install(source, dir)
+	installed, err := bundles.Install(source, dir)
+	// On a schedule, a warning is given once and not at every run.
+	if installed.Changed {
+		fmt.Fprint(terminal.SafeWriter(c.App.ErrWriter), warnings.String())
+	}
+	return installed, err
 }
