@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -15,11 +16,13 @@ type Revision struct {
 	numbers []uint64
 }
 
-var revisionForm = regexp.MustCompile(`^v?(\d{1,18}(?:\.\d{1,18}){0,7})(?:\+[\w.-]{1,64})?$`)
+var revisionForm = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^v?(\d{1,18}(?:\.\d{1,18}){0,7})(?:\+[\w.-]{1,64})?$`)
+})
 
 // ParseRevision reads a revision such as 42, v1.4.0 or 20260131.0900+3f2c1ab.
 func ParseRevision(text string) (Revision, error) {
-	match := revisionForm.FindStringSubmatch(text)
+	match := revisionForm().FindStringSubmatch(text)
 	if match == nil {
 		return Revision{}, fmt.Errorf("the revision %q cannot be ordered: use numbers and dots, and put a label after a plus, as in 42+3f2c1ab", text)
 	}
