@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -160,6 +161,18 @@ func (s *Server) NewStore(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return s.url("postgres") + "&search_path=" + name
+}
+
+// Restored backs a store up with pg_dump, and gives the URL of its copy in a new database.
+func (s *Server) Restored(t testing.TB, store string) string {
+	t.Helper()
+	_, name, _ := strings.Cut(store, "&search_path=")
+	err := errors.Join(s.run("pg_dump", "--schema", name, "--format", "custom", "--file", name+".dump", s.url("postgres")),
+		Exec(s.url("postgres"), "CREATE DATABASE "+name), s.run("pg_restore", "--dbname", s.url(name), name+".dump"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s.url(name) + "&search_path=" + name
 }
 
 // Exec runs statements on a connection of their own.

@@ -3,6 +3,8 @@ package conformance
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"github.com/skillgate-dev/skillgate/engine"
 	"github.com/skillgate-dev/skillgate/internal/hashing"
 	"github.com/skillgate-dev/skillgate/internal/pgtest"
+	"github.com/skillgate-dev/skillgate/internal/ui"
 )
 
 const testedPolicy = `{"version": 1, "rules": [
@@ -92,5 +95,16 @@ func TestTheLedgerCommandsSeeEveryMachine(t *testing.T) {
 		wantAll(auditor.run(t, desk, "audit", "export"), ids...)
 		check(t, os.WriteFile(filepath.Join(desk, "checkpoint"), []byte(auditor.run(t, desk, "audit", "checkpoint")), 0o644))
 		wantAll(auditor.run(t, desk, "audit", "verify", "--checkpoint", "checkpoint"), "intact: 2 rows in 2 sessions")
+		wantAll(auditor.run(t, desk, "explain", ids[1]), "Not from here.")
+		wantAll(auditor.run(t, desk, "replay"), "2 decisions: 0 changed, 0 unknown")
+		wantAll(auditor.run(t, desk, "replay", "--policy", filepath.Join(newProject(t, `{"version": 1}`), ".skillgate")), ids...)
+		page := ui.Handler(auditor.open(t), "token")
+		for path, part := range map[string]string{
+			"sessions": "theirs", "timeline?session=theirs": ids[1], "decision?id=" + ids[1]: "Not from here.", "denials": "rule.no-deploy", "receipts": "[]",
+		} {
+			response := httptest.NewRecorder()
+			page.ServeHTTP(response, httptest.NewRequest("GET", "http://127.0.0.1:1/token/api/"+path, nil))
+			wantAll(fmt.Sprint("status ", response.Code, response.Body), "status 200", part)
+		}
 	})
 }

@@ -104,3 +104,13 @@ func TestADatabaseThatDoesNotAnswerIsNamedAsTheCause(t *testing.T) {
 	wantCause(t, during, "did not answer in time")
 	wantDecision(t, e.Decide(t.Context(), shellCall("s", dir, "ls")), "allow")
 }
+
+func TestARestoredBackupGoesOnWhereItWas(t *testing.T) {
+	at, dir := postgresSite(t), t.TempDir()
+	wantDecision(t, at.engine(t, atMost(1)).Decide(t.Context(), shellCall("s", dir, "git push")), "allow")
+	at.url = pgtest.Shared(t).Restored(t, at.url)
+	wantDecision(t, at.engine(t, atMost(1)).Decide(t.Context(), shellCall("s", dir, "git push")), "deny rule.few")
+	if rows := intactRows(t, at.open(t)); rows != 2 {
+		t.Errorf("%d rows", rows)
+	}
+}
