@@ -22,8 +22,8 @@ var (
 
 // Open opens a regular file. A FIFO or a device gives ErrNotRegular instead of a wait.
 func Open(path string) (*os.File, fs.FileInfo, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, nil, &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+	if info, err := os.Stat(path); err == nil && refusal(info) != nil {
+		return nil, nil, &fs.PathError{Op: "open", Path: path, Err: refusal(info)}
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
