@@ -16,6 +16,9 @@ const Mark = "[redacted]"
 // A shorter secret is removed where a pattern finds it, but not hunted for elsewhere: it would match by chance.
 const minHuntedLength = 4
 
+// maxHunted bounds the work on one call. Further secrets are still removed where a pattern finds them.
+const maxHunted = 500
+
 const (
 	secretName = `(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|secret|token|(?:api|access|private|secret|auth|account|license|signing|encryption)[_-]?key|_key|credentials?)`
 	value      = `(?:"([^"$][^"]*)"|'([^']+)'|([^\s"'$;&|<>(){}\[\],][^\s"';&|<>(),]*))`
@@ -57,7 +60,7 @@ type Redactor struct{ known []string }
 // Learn remembers the secrets in text.
 func (r *Redactor) Learn(text string) {
 	for _, span := range find(text) {
-		if secret := text[span[0]:span[1]]; len(secret) >= minHuntedLength && !slices.Contains(r.known, secret) {
+		if secret := text[span[0]:span[1]]; len(secret) >= minHuntedLength && len(r.known) < maxHunted && !slices.Contains(r.known, secret) {
 			r.known = append(r.known, secret)
 		}
 	}
@@ -77,9 +80,37 @@ func (r *Redactor) Text(text string) string {
 		text = out.String() + text[end:]
 	}
 	for _, secret := range r.known {
-		text = strings.ReplaceAll(text, secret, Mark)
+		if !isWordLike(secret) {
+			text = strings.ReplaceAll(text, secret, Mark)
+		} else if strings.Contains(text, secret) {
+			text = replaceWord(text, secret)
+		}
 	}
 	return text
+}
+
+// isWordLike is true for a password such as "test" or "1234", which is also part of paths and digests that evidence depends on.
+func isWordLike(secret string) bool {
+	const longest = 11
+	return len(secret) <= longest && (strings.Trim(secret, "0123456789") == "" || strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz") == "")
+}
+
+// replaceWord replaces a word where it stands as an argument or a value.
+func replaceWord(text, word string) string {
+	const separators = " \t\r\n\"'`=:@,;&|()"
+	var out strings.Builder
+	pieces := strings.Split(text, word)
+	for i, before := range pieces[:len(pieces)-1] {
+		after := pieces[i+1]
+		starts := (before == "" && i == 0) || strings.HasSuffix(before, "-p") || strings.TrimRight(before, separators) != before
+		ends := (after == "" && i == len(pieces)-2) || strings.TrimLeft(after, separators) != after
+		if out.WriteString(before); starts && ends {
+			out.WriteString(Mark)
+		} else {
+			out.WriteString(word)
+		}
+	}
+	return out.String() + pieces[len(pieces)-1]
 }
 
 // JSON applies Text to every string value of a compact JSON document and reports whether any changed.

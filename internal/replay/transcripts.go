@@ -21,7 +21,7 @@ import (
 
 // knownKinds are the kinds of fact that come from the event, or from the set-up that is being tried, as the policy does.
 // Any other would take the files of today for those of the time.
-var knownKinds = []string{"output", "output.summary", "guarded", "profile", "profile.output"}
+var knownKinds = []string{"output", "output.summary", "answer.call", "answer.result", "answer.claims", "answer.waiver", "guarded", "holds", "profile", "profile.output"}
 
 // transcriptRun is one replay of transcripts.
 type transcriptRun struct {
@@ -127,9 +127,11 @@ func (r *transcriptRun) factsOf(e *event.Event, in *input.Input, skills []event.
 		return listed, nil
 	}}
 	return func(ctx context.Context, n need) (input.Fact, bool) {
-		if (n.Kind == "skills" && skills != nil) || (slices.Contains(knownKinds, n.Kind) && n.File == "") {
+		// This one is missing, without a look at any content, for a file that is no profile.
+		const writtenProfile = "profile.written"
+		if (n.Kind == "skills" && skills != nil) || (slices.Contains(knownKinds, n.Kind) && n.File == "") || n.Kind == writtenProfile {
 			fact, err := source.Fill(ctx, n.raw)
-			return fact, err == nil
+			return fact, err == nil && (n.Kind != writtenProfile || fact.Missing)
 		}
 		return input.Fact{}, false
 	}

@@ -1,0 +1,136 @@
+package ledger_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/ledger"
+	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/ui"
+)
+
+const (
+	rowsPerSession = 40
+	deniedEvery    = 10
+)
+
+// bulkBook repeats the row of one real decision, in sessions of equal length, with true chains.
+func bulkBook(b *testing.B, rows int) *book {
+	sample := newBook(b)
+	engine, err := core.New(sample.Store, time.Now)
+	must(b, err)
+	call := event.Event{Event: event.ToolBefore, Session: "s", Cwd: b.TempDir(), Tool: &event.Tool{Kind: event.KindShell, Name: "Bash", Command: "git status"}}
+	row, err := sample.Row(b.Context(), engine.Decide(b.Context(), core.Request{Event: call}).Decision.ID)
+	must(b, err)
+
+	book := newBook(b)
+	book.db.SetMaxOpenConns(1)
+	book.edit(`PRAGMA synchronous = OFF; PRAGMA cache_size = -200000`)
+	insert, err := book.db.Prepare(`INSERT INTO ledger (id, session, seq, time, project, host, event, effect, rules, body, previous, hash) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)`)
+	must(b, err)
+	defer insert.Close()
+	for session := range rows / rowsPerSession {
+		if session%500 == 0 {
+			book.edit(map[bool]string{true: `BEGIN`, false: `COMMIT; BEGIN`}[session == 0])
+		}
+		row.Session, row.Hash = fmt.Sprintf("%08x", uint32(session)*2654435761), ""
+		for row.Seq = 1; row.Seq <= rowsPerSession; row.Seq++ {
+			row.Time++
+			if row.ID, row.Previous, row.Effect, row.Rules = fmt.Sprint(row.Time), row.Hash, "allow", ""; row.Seq%deniedEvery == 0 {
+				row.Effect, row.Rules = "deny", " rule.tested "
+			}
+			row.Hash = row.ComputeHash()
+			_, err := insert.Exec(row.ID, row.Session, row.Seq, row.Time, row.Project, row.Host, row.Event, row.Effect, row.Rules, string(row.Body), row.Previous, row.Hash)
+			must(b, err)
+		}
+		book.edit(`INSERT INTO sessions (session, project, host, version, seq, hash, first_time, last_time, machine) VALUES ($1, $2, '', 0, $3, $4, $5, $5, '')`,
+			row.Session, row.Project, rowsPerSession, row.Hash, row.Time)
+	}
+	book.edit(`COMMIT; PRAGMA wal_checkpoint(TRUNCATE)`)
+	must(b, book.db.Close())
+	return book
+}
+
+// peakHeap gives the most live heap, in MB, that any collection found during work.
+func peakHeap(work func()) (peak float64) {
+	runtime.GC()
+	done := make(chan struct{})
+	var sampler sync.WaitGroup
+	sampler.Go(func() {
+		for sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}; ; {
+			metrics.Read(sample)
+			peak = max(peak, float64(sample[0].Value.Uint64())/1e6)
+			select {
+			case <-done:
+				return
+			case <-time.After(time.Millisecond):
+			}
+		}
+	})
+	work()
+	close(done)
+	sampler.Wait()
+	return peak
+}
+
+// BenchmarkScale compares a ledger of a million decisions with one of a thousand. Run it with -benchtime 1x.
+func BenchmarkScale(b *testing.B) {
+	small, large := bulkBook(b, 1000), bulkBook(b, 1_000_000)
+	logPage := func(f store.Filter) func(*book) {
+		return func(book *book) {
+			must(b, ledger.Tail(b.Context(), book.Store, f, 50, false, func(row *store.Row) error { ledger.LineOf(row); return nil }))
+		}
+	}
+	for name, firstPage := range map[string]func(*book){
+		"log": logPage(store.Filter{}), "log-denied": logPage(store.Filter{Effect: "deny"}), "log-session": logPage(store.Filter{Session: "00000000"}),
+		"ui": func(book *book) {
+			response := httptest.NewRecorder()
+			ui.Handler(book.Store, "t").ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://localhost/t/api/sessions", http.NoBody))
+			if !strings.Contains(response.Body.String(), `"deny":4`) {
+				b.Fatal(response.Body)
+			}
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			// Taking turns lets a busy machine slow both alike.
+			const runs = 201
+			var times [2][runs]float64
+			for i := range runs {
+				for size, book := range []*book{small, large} {
+					start := time.Now()
+					firstPage(book)
+					times[size][i] = float64(time.Since(start).Microseconds())
+				}
+			}
+			slices.Sort(times[0][:])
+			slices.Sort(times[1][:])
+			b.ReportMetric(times[0][runs/2], "µs-1k")
+			b.ReportMetric(times[1][runs/2], "µs-1M")
+			b.ReportMetric(times[1][runs/2]/times[0][runs/2], "ratio")
+		})
+	}
+	for name, whole := range map[string]func(*book){
+		"export": func(book *book) { must(b, ledger.Export(b.Context(), book.Store, store.Filter{}, io.Discard)) },
+		"verify": func(book *book) {
+			if verdict := book.verify(); !verdict.Intact {
+				b.Fatal(verdict.First)
+			}
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportMetric(peakHeap(func() { whole(small) }), "heap-MB-1k")
+			b.ReportMetric(peakHeap(func() { whole(large) }), "heap-MB-1M")
+		})
+	}
+}
