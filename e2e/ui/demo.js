@@ -53,7 +53,7 @@ export async function fill(program, home) {
   const send = async (event, fields) => {
     time += 2000 + ((calls * 7919) % 11000);
     child.stdin.write(`${JSON.stringify({ event, session, cwd, time: new Date(time), ...fields })}\n`);
-    return JSON.parse((await replies.next()).value).effect;
+    return JSON.parse((await replies.next()).value ?? "").effect;
   };
   /** @type {(tool: object, result?: object, during?: () => void) => Promise<void>} */
   const call = async (tool, result, during) => {

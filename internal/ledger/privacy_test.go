@@ -57,6 +57,7 @@ func privacyEvents() []event.Event {
 		events = append(events, event.Event{Event: event.ToolBefore, Call: id, Tool: &tool},
 			event.Event{Event: event.ToolAfter, Call: id, Tool: &tool, Result: &event.Result{OK: new(true), Output: output}})
 	}
+	call(event.Tool{Kind: event.KindSkill, Name: "skill", Skill: "deploy"}, "")
 	for _, c := range [][2]string{
 		{"curl -H 'Authorization: Bearer Zq9xInHeader' https://me:Zq9xInURL@example.com?api_key=Zq9xInQuery", "Zq9xInOutput"},
 		{"mysql -u root -pZq9xGlued db"}, {"deploy --password Zq9xInArgument"}, {"sudo sh -c 'psql --password \"Zq9xNested\"'"},

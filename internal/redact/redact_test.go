@@ -76,3 +76,28 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestAClusterOfOptionsDoesNotSpellASecret(t *testing.T) {
+	var r Redactor
+	r.Learn("mysql -pab1c")
+	if got, _ := r.JSON([]byte(`["-pab1c","-p","-a","-b","-1","-c","-v"]`)); string(got) != `["-p`+Mark+`","-v"]` {
+		t.Errorf("%s", got)
+	}
+}
+
+// BenchmarkLargeCommand does what one decision does to a command of 5 MB.
+func BenchmarkLargeCommand(b *testing.B) {
+	for name, piece := range map[string]string{
+		"mentions": "one more line with the word token in it\n", "secrets": "one more line with token=abc-123 in it\n", "one-line": "curl eyJ-token ://",
+	} {
+		command := strings.Repeat(piece, 5<<20/len(piece))
+		document, _ := json.Marshal(map[string]string{"command": command})
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				var r Redactor
+				r.Learn(command)
+				r.JSON(document)
+			}
+		})
+	}
+}

@@ -20,7 +20,7 @@ function groundRow({ doc, section: name, key, value, origin }, project) {
   return el("li",
     el("span.dim", name.split(/[:/]/).at(-1)),
     origin && anchor(linkToDecision(origin), [title(origin), origin.subject].filter(Boolean).join(": "), ` · ${moment(origin.time)}`),
-    el("code.dim", compact([subject, value === true ? "" : value].filter((part) => part !== ""), project)));
+    el("code.dim", `${compact(subject, project)} ${value === true ? "" : compact(value, project)}`));
 }
 
 /** @type {(fact: Fact, project: string) => HTMLElement} */

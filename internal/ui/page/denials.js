@@ -8,7 +8,7 @@ import { clock, counted, day, moment } from "./words.js";
 const outcomes = {
   complied: { tone: "allow", name: "Complied", meaning: "met the rule, then sent the call again" },
   dropped: { tone: "plain", name: "Dropped", meaning: "did not send that call again" },
-  repeated: { tone: "deny", name: "Repeated", meaning: "sent it again, and was stopped again" },
+  repeated: { tone: "deny", name: "Repeated", meaning: "sent it again without meeting the rule" },
   overridden: { tone: "warn", name: "Overridden", meaning: "got through with the rule unmet" },
 };
 const periods = [1, 14, 30, 90];

@@ -17,7 +17,7 @@ function card(line, receipt) {
       receipt.receiptComplete && badge("allow", "outputs bound"),
       receipt.evidence && badge("ask", "counts as proof"),
       el("h2.mono.cut", line.subject ?? line.tool),
-      el("span.dim.end", [folderName(line.project), receipt.wallMs ? duration(receipt.wallMs) : "", ""].filter(Boolean).join(" · ")),
+      el("span.dim.end", [folderName(line.project), receipt.wallMs ? duration(receipt.wallMs) : ""].filter(Boolean).join(" · ")),
       anchor(linkToDecision(line), moment(line.time))),
     receipt.receiptError && el("p.finding.warn", receipt.receiptError),
     files.length > 0 && el("ul.items", files),

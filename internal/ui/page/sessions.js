@@ -19,7 +19,7 @@ const row = (session) =>
   el("tr",
     el("td.cut", set(anchor(link("session", { session: session.session }), folderName(session.project)), { title: session.project })),
     el("td.mono.dim.cut", session.session),
-    el("td", hostName(session)),
+    el("td", hostName(session) || "–"),
     el("td", moment(session.firstTime)),
     el("td", duration(session.lastTime - session.firstTime)),
     el("td", session.seq.toLocaleString()),
