@@ -3,12 +3,10 @@ package catalog
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
@@ -75,44 +73,6 @@ func Folders(host, root string, variables settings.Variables) (found []string) {
 		}
 	}
 	return found
-}
-
-// ReadFolder reads a folder of skills for no host in particular.
-func ReadFolder(folder string) []Skill { return readFolder(folder, "", false) }
-
-// readFolder reads a folder of skills, or one that is a skill itself. What cannot be read is not installed.
-func readFolder(folder, prefix string, namedByFolder bool) (skills []Skill) {
-	if !paths.IsDir(folder) {
-		return nil
-	}
-	dirs, _ := listings.Get(folder)
-	skills = make([]Skill, 0, len(dirs))
-	for _, dir := range dirs {
-		if skill, invocable := readSkill(dir, namedByFolder); invocable {
-			skill.Name = prefix + skill.Name
-			skills = append(skills, skill)
-		}
-	}
-	return skills
-}
-
-// listings holds each folder's path, and then those of its entries.
-var listings = FileCache[[]string]{Make: func(folder string) []string {
-	dirs := []string{folder}
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		dirs = append(dirs, filepath.Join(folder, entry.Name()))
-	}
-	return dirs
-}}
-
-func readSkill(dir string, namedByFolder bool) (Skill, bool) {
-	manual, exists := ReadManual(dir)
-	skill := Skill{Name: filepath.Base(dir), Description: manual.Description, Dir: filepath.ToSlash(dir)}
-	if !namedByFolder {
-		skill.Name = cmp.Or(manual.Name, skill.Name)
-	}
-	return skill, exists && !manual.UserOnly
 }
 
 // Locate gives a host's catalog with the folders that it left out, where a skill of that name is on disk.

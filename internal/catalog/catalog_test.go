@@ -90,6 +90,26 @@ func TestLocateAddsOnlyFolders(t *testing.T) {
 	}
 }
 
+func TestALargeFolderCatchesUpWithEdits(t *testing.T) {
+	files := map[string]string{"a/notes.md": ""}
+	for i := range largeFolder {
+		files[fmt.Sprintf("s%03d/SKILL.md", i)] = "old"
+	}
+	dir, _, _ := newHome(t, files)
+	settled := time.Now().Add(-time.Minute)
+	err := os.Chtimes(dir, settled, settled)
+	wantSkills(t, ReadFolder(dir)[:1], "s000=old")
+	if err := errors.Join(err, os.WriteFile(dir+"/a/SKILL.md", []byte("added"), 0o644), os.WriteFile(dir+"/s000/SKILL.md", []byte("new"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	wantSkills(t, ReadFolder(dir)[:1], "a=added")
+	for start := time.Now(); ReadFolder(dir)[1].Description != "new"; time.Sleep(time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatal("the edit was never seen")
+		}
+	}
+}
+
 func TestRoutingPhrases(t *testing.T) {
 	for metadata, want := range map[string]string{"\n  routing: one": "one", "\n  routing: [one, two]": "one. two", " text": "", "\n  routing: {a: b}": ""} {
 		if got := parseManual("---\nmetadata:" + metadata + "\n---\n").Routing; got != want {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/catalog"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/judge"
@@ -49,7 +50,7 @@ func evalRouter(c *cli.Context) error {
 	if c.NArg() != 1 || routers == nil {
 		return usageError(c, errors.New("give one file of fixtures, and as --router lexical, judge or both"), false)
 	}
-	file, catalog := c.Args().First(), c.String("catalog")
+	file, skills := c.Args().First(), c.String("catalog")
 	content, err := textfile.ReadBytes(file, routescore.MaxFileBytes)
 	if err != nil {
 		return err
@@ -62,17 +63,18 @@ func evalRouter(c *cli.Context) error {
 		fmt.Fprintf(c.App.ErrWriter, "skillgate: skipped the entries that have no prompt: %d\n", skipped)
 	}
 	beside := filepath.Join(filepath.Dir(file), "catalog.jsonl")
-	if _, err := os.Stat(beside); err == nil && catalog == "" {
-		catalog = beside
+	if _, err := os.Stat(beside); err == nil && skills == "" {
+		skills = beside
 	}
 	ctx := c.Context
 	if c.Bool("host-model") {
 		ctx = judge.WithModel(ctx, modelOnStreams(c))
 	}
-	return withRouting(c, catalog, func(engine *core.Engine, request core.Request) error {
+	return withRouting(c, skills, func(engine *core.Engine, request core.Request) error {
 		if slices.Contains(routers, routescore.Judge) && judge.ModelFor(ctx, nil, request.Environment.Variables) == nil {
 			return errors.New("there is no judge: set SKILLGATE_JUDGE_URL and SKILLGATE_JUDGE_MODEL")
 		}
+		warnOfStrangers(c, fixtures, request)
 		var reports []*routescore.Report
 		for _, name := range routers {
 			report, err := scoreRouter(ctx, engine, request, name, fixtures)
@@ -83,6 +85,18 @@ func evalRouter(c *cli.Context) error {
 		}
 		return printRouterReports(c, reports)
 	})
+}
+
+func warnOfStrangers(c *cli.Context, fixtures []routescore.Fixture, request core.Request) {
+	skills := request.Event.Skills
+	if skills == nil {
+		for _, skill := range catalog.Scan(request.Environment.Host, core.FindRoot(request.Event.Cwd), request.Environment.Variables) {
+			skills = append(skills, event.Skill(skill))
+		}
+	}
+	if names := routescore.Strangers(fixtures, skills); len(names) > 0 {
+		fmt.Fprintf(c.App.ErrWriter, "skillgate: expected but not in the catalog, so always missed: %q\n", names)
+	}
 }
 
 func scoreRouter(ctx context.Context, engine *core.Engine, request core.Request, name string, fixtures []routescore.Fixture) (*routescore.Report, error) {

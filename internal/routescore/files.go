@@ -11,7 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skillgate-dev/skillgate/internal/catalog"
 	"github.com/skillgate-dev/skillgate/internal/event"
@@ -99,12 +102,31 @@ func ParseFixtures(content []byte) (fixtures []Fixture, skipped int, err error) 
 		} else if written.Expect != nil && json.Unmarshal(written.Expect, &fixture.Expect) != nil {
 			return nil, 0, fmt.Errorf(`line %d: "expect" must be a list of skill names`, e.line)
 		}
+		for i, name := range fixture.Expect {
+			fixture.Expect[i] = strings.TrimSpace(norm.NFKC.String(name))
+		}
 		fixtures = append(fixtures, fixture)
 	}
 	if len(fixtures) == 0 {
 		return nil, 0, errors.New(`no entry has a "prompt" or a "query"`)
 	}
 	return fixtures, skipped, nil
+}
+
+// Strangers lists the expected names that are not in the catalog. They can only be misses.
+func Strangers(fixtures []Fixture, skills []event.Skill) (names []string) {
+	var known []string
+	for _, skill := range skills {
+		known = append(known, skill.Name)
+	}
+	for _, fixture := range fixtures {
+		for _, name := range fixture.Expect {
+			if !has(known, name) && !has(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // ReadCatalog reads a folder of skills, or a file of {name, description, body or dir}.

@@ -12,14 +12,14 @@ import (
 
 func TestParseFixtures(t *testing.T) {
 	for content, want := range map[string]string{
-		`[{"id":"t1","query":"merge","expect":["pdf"],"note":"x"},{"query":3},7]`:                       "[{t1 merge [pdf]}] 2 <nil>",
-		"\uFEFF{\"prompt\":\"a long prompt here\"}\r\n\r\n{\"id\":2,\"prompt\":\"b\",\"expect\":\"x\"}": "[{a long promp a long prompt here []} {2 b [x]}] 0 <nil>",
-		"{\"prompt\":\"a\"}\n{\"prompt\":":                                                              "line 2: not valid JSON",
-		"{\"prompt\":\"a\"}\n\n]":                                                                       "line 3: not valid JSON",
-		`[{"prompt":"a"}`:                                                                               "not valid JSON",
-		`{"prompt":"a","expect":[1]}`:                                                                   `line 1: "expect" must be a list`,
-		"{\"prompt\":\"caf\xe9\"}":                                                                      "save it as UTF-8",
-		"":                                                                                              "no entry has",
+		`[{"id":"t1","query":"merge","expect":["pdf"],"note":"x"},{"query":3},7]`:                        "[{t1 merge [pdf]}] 2 <nil>",
+		"\uFEFF{\"prompt\":\"a long prompt here\"}\r\n\r\n{\"id\":2,\"prompt\":\"b\",\"expect\":\" ｘ\"}": "[{a long promp a long prompt here []} {2 b [x]}] 0 <nil>",
+		"{\"prompt\":\"a\"}\n{\"prompt\":":                                                               "line 2: not valid JSON",
+		"{\"prompt\":\"a\"}\n\n]":                                                                        "line 3: not valid JSON",
+		`[{"prompt":"a"}`:                                                                                "not valid JSON",
+		`{"prompt":"a","expect":[1]}`:                                                                    `line 1: "expect" must be a list`,
+		"{\"prompt\":\"caf\xe9\"}":                                                                       "save it as UTF-8",
+		"":                                                                                               "no entry has",
 	} {
 		if got := fmt.Sprint(ParseFixtures([]byte(content))); !strings.Contains(got, want) {
 			t.Errorf("%q: want %s, got %s", content, want, got)

@@ -25,16 +25,21 @@ _outcome := object.union_n([
 		"lexicalTop": [match.name | some match in array.slice(_ranking.matches, 0, 5)],
 		"topCoverage": object.get(_ranking, ["matches", 0, "score"], 0),
 		"minScore": _settings.minScore,
-		"suppressed": sort({pick.name | some pick in _considered; _suppressed(pick.name)}),
+		"suppressed": [name | some name, _ in input.evidence.session.suggested; _suppressed(name); name in _considered],
 		"injected": count(_shortlist),
 	},
 	{"judgeReason": reason | reason := _fallback_reason},
 	{key: value | some key, value in {"judge": _verdict.call, "unknown": _verdict.unknown}},
 ])
 
-_considered := array.concat(_route_picks, _judge_picks) if {
-	_judged
-} else := array.concat(_route_picks, _near)
+_considered contains skill if some skill, _ in _matched_routes
+
+_considered contains pick.name if some pick in _judge_picks
+
+_considered contains match.name if {
+	not _judged
+	some match in _near
+}
 
 _decision := "fallback" if {
 	not _judged

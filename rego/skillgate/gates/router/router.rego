@@ -53,11 +53,11 @@ _routed if {
 
 _route_need(row) := object.union({"kind": "route"}, object.filter(row, ["patterns", "unless"]))
 
-_route_picks := [{"name": _ranking.installed[row.skill], "reason": reason, "via": concat("-", [name, "rule"])} |
+_matched_routes[skill] contains name if {
 	some name, row in _routes
+	skill := _ranking.installed[row.skill]
 	facts.value(_route_need(row))
-	reason := sprintf("the `%s` route matches", [name])
-]
+}
 
 # A skill that fits much worse than the best one is a chance match, also when the best one is loaded.
 _near := [match | some match in _ranking.matches; match.fit >= 0.5]
@@ -65,7 +65,7 @@ _near := [match | some match in _ranking.matches; match.fit >= 0.5]
 _near_and_open := [match | some match in _near; _open(match.name)]
 
 # The best skill decides whether the prompt needs any. Its neighbours come along, for the model to choose among.
-_model_picks := _judge_picks if {
+_model_picks := [pick | some pick in _judge_picks; _open(pick.name)] if {
 	_judged
 } else := [_lexical_pick(match) | some match in _near_and_open] if {
 	_near_and_open[0].score >= _settings.minScore
@@ -73,14 +73,13 @@ _model_picks := _judge_picks if {
 
 _lexical_pick(match) := {"name": match.name, "reason": concat("", ["matches ", concat(", ", match.words)]), "via": "lexical-fallback"}
 
-_shortlist := array.slice(distinct, 0, _settings.topK) if {
+_shortlist := array.slice(array.concat(fixed, chosen), 0, _settings.topK) if {
 	_routed
-	picks := array.concat(_route_picks, _model_picks)
-	distinct := [pick |
-		some i, pick in picks
-		not pick.name in {earlier.name | some earlier in array.slice(picks, 0, i)}
-		_open(pick.name)
+	fixed := [{"name": skill, "reason": sprintf("the `%s` route matches", [min(names)]), "via": concat("-", [min(names), "rule"])} |
+		some skill, names in _matched_routes
+		_open(skill)
 	]
+	chosen := [pick | some pick in _model_picks; not _matched_routes[pick.name]]
 }
 
 _open(name) if {

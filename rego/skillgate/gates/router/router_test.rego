@@ -46,6 +46,12 @@ test_the_lexical_shortlist[name] if {
 	_names(router.skills) == want with input as _prompt([_lexical], fields)
 }
 
+test_suppression_is_recorded if {
+	fields := {"evidence": {"session": {"suggested": {"a": 2, "e": 2}}}}
+	t.records(router.updates, "injected")[0].suppressed == ["a"] with input as _prompt([_lexical], fields)
+	t.records(router.updates, "none")[0].suppressed == ["e"] with input as _prompt([_ranking({}), _verdict({"picks": [{"name": "e"}]})], fields)
+}
+
 test_nothing_is_asked_for[name] if {
 	some name, fields in {"a host's prompt": {"source": "host"}, "off": {"settings": {"off": "x"}}, "off here": {"evidence": {"session": {"switches": {"off": true}}}}}
 	router.needs == set() with input as _prompt([], fields)
