@@ -23,6 +23,7 @@ _writing(section, file, facts) := _input(section, {"writes": [object.union(_file
 
 _by_tool(given) := object.union(given, {"tool": {"kind": "write"}})
 
+# regal ignore:with-outside-test-context
 _reasons(given) := concat(" ", {finding.reason | some finding in artifact.findings with input as given})
 
 _fact(need, value) := [{"need": need, "value": value}]
@@ -109,6 +110,7 @@ test_facts_are_asked_for if {
 	kinds == {"alias", "genre", "file", "params", "claim"}
 }
 
+# regal ignore:with-outside-test-context
 _updates(given) := {[update.op, object.get(update, "scope", "")] | some update in artifact.updates with input as given}
 
 test_an_agent_knows_its_own_edit if {

@@ -28,11 +28,10 @@ findings contains finding.deny("artifact.alias", reason, fix) if {
 	fix := sprintf("If that is the file you mean, write to %s by that path.", [file.real])
 }
 
-findings contains finding.deny("artifact.alias", reason, fix) if {
+findings contains finding.deny("artifact.alias", reason, "Write to a new file, or ask the user to unlink it.") if {
 	some file in _targets
 	file.path in facts.value(_aliases).linked
 	reason := sprintf("%s has more than one hard link, so a write to it changes other paths too.", [file.name])
-	fix := "Write to a new file, or ask the user to break the link."
 }
 
 findings contains finding.deny("artifact.alias", reason, "Write to a local path.") if {

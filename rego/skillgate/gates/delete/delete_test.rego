@@ -8,8 +8,10 @@ _deleting(path, more) := {
 	"writes": [object.union({"seq": 1, "op": "delete", "recursive": true, "path": path, "real": path}, more)],
 }
 
+# regal ignore:with-outside-test-context
 _effects(given) := {finding.effect | some finding in delete.findings with input as given}
 
+# regal ignore:with-outside-test-context
 _need(given) := [need | some need in delete.needs with input as given][0]
 
 test_protected_places_are_denied[path] if {
@@ -44,8 +46,8 @@ test_a_folder_in_the_project_is_searched_one_level_deep if {
 }
 
 test_the_reason_names_what_is_held[word] if {
-	some word, held in {"/a/.git": {"place": "/a/.git"}, "config.toml": {"place": "/a", "namedIn": "config.toml"}}
 	given := _deleting("/a", {})
+	some word, held in {"/a/.git": {"place": "/a/.git"}, "config.toml": {"place": "/a", "namedIn": "config.toml"}}
 	fact := {"need": _need(given), "value": [object.union(held, {"target": "/a"})]}
 	some finding in delete.findings with input as object.union(given, {"facts": [fact]})
 	contains(finding.reason, word)

@@ -3,6 +3,7 @@ package skillgate.gates.guard_test
 import data.skillgate.gates.guard
 
 _asks(given) if {
+	# regal ignore:with-outside-test-context
 	some finding in guard.findings with input as given
 	finding.effect == "ask"
 }
