@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
@@ -18,10 +19,11 @@ import (
 const (
 	maxCustomOutputBytes = 256 << 10
 	maxCustomNeeds       = 256
+	maxRuleIDBytes       = 200
 )
 
 var (
-	ruleID = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./:-]{0,99}$`)
+	ruleID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_./:-]*$`) })
 	// builtInFamilies start the ids of the built-in rules.
 	builtInFamilies = strings.Fields(`action. agent. answer. artifact. delete. engine. event. format. guard. help. policy.`)
 )
@@ -72,8 +74,8 @@ func readFinding(item json.RawMessage) (event.Finding, error) {
 	finding := event.Finding{Rule: fields["rule"], Effect: cmp.Or(event.Effect(fields["effect"]), event.Deny), Reason: fields["reason"], Fix: fields["fix"]}
 	switch {
 	case err != nil:
-	case !ruleID.MatchString(finding.Rule):
-		err = errors.New(`needs a "rule" that is an id without spaces, such as "mine.no-latest"`)
+	case len(finding.Rule) > maxRuleIDBytes || !ruleID().MatchString(finding.Rule):
+		err = errors.New(`needs a "rule" that is a short id without spaces, such as "mine.no-latest"`)
 	case hasAnyPrefix(strings.ToLower(finding.Rule), builtInFamilies):
 		err = errors.New(`has an id that starts like those of built-in rules; start it with a word of your own, such as "mine."`)
 	case event.Strictness(finding.Effect) <= event.Strictness(event.Allow):

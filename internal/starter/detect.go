@@ -54,9 +54,8 @@ func (p project) checks() []check {
 	return slices.DeleteFunc(languages, func(c check) bool { return len(c.commands) == 0 })
 }
 
-var makeRule = regexp.MustCompile(`(?m)^([^\s:=#][^:=#\n]*)::?(?:[^:=]|$)`)
-
 func (p project) makeCommand() (command, makefile string) {
+	makeRule := regexp.MustCompile(`(?m)^([^\s:=#][^:=#\n]*)::?(?:[^:=]|$)`)
 	for _, name := range []string{"GNUmakefile", "Makefile", "makefile"} {
 		var targets []string
 		for _, rule := range makeRule.FindAllStringSubmatch(p.text(name), -1) {
@@ -71,9 +70,8 @@ func (p project) makeCommand() (command, makefile string) {
 	return "", ""
 }
 
-var usedModule = regexp.MustCompile(`(?m)^\s*(?:use\s+)?"?([\w./-]+)"?\s*(?://.*)?$`)
-
 func (p project) golang() check {
+	usedModule := regexp.MustCompile(`(?m)^\s*(?:use\s+)?"?([\w./-]+)"?\s*(?://.*)?$`)
 	// In a workspace, ./... stops at the edge of each module.
 	var patterns []string
 	for _, use := range usedModule.FindAllStringSubmatch(p.text("go.work"), -1) {
