@@ -64,8 +64,8 @@ func run(only string) (err error) {
 	var rows []row
 	for _, part := range parts {
 		if only == "" || slices.Contains(strings.Split(only, ","), part.name) {
-			fmt.Fprintln(os.Stderr, "measuring", part.name)
-			rows = append(rows, part.measure(l)...)
+			took := timed(func() { rows = append(rows, part.measure(l)...) })
+			fmt.Fprintf(os.Stderr, "measured %s in %.0f s\n", part.name, took.Seconds())
 		}
 	}
 	if rows == nil {

@@ -79,8 +79,11 @@ func (l *localEngine) close() {
 	if engine == nil {
 		return
 	}
-	closed := make(chan error, 1)
-	go func() { closed <- engine.Store().Close() }()
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_ = engine.Store().Close()
+	}()
 	select {
 	case <-closed:
 	case <-time.After(time.Second):

@@ -114,6 +114,6 @@ func (s *subject) mentions(word string) bool {
 func (s *subject) listedProgram(table string) bool {
 	return s.anyCall(func(call *shell.Call) bool {
 		program := strings.ToLower(call.Program)
-		return slices.ContainsFunc(s.bundle.programs[table], func(listed string) bool { return strings.ToLower(listed) == program }) //nolint:staticcheck // Rego compares so.
+		return slices.ContainsFunc(s.bundle.programs[table], func(listed string) bool { return strings.ToLower(listed) == program })
 	})
 }
