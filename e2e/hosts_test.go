@@ -46,6 +46,8 @@ type session struct {
 	invoke string
 	// strict leaves the host's own permission check on, with nobody to answer it.
 	strict bool
+	// codeMode picks a model of Codex that calls its tools from a script.
+	codeMode bool
 	// resumes says that a refused answer must get its second turn.
 	resumes bool
 }
@@ -157,7 +159,8 @@ var codexHost = host{
 			sandbox = "read-only"
 		}
 		w.trustCodexHooks(m.url)
-		w.run(w.codexEnvironment(), w.codexBinary(), "exec", "--json", "-s", sandbox, s.text("$"))
+		name := cmp.Or(map[bool]string{true: "gpt-6.2-sol"}[s.codeMode], "gpt-5.5")
+		w.run(w.codexEnvironment(), w.codexBinary(), "exec", "--json", "-m", name, "-s", sandbox, s.text("$"))
 		return m
 	},
 }

@@ -67,7 +67,9 @@ func (chatCompletions) write(w http.ResponseWriter, _ *http.Request, reply turn,
 type responses struct{}
 
 func (responses) read(_ *http.Request, body []byte) (string, bool) {
-	return conversation(body, "input")
+	// In code mode the tools are listed among the input, so every request is scripted.
+	items, _ := conversation(body, "input")
+	return items, true
 }
 
 func (responses) write(w http.ResponseWriter, _ *http.Request, reply turn, id string) {

@@ -54,8 +54,7 @@ func (w *world) codexEnvironment() []string {
 
 // trustCodexHooks configures Codex, and trusts the hooks as /hooks does: with the keys and hashes that Codex itself reports.
 func (w *world) trustCodexHooks(modelURL string) {
-	config := fmt.Sprintf(`model = "gpt-5.5"
-model_provider = "mock"
+	config := fmt.Sprintf(`model_provider = "mock"
 check_for_update_on_startup = false
 web_search = "disabled"
 model_providers.mock = { name = "mock", base_url = "%s/v1", env_key = "MOCK_KEY", wire_api = "responses", request_max_retries = 0, stream_max_retries = 0 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/event"
@@ -32,10 +33,28 @@ func NewTool(kinds map[string]event.Kind, name string, arguments json.RawMessage
 	if !known {
 		return &event.Tool{Kind: event.KindOther, Name: name, Input: arguments}, nil
 	}
-	if err := json.Unmarshal(arguments, into); err != nil {
+	if err := decodeExactly(arguments, into); err != nil {
 		return nil, fmt.Errorf("the arguments of %s: %w", name, err)
 	}
 	return &event.Tool{Kind: kind, Name: name}, nil
+}
+
+// decodeExactly fills a struct by the very names in its tags, as the host's tool reads them. encoding/json ignores letter case,
+// and would judge a model's "Command" in place of the "command" that runs.
+func decodeExactly(data json.RawMessage, into any) error {
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(data, &values); err != nil {
+		return err
+	}
+	target := reflect.ValueOf(into).Elem()
+	for _, field := range reflect.VisibleFields(target.Type()) {
+		if name := field.Tag.Get("json"); name != "" && values[name] != nil {
+			if err := json.Unmarshal(values[name], target.FieldByIndex(field.Index).Addr().Interface()); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
 }
 
 // Compaction gives the events of a finished compaction. For the main agent, a second one brings the briefing back.

@@ -52,6 +52,8 @@ func TestWhatTheCapturesLack(t *testing.T) {
 		{"dsh", `"event": "tools/pre-execute", "name": "str_replace_editor", "arguments": {"command": "view", "path": "a", "view_range": [1, 2]}`, `tool.before read "a" partial`},
 		{"dsh", `"event": "tools/pre-execute", "name": "str_replace_editor", "arguments": {"command": "str_replace", "path": "a", "old_str": "b"}`, `tool.before write "" [{"path":"a","old":"b","new":""}]`},
 		{"dsh", `"event": "agent/pre-step", "messages": [{"source": {"kind": "user"}, "content": [{"type": "text", "text": "<skill_content name=\"pdf\">"}]}]`, `prompt "<skill_content name=\"pdf\">"`},
+		{"dsh", `"event": "tools/pre-execute", "name": "bash", "arguments": {"command": "x", "Command": "y", "Workdir": "/a"}`, `tool.before shell "x"`},
+		{"dsh", `"event": "tools/pre-execute", "name": "run_code", "arguments": {"code": "x", "command": "y"}`, `tool.before shelljavascript "x"`},
 		{"dsh", `"event": "compaction/summary"`, `session.compact + session.start`},
 		{"dsh", `"event": "agent/session-start", "session": {"parentSession": "forked-from"}`, `session.start`},
 		{"opencode", `"hook": "chat.message", "first": true, "input": {"sessionID": "s"}, "output": {"parts": [{"type": "text", "text": "ours", "synthetic": true}]}`, `session.start + prompt from-host`},

@@ -19,8 +19,9 @@ var kinds = map[string]event.Kind{
 
 func (p *payload) toolEvents() ([]event.Event, error) {
 	var in struct {
-		Command, Path string
-		AgentType     string `json:"agent_type"`
+		Command   string `json:"command"`
+		Path      string `json:"path"`
+		AgentType string `json:"agent_type"`
 	}
 	tool, err := hosts.NewTool(kinds, p.ToolName, p.ToolInput, &in)
 	if err != nil {

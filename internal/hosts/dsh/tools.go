@@ -22,11 +22,16 @@ var kinds = map[string]event.Kind{
 var dialects = map[string]string{"pwsh": "powershell", "run_code": "javascript", "workflow": "javascript"}
 
 type arguments struct {
-	Command, Code, Script, Workdir, Path, Name string
+	Command string `json:"command"`
+	Code    string `json:"code"`
+	Script  string `json:"script"`
+	Workdir string `json:"workdir"`
+	Path    string `json:"path"`
+	Name    string `json:"name"`
 
-	Background bool   `json:"run_in_background"`
-	File       string `json:"file_path"`
-	Content    *string
+	Background bool    `json:"run_in_background"`
+	File       string  `json:"file_path"`
+	Content    *string `json:"content"`
 	Old        *string `json:"old_string"`
 	New        *string `json:"new_string"`
 	All        bool    `json:"replace_all"`
@@ -51,12 +56,17 @@ func (p *payload) toolEvent() (event.Event, error) {
 	case p.Name == editorTool:
 		tool.Changes = []event.Change{{Path: in.Path, Content: in.FileText, Old: in.OldStr, New: &in.NewStr}}
 	case tool.Kind == event.KindShell:
-		tool.Command, tool.Dialect, tool.Background = cmp.Or(in.Command, in.Code, in.Script), dialects[p.Name], in.Background
+		tool.Command, tool.Dialect, tool.Background = in.Command, dialects[p.Name], in.Background
+		if code, runsCode := map[string]string{"run_code": in.Code, "workflow": in.Script}[p.Name]; runsCode {
+			tool.Command = code
+		}
 		if in.Workdir != "" {
 			e.Cwd = paths.Join(e.Cwd, in.Workdir)
 		}
 	case tool.Kind == event.KindRead:
-		tool.Path, tool.Partial = cmp.Or(in.File, in.Path, "."), p.Name == "grep"
+		if tool.Path = in.File; p.Name == "grep" {
+			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
+		}
 	case tool.Kind == event.KindWrite:
 		tool.Changes = []event.Change{{Path: in.File, Content: in.Content, Old: in.Old, New: in.New, All: in.All}}
 	case tool.Kind == event.KindSkill:

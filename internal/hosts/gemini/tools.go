@@ -20,15 +20,16 @@ var kinds = map[string]event.Kind{
 }
 
 type toolInput struct {
-	Command, Name string
-	Dir           string `json:"dir_path"`
-	Background    bool   `json:"is_background"`
-	File          string `json:"file_path"`
-	Content       *string
-	Old           *string `json:"old_string"`
-	New           *string `json:"new_string"`
-	All           bool    `json:"allow_multiple"`
-	Agent         string  `json:"agent_name"`
+	Command    string  `json:"command"`
+	Name       string  `json:"name"`
+	Dir        string  `json:"dir_path"`
+	Background bool    `json:"is_background"`
+	File       string  `json:"file_path"`
+	Content    *string `json:"content"`
+	Old        *string `json:"old_string"`
+	New        *string `json:"new_string"`
+	All        bool    `json:"allow_multiple"`
+	Agent      string  `json:"agent_name"`
 }
 
 // toolEvent has no call id, for Gemini CLI gives none.

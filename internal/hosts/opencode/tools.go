@@ -16,10 +16,17 @@ var kinds = map[string]event.Kind{
 }
 
 type arguments struct {
-	Command, Workdir, FilePath, Path, PatchText, Name string
-	Content, OldString, NewString                     *string
-	ReplaceAll                                        bool
-	SubagentType                                      string `json:"subagent_type"`
+	Command      string  `json:"command"`
+	Workdir      string  `json:"workdir"`
+	FilePath     string  `json:"filePath"`
+	Path         string  `json:"path"`
+	PatchText    string  `json:"patchText"`
+	Name         string  `json:"name"`
+	Content      *string `json:"content"`
+	OldString    *string `json:"oldString"`
+	NewString    *string `json:"newString"`
+	ReplaceAll   bool    `json:"replaceAll"`
+	SubagentType string  `json:"subagent_type"`
 }
 
 // toolEvents gives a tool.before, or with result a tool.after.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/event"
@@ -124,7 +125,7 @@ func (p Plugin) Inspect(setup *hosts.Setup, host, file string, user bool) {
 		setup.Problems = append(setup.Problems, hosts.Problem{What: file + " was edited, or is from another version.", Cure: hosts.InitCure(host, user)})
 	}
 	if len(found.Hook) > 0 {
-		installed.Command = append(found.Hook, host)
+		installed.Command = slices.Concat(found.Hook, []string{host})
 	}
 	setup.Hooks = append(setup.Hooks, installed)
 }
