@@ -3,6 +3,7 @@ package replay_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
 	"github.com/skillgate-dev/skillgate/internal/ledger"
@@ -182,5 +184,44 @@ func TestPrunedHistoryAndSwitchesStillReplay(t *testing.T) {
 	must(t, replay.Ledger(t.Context(), s, store.Filter{}, nil, report))
 	if report.Decisions != 5 || report.Approximate != 3 || len(report.Groups) > 0 {
 		t.Error(encoded(report))
+	}
+}
+
+func TestALayersOwnRegoIsUnknownAlone(t *testing.T) {
+	s, _ := record(t, history("", acceptance.Step{Shell: "git push -f"}))
+	location := layerOf(t, noForce)
+	dir := filepath.Dir(location.Path)
+	must(t, os.Rename(location.Path, filepath.Join(dir, policy.FileName)))
+	must(t, os.WriteFile(filepath.Join(dir, "own.rego"), []byte("package skillgate.rules.own\n\n"+
+		`needs contains {"kind": "file", "path": "LICENSE"} if input.event == "tool.before"`), 0o644))
+	location.Path = dir
+	report := &replay.Report{}
+	must(t, replay.Ledger(t.Context(), s, store.Filter{}, location, report))
+	if got, want := summary(report), []string{"custom Rego allow>unknown git push -f", "rule.no-force allow>deny git push -f"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// An earlier release is played by one whose Rego denies every prompt.
+func TestTheRecordedBundleDecides(t *testing.T) {
+	builtIn, err := evaluator.BuiltIn()
+	must(t, err)
+	source := maps.Clone(builtIn.Source)
+	source["skillgate/gates/old/data.json"] = []byte(`{"route": {"events": ["prompt"]}}`)
+	source["skillgate/gates/old/old.rego"] = []byte("package skillgate.gates.old\n\n" + `findings contains {"rule": "old.rule", "effect": "deny", "reason": "No."}`)
+	body := fmt.Sprintf(`{"input":{"event":"prompt","session":"s","layers":[]},"bundle":%q,"decision":{"effect":"deny","findings":[{"rule":"old.rule","effect":"deny"}]}}`,
+		store.Digest(source.Encode()))
+	s, _ := record(t, history(""))
+	for i, wantUnknown := range []int{1, 0} {
+		commit := store.Commit{Row: &store.Row{ID: fmt.Sprint(i), Session: "s", Body: []byte(body)}, Version: store.AnyVersion}
+		if wantUnknown == 0 {
+			commit.Blobs = []store.Blob{{Kind: "bundle", Content: source.Encode()}}
+		}
+		must(t, s.Commit(t.Context(), commit))
+		report := &replay.Report{}
+		must(t, replay.Ledger(t.Context(), s, store.Filter{}, nil, report))
+		if report.Changed > 0 || report.Unknown != wantUnknown {
+			t.Error(encoded(report))
+		}
 	}
 }

@@ -1,0 +1,52 @@
+package ledger_test
+
+import (
+	"io/fs"
+	"slices"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/ledger"
+)
+
+func TestWhatFollowedADenial(t *testing.T) {
+	const policy = `{"version": 1, "rules": [{"id": "ship", "when": {"command": ["git push"]}, "require": [{"skill": "ship"}]}]}`
+	environment := core.Environment{Layers: map[string]fs.FS{"project": fstest.MapFS{"policy.json": {Data: []byte(policy)}}}}
+	push := core.Request{Event: event.Event{Event: event.ToolBefore, Tool: &event.Tool{Kind: event.KindShell, Command: "git push"}}}
+	childsPush := push
+	childsPush.Event.Agent = &event.Agent{ID: "child"}
+	load := core.Request{Event: event.Event{Event: event.Prompt, Loaded: []string{"ship"}}}
+	waive := core.Request{Control: &input.Control{Action: "waive", Rule: "rule.ship", Until: time.Now().Add(day).UnixMilli()}}
+	off := core.Request{Control: &input.Control{Action: "off", Session: true}}
+	for _, c := range []struct {
+		requests []core.Request
+		// want is newest first.
+		want []string
+	}{
+		{[]core.Request{push, load, push}, []string{ledger.Complied}},
+		{[]core.Request{push, push}, []string{ledger.Dropped, ledger.Repeated}},
+		{[]core.Request{childsPush, load, push}, []string{ledger.Dropped}},
+		{[]core.Request{push, waive, push}, []string{ledger.Overridden}},
+		{[]core.Request{push, off, push}, []string{ledger.Overridden}},
+	} {
+		b, project := newBook(t), t.TempDir()
+		engine, err := core.New(b.Store, time.Now)
+		must(t, err)
+		for _, request := range c.requests {
+			request.Environment, request.Event.Session, request.Event.Cwd = environment, "s", project
+			engine.Decide(t.Context(), request)
+		}
+		denials, complete, err := ledger.Denials(t.Context(), b.Store, 0)
+		var got []string
+		for _, denial := range denials {
+			got = append(got, denial.Outcome)
+		}
+		if !slices.Equal(got, c.want) || !complete || err != nil {
+			t.Errorf("got %v (%v), want %v", got, err, c.want)
+		}
+	}
+}
