@@ -7,7 +7,7 @@ import data.skillgate.lib.facts
 import data.skillgate.lib.finding
 import data.skillgate.lib.host
 
-needs contains _skips_need if _pending[_]
+needs contains _skips_need if _pending != {}
 
 needs contains facts.skills([name]) if some name, _ in _pending
 
@@ -20,7 +20,10 @@ findings contains finding.deny("artifact.candidate", reason, fix) if {
 }
 
 # A waiver holds even if its call is denied, so that several can be given one by one.
-updates contains evidence.put("agent", "skipped", _key(name), _pending[name]) if some name in _waived
+updates contains evidence.put("agent", "skipped", _key(name), turn) if {
+	some name, turn in _pending
+	name in _waived
+}
 
 updates contains evidence.record("artifact-deny", {"tool": input.tool.name, "reason": found.reason}) if some found in findings
 
@@ -47,11 +50,11 @@ _unhandled contains name if {
 
 # Where a host has no skill tool, printing a SKILL.md is how a skill is loaded.
 _only_reads_skills if {
+	count(input.shell.calls) == 1
+	not input.writes
 	some file in input.reads
 	file.shown
 	endswith(file.path, "/SKILL.md")
-	count(input.shell.calls) == 1
-	not input.writes
 }
 
 _skips_need := {"kind": "skips"}

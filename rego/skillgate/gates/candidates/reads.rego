@@ -50,9 +50,10 @@ _required[concat("/", [skill.dir, file.path])] contains name if {
 
 # Without a reference to read first, the skill's own text stands in. Loading the skill shows that text too.
 _required[concat("/", [skill.dir, "SKILL.md"])] contains name if {
+	_routed
+	count(_targets) > 0
 	some name, skill in _routed
 	not skill.hasReferences
-	count(_targets) > 0
 	not evidence.skill_loaded(name)
 }
 

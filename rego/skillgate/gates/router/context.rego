@@ -30,7 +30,7 @@ _entry(name, reason) := concat("\n", array.flatten([
 default _demands := []
 
 _demands := [sprintf(
-	"Commands and writes wait until each is loaded, or set aside with `echo 'SKIP NAME reason=REASON'` (%s). A write also waits for the references that bear on it.",
+	"Commands and writes wait until each is loaded, or set aside with `echo 'SKIP NAME reason=REASON'` (%s). Writes also wait for fitting references.",
 	[concat(", ", _artifacts[0].candidateReasons)],
 )]
 

@@ -30,10 +30,10 @@ _listed contains pick.name if some pick in _shortlist
 _leaders := array.slice(array.concat(chosen, winners), 0, object.get(_resource_routing, "topN", _settings.topK)) if {
 	_routed
 	chosen := [pick.name | some pick in _shortlist; pick.via != "lexical-fallback"]
-	winners := [name | name := _winner; not name in chosen]
+	winners := [name | some name in _winners; not name in chosen]
 }
 
-_winner := best.name if {
+_winners contains best.name if {
 	best := _near[0]
 	best.score >= _settings.minScore
 	best.coverage >= _resource_routing.minScore

@@ -46,10 +46,10 @@ _tripped if {
 
 _banned if evidence.fresh(input.evidence.session.judge.bannedAt, 300000)
 
-_fallback_reason := _ranking.noJudge if {
-	_ranking.noJudge
-} else := "judge-banned" if {
+_fallback_reason := "judge-banned" if {
 	_banned
 } else := "judge-timeout-banned" if {
 	_tripped
-} else := _verdict.failure
+} else := _verdict.failure if {
+	_verdict
+} else := _ranking.noJudge

@@ -28,9 +28,14 @@ _outcome := object.union_n([
 		"suppressed": [name | some name, _ in input.evidence.session.suggested; _suppressed(name); name in _considered],
 		"injected": count(_shortlist),
 	},
-	{"judgeReason": reason | reason := _fallback_reason},
-	{key: value | some key, value in {"judge": _verdict.call, "unknown": _verdict.unknown}},
+	_judging,
 ])
+
+_judging["judgeReason"] := _fallback_reason
+
+_judging["judge"] := _verdict.call
+
+_judging["unknown"] := _verdict.unknown
 
 _considered contains skill if some skill, _ in _matched_routes
 
@@ -41,10 +46,13 @@ _considered contains match.name if {
 	some match in _near
 }
 
-_decision := "fallback" if {
-	not _judged
-} else := "unsure" if {
+default _decision := "fallback"
+
+_decision := "unsure" if {
 	_verdict.unsure
 } else := "none" if {
+	_judged
 	_verdict.picks == []
-} else := "pick"
+} else := "pick" if {
+	_judged
+}

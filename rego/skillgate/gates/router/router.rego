@@ -64,12 +64,14 @@ _near := [match | some match in _ranking.matches; match.fit >= 0.5]
 
 _near_and_open := [match | some match in _near; _open(match.name)]
 
+default _model_picks := []
+
 # The best skill decides whether the prompt needs any. Its neighbours come along, for the model to choose among.
 _model_picks := [pick | some pick in _judge_picks; _open(pick.name)] if {
 	_judged
 } else := [_lexical_pick(match) | some match in _near_and_open] if {
 	_near_and_open[0].score >= _settings.minScore
-} else := []
+}
 
 _lexical_pick(match) := {"name": match.name, "reason": concat("", ["matches ", concat(", ", match.words)]), "via": "lexical-fallback"}
 

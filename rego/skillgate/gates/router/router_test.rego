@@ -53,7 +53,11 @@ test_suppression_is_recorded if {
 }
 
 test_nothing_is_asked_for[name] if {
-	some name, fields in {"a host's prompt": {"source": "host"}, "off": {"settings": {"off": "x"}}, "off here": {"evidence": {"session": {"switches": {"off": true}}}}}
+	some name, fields in {
+		"a host's prompt": {"source": "host"},
+		"off": {"settings": {"off": "x"}},
+		"off here": {"evidence": {"session": {"switches": {"off": true}}}},
+	}
 	router.needs == set() with input as _prompt([], fields)
 }
 
@@ -101,13 +105,13 @@ test_a_banned_judge_is_not_asked if {
 }
 
 test_a_route_comes_first_and_names_its_reference if {
-	row := router.routes.writing
+	row := {"skill": "scientific-writing", "patterns": ["p"], "unless": [], "read": ["references/imrad_structure.md"]}
 	facts := [
 		_ranking({"noJudge": "judge-disabled", "installed": {"scientific-writing": "b"}}),
 		t.fact({"kind": "route", "patterns": row.patterns, "unless": row.unless}, true),
 		_resources("b", row.read, {"present": row.read}),
 	]
-	given := _prompt(facts, {})
+	given := _prompt(facts, {"policies": {"project": {"router": {"routes": {"writing": row}}}}})
 	_names(router.skills) == ["b", "a", "c"] with input as given
 	router.needs == {fact.need | some fact in facts} with input as given
 	contains(concat("", router.context), "- b: the `writing` route matches\n  READ FIRST: /s/references/imrad_structure.md") with input as given

@@ -1,19 +1,18 @@
 package skillgate.gates.router
 
 # A variable comes first, then the system's layer, the user's, the project's, and the default.
-_settings := object.union_n(array.concat(
-	array.concat([data.skillgate.gates.router.defaults], _sections),
-	[input.settings],
-))
+_settings := object.union_n(array.flatten([data.skillgate.gates.router.defaults, _sections, input.settings]))
 
 # The "router" sections, the one with the last word last.
 _sections := [input.policies[layer].router | some layer in _layers]
+
+default _layers := ["project", "user", "system"]
 
 # Under a higher layer's artifact rules the shortlist is a demand, which a project may not lift.
 _layers := ["user", "system"] if {
 	some layer in ["user", "system"]
 	input.policies[layer].artifact
-} else := ["project", "user", "system"]
+}
 
 _routes[name] := row if {
 	some name, row in object.union_n(array.concat([data.skillgate.gates.router.routes], [section.routes | some section in _sections]))
