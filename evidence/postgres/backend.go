@@ -17,24 +17,23 @@ type backend struct {
 // Write is always durable: the database may restart while the machines that it has answered go on.
 func (b *backend) Write(ctx context.Context, _ bool, work func(store.Querier) error) error {
 	return inTime(ctx, func(ctx context.Context) error {
-		tx, err := reconnecting(ctx, func() (*sql.Tx, error) {
-			return b.db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
-		})
+		tx, err := reconnecting(ctx, func() (*transaction, error) { return begin(ctx, b.db) })
 		if err != nil {
 			return err
 		}
-		defer tx.Rollback() //nolint:errcheck // After a commit it does nothing, and a broken connection rolls back by itself.
-		if err = work(bounded{ctx, tx}); sqlState(err) == deadlockDetected {
-			return store.ErrConflict
-		} else if err != nil {
-			return err
+		defer tx.end()
+		if err = work(tx); err == nil {
+			err = tx.commit()
 		}
-		return tx.Commit()
+		if sqlState(err) == deadlockDetected {
+			return store.ErrConflict
+		}
+		return err
 	})
 }
 
 func (b *backend) Read(ctx context.Context, work func(store.Querier) error) error {
-	return inTime(ctx, func(ctx context.Context) error { return work(bounded{ctx, pool{b.db}}) })
+	return inTime(ctx, func(ctx context.Context) error { return work(pool{ctx, b.db}) })
 }
 
 func (b *backend) LockRow() string  { return " FOR UPDATE" }
@@ -56,25 +55,18 @@ func inTime(ctx context.Context, work func(context.Context) error) error {
 	return err
 }
 
-// bounded runs statements under its own context, which ends no later than the caller's.
-type bounded struct {
+// pool is the database outside a transaction. Its context ends no later than the caller's.
+type pool struct {
 	ctx context.Context
-	on  store.Querier
+	db  *sql.DB
 }
 
-func (b bounded) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
-	return b.on.ExecContext(b.ctx, query, args...)
+func (p pool) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
+	return p.db.ExecContext(p.ctx, query, args...)
 }
 
-func (b bounded) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
-	return b.on.QueryContext(b.ctx, query, args...)
-}
-
-// pool is the database outside a transaction.
-type pool struct{ *sql.DB }
-
-func (p pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return reconnecting(ctx, func() (*sql.Rows, error) { return p.DB.QueryContext(ctx, query, args...) }) //nolint:rowserrcheck // The caller reads them.
+func (p pool) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
+	return reconnecting(p.ctx, func() (*sql.Rows, error) { return p.db.QueryContext(p.ctx, query, args...) }) //nolint:rowserrcheck // The caller reads them.
 }
 
 // reconnecting repeats a harmless first step, since after a restart of the server every idle connection fails once.

@@ -95,7 +95,7 @@ func TestCommitsThatWaitForEachOtherAreAConflict(t *testing.T) {
 	for i := range held {
 		group.Go(func() error {
 			return b.Write(t.Context(), false, func(q store.Querier) error {
-				_, first := q.ExecContext(t.Context(), `SELECT pg_advisory_xact_lock($1)`, i)
+				_, first := q.ExecContext(t.Context(), fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d)`, i))
 				close(held[i])
 				<-held[1-i]
 				_, second := q.ExecContext(t.Context(), `SELECT pg_advisory_xact_lock($1)`, 1-i)
@@ -105,6 +105,26 @@ func TestCommitsThatWaitForEachOtherAreAConflict(t *testing.T) {
 	}
 	if err := group.Wait(); !errors.Is(err, store.ErrConflict) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWriteWhoseErrorIsPassedOverDoesNotCommit(t *testing.T) {
+	b, err := connect(pgtest.Shared(t).NewStore(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer b.Close()
+	for _, divisor := range []int{0, 1} {
+		err := b.Write(t.Context(), false, func(q store.Querier) error {
+			result, _ := q.ExecContext(t.Context(), `SELECT 1 / $1`, divisor)
+			if rows, _ := result.RowsAffected(); rows != int64(divisor) {
+				t.Errorf("%d rows", rows)
+			}
+			return nil
+		})
+		if (err != nil) != (divisor == 0) {
+			t.Errorf("dividing by %d gave %v", divisor, err)
+		}
 	}
 }
 

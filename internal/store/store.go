@@ -13,6 +13,7 @@ import (
 // Backend is what differs between databases.
 type Backend interface {
 	// Write runs work in one transaction, and commits unless work fails. With durable, the commit is on disk when it returns.
+	// The error of a statement may come from a later one, or from Write itself.
 	Write(ctx context.Context, durable bool, work func(Querier) error) error
 	// Read runs work outside a transaction. Work may run again if it fails before its first row.
 	Read(ctx context.Context, work func(Querier) error) error
