@@ -45,31 +45,10 @@ type Claim struct {
 }
 
 const (
-	testKinds  = `(?:(?:unit|integration|e2e|end-to-end|regression|acceptance|automated|new|existing|failing|passing|failed|skipped) )?`
-	countNouns = testKinds + `(?:tests?|test cases?|columns?|rows?|records?|entries|items?|chains?)\b`
-	// nearby is how many bytes beside a number can say what it is.
+	// nearby is how many bytes beside a word can say what it is.
 	nearby = 48
 	// maxDenominators bounds a claim.
 	maxDenominators = 32
-)
-
-var (
-	countAfter  = lazy(`(?i)^\+? *(?:[列条链项个次%]|字节|(?:percent|bytes?|times|passed|failed|failures?)\b|` + countNouns + `|(?:/|of |out of ) *\d+ *(?:` + countNouns + `|passed|通过))`)
-	countBefore = lazy(`(?i)(?:(?:计数|数量|总数|通过|失败|耗时)[ :：=为是了约]*|\b(?:count|total|passed|failed|failures) *(?:[:=]|is|of) *)\+?$`)
-	// A label names one thing, as in "step 2 failed".
-	labelBefore = lazy(`(?i)(?:\b(?:step|test|case|line|job|attempt|code|status|port|option|phase)|第) *$`)
-	markBefore  = lazy(`(?i)[\[【](?:未验|unverified)[\]】] *[~+$≈]?(?:[\d,.]+ *(?:[-–/]|to|of) *)?$`)
-
-	totalAfter  = lazy(`(?i)^ *(?:[列条链项个]|(?:in )?total\b|` + countNouns + `|[a-z]+,? (?:and |are |were )?all\b)`)
-	totalBefore = lazy(`(?i)(?:(?:分母|denominator) *[=:：＝]|共|全部|所有|\d */|\d+ (?:out )?of|\ball(?: of)?(?: the)?|\b(?:each|every one) of(?: the)?|\btotal(?: of|:)) *$`)
-
-	universal     = lazy(`(?i)\b(?:all|every)\b|全部|所有|一致`)
-	idiomBefore   = lazy(`(?i)(?:\b(?:not|at|after|above|first of)|不是|并非|没有|未|不) *$`)
-	wishBefore    = lazy(`(?i)\b(?:sure|ensure|until|if|once|when|whether|verify|check|confirm|make|get)(?: that)? +$`)
-	outcome       = lazy(`(?i)^(?:(?:all|every)\b(?:[^.!?;\n。！？；]|\.\d){0,40}?\b(?:pass(?:ed|es|ing)?|identical|succeeded|failed|completed)\b|(?:全部|所有)[^.!?;\n。！？；]{0,30}?(?:相同|一致|通过|成功|失败|完成))`)
-	unavailable   = lazy(`(?i)\b(?:unavailable|unsupported|not (?:supported|available)|no such (?:tool|interface))\b|不支持|不可用|无此接口`)
-	noneAvailable = lazy(`(?i)\bno (?:tools?|interfaces?) (?:(?:are|is) )?available\b|\b(?:cannot|can['’]t|unable to) (?:use|call|run|access) any (?:tool|interface|command)s?\b|` +
-		`\ball (?:the )?(?:tools|interfaces) are (?:unavailable|unsupported)\b|(?:无法|不能)(?:使用|调用|读取|执行)任何|(?:所有|全部)[^。！？\n]{0,20}?(?:不可用|不支持)`)
 )
 
 // Extract lists an answer's claims by paragraph. Code, paths, dates, versions and list numbers make none.
@@ -101,37 +80,54 @@ func Extract(answer string) (claims []Claim) {
 
 func (p paragraph) before(at int) string { return p.prose[max(0, at-nearby):at] }
 
+func (p paragraph) after(at int) string { return p.prose[at:min(len(p.prose), at+nearby)] }
+
 func (p paragraph) numbers(most int) (claims []Claim, totals []string) {
 	for n := range numbersIn(p.prose) {
 		if len(claims) == most {
 			break
 		}
-		before, after := p.before(n.start), p.prose[n.end:min(len(p.prose), n.end+nearby)]
+		before, after := p.before(n.start), p.after(n.end)
 		unit := countAfter().FindString(after)
+		// Test runners leave out a count of zero, so "0 failed" has no source even when it is true.
+		isIdle := labelBefore().MatchString(before) || (n.value == "0" && failuresAfter().MatchString(after))
 		claims = append(claims, Claim{
 			Kind: Number, Trigger: strings.Join(strings.Fields(p.prose[n.start:n.end]+unit), " "), Value: n.value, Offset: n.start,
-			Strong: (unit != "" && !labelBefore().MatchString(before)) || countBefore().MatchString(before),
+			Strong: (unit != "" && !isIdle) || countBefore().MatchString(before),
 			Marked: strings.ContainsAny(before, "]】") && markBefore().MatchString(before),
 		})
-		if len(totals) < maxDenominators && !slices.Contains(totals, n.value) && (totalAfter().MatchString(after) || totalBefore().MatchString(before)) {
+		if len(totals) < maxDenominators && !slices.Contains(totals, n.value) && isTotal(before, after) {
 			totals = append(totals, n.value)
 		}
 	}
 	return claims, totals
 }
 
+func isTotal(before, after string) bool {
+	return totalAfter().MatchString(after) || totalBefore().MatchString(before) || (strings.HasSuffix(before, "(") && strings.HasPrefix(after, ")"))
+}
+
 // universal gives the paragraph's first strong claim about all, or else its first.
 func (p paragraph) universal() (claim Claim, found bool) {
-	for _, at := range universal().FindAllStringIndex(p.prose, MaxClaims) {
-		before := p.before(at[0])
+	if !universal().MatchString(p.prose) {
+		return claim, false
+	}
+	prose := maskMatches(p.prose, lookAlike())
+	outcomes := maskMatches(prose, adjective())
+	for _, at := range universal().FindAllStringIndex(prose, MaxClaims) {
+		before, word := p.before(at[0]), p.text[at[0]:at[1]]
 		if idiomBefore().MatchString(before) {
 			continue
 		}
-		if words := outcome().FindString(p.prose[at[0]:]); words != "" && !wishBefore().MatchString(before) {
-			return Claim{Kind: Universal, Trigger: p.text[at[0] : at[0]+len(words)], Strong: true, Offset: at[0]}, true
+		if match := outcome().FindStringSubmatchIndex(outcomes[at[0]:]); match != nil {
+			end := at[0] + max(match[3], match[5], match[7])
+			if !wishBefore().MatchString(before) && !questionAfter().MatchString(p.after(end)) {
+				return Claim{Kind: Universal, Trigger: p.text[at[0]:end], Strong: true, Offset: at[0]}, true
+			}
 		}
-		if !found {
-			claim, found = Claim{Kind: Universal, Trigger: p.text[at[0]:at[1]], Offset: at[0]}, true
+		// Without an outcome, "everything" is seldom about things that can be counted.
+		if !found && !strings.EqualFold(word, "everything") {
+			claim, found = Claim{Kind: Universal, Trigger: word, Offset: at[0]}, true
 		}
 	}
 	return claim, found
@@ -147,9 +143,6 @@ func (p paragraph) unavailability() (Claim, bool) {
 	}
 	return Claim{Kind: Unavailable, Trigger: p.text[at[0]:at[1]], Strong: strong, Offset: at[0]}, true
 }
-
-var waiver = lazy(`(?i)(?:^|[,.;:!\n，。；：！])\s*(?:(?:本次|这次|本轮|请)*\s*(?:免检|不用闸)|` +
-	`(?:(?:please|this time) +)*skip the answer gate(?: +(?:please|once|this (?:time|once)|for this (?:turn|answer|reply)))*)[ \t\r]*(?:$|[,.;!\n，。；！])`)
 
 // Waives reports whether a prompt has a clause that does nothing but waive the answer gate. Code and quotations do not count.
 func Waives(prompt string) bool {

@@ -40,6 +40,18 @@ var answers = map[string]string{
 	"All is well. It passed.":                                                                             "All",
 	"It did not fail at all.":                                                                             "",
 	"所有接口均不可用":                                                                                            "所有接口均不可用!",
+	"All right, the catch-all handler failed. 所有权检查通过。That is all.":                                       "",
+	"Use Python 3.11. Go 1.22 tests run. Everything is here.":                                             "",
+	"I removed all the failed attempts and all passing runs.":                                             "all",
+	"All the failed tests now pass.":                                                                      "All the failed tests now pass!",
+	"All callers pass the context.":                                                                       "All",
+	"All tests in foo.Bar pass locally.":                                                                  "All tests in foo.Bar pass!",
+	"Everything passed (n=4).":                                                                            "4|Everything passed![4]",
+	"Do all tests pass now?":                                                                              "all",
+	"I ran 12 checks. All are green (13).":                                                                "12|13|All are green![12 13]",
+	"5 new Go tests, 6 of the tests, 7 checks passed, 8 passing, 0 failed":                                "5 new Go tests!|6 of the tests!|7 checks passed!|8 passing!|0 failed",
+	"[unverified] about 40 tests，[未验] 约 50 个":                                                             "40 tests!?|50 个!?",
+	"None of the tools were available.\n\n没有可用的工具":                                                        "None of the tools were available!|没有可用的工具!",
 	"WebP is not supported by all of them.":                                                               "not supported",
 }
 
@@ -67,6 +79,7 @@ func TestExtract(t *testing.T) {
 func TestWaives(t *testing.T) {
 	for prompt, want := range map[string]bool{
 		"免检": true, "请总结，本轮不用闸。": true, "Sum up.\r\nSkip the answer gate this time\r\n": true,
+		"多少？免检": true, "Count them, and skip the answer gate": true, "Count them (just skip the answer gate)": true,
 		"不要免检": false, "免检产品": false, `He said "skip the answer gate".`: false, "Skip the answer gate?": false, "```\n免检\n```": false,
 	} {
 		if claims.Waives(prompt) != want {

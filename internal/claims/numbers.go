@@ -2,15 +2,8 @@ package claims
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 )
-
-// lazy compiles a pattern when it is first used, so that a process with the answer gate off pays nothing.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // plain turns full-width and Arabic-script digits and their signs into ASCII.
 func plain(text string) string {

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -61,7 +62,7 @@ const (
 	pathPart = `[\w.@+~/\\-]`
 )
 
-// exemptions are tried only on a paragraph that holds one of their characters. A group, if there is one, is the exempt part.
+// exemptions are tried only on a paragraph that holds one of their characters.
 var exemptions = []struct {
 	hint    string
 	pattern func() *regexp.Regexp
@@ -74,6 +75,7 @@ var exemptions = []struct {
 	{digits, lazy(`(?m)^[ \t>#*_-]*\(?(\d+(?:\.\d+)*(?:[.)][ *]|[、）]))`)},
 	{"#", lazy(`(?m)^#+ +(\d+\.\d+ )|#\d+`)},
 	{digits, lazy(`(?i)(?:\bversion|版本号?)[ :：=]*v?\d+(?:\.\d+)*|\b(?:utf|iso|rfc|sha|cve|gpt)-\d[\d.-]*`)},
+	{digits, lazy(`\b(?:Python|Go|Node|Ruby|Rust|Java|PHP|Perl|TypeScript|Ubuntu|macOS|TLS|OAuth) \d+\.\d+\b`)},
 	{"年月", lazy(`\d{4} ?年(?: ?\d\d? ?月)?(?: ?\d\d? ?[日号])?|\d\d? ?月 ?\d\d? ?[日号]`)},
 	{digits, lazy(`\b(?:` + day + ` ` + month + `(?:,? \d{4}\b)?|` + month + ` (?:\d{4}\b|` + day + `(?:, \d{4}\b)?))|\d{4}-\d\d-\d\dT[\d:.+Z-]+`)},
 }
@@ -83,17 +85,22 @@ const digits = "0123456789"
 var emphasis = strings.NewReplacer("*", " ", "__", "  ")
 
 func maskExempt(text string) string {
-	prose := []byte(text)
 	for _, exemption := range exemptions {
-		if !strings.ContainsAny(text, exemption.hint) {
-			continue
-		}
-		for _, match := range exemption.pattern().FindAllSubmatchIndex(prose, -1) {
-			if len(match) > 2 && match[2] >= 0 {
-				match = match[2:]
-			}
-			copy(prose[match[0]:], masked(text[match[0]:match[1]]))
+		if strings.ContainsAny(text, exemption.hint) {
+			text = maskMatches(text, exemption.pattern())
 		}
 	}
-	return emphasis.Replace(string(prose))
+	return emphasis.Replace(text)
+}
+
+// maskMatches masks each match, or only its group if one took part.
+func maskMatches(text string, pattern *regexp.Regexp) string {
+	result := []byte(text)
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		if group := slices.IndexFunc(match[2:], func(at int) bool { return at >= 0 }); group >= 0 {
+			match = match[2+group:]
+		}
+		copy(result[match[0]:], masked(text[match[0]:match[1]]))
+	}
+	return string(result)
 }

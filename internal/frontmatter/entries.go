@@ -17,8 +17,8 @@ func setOf(words string) map[string]bool {
 var (
 	// proseKeys hold sentences, which people write without quoting or indenting them.
 	proseKeys = setOf("description when_to_use whenToUse initialPrompt")
-	// speakers start the lines of an example dialogue.
-	speakers = setOf("user assistant human context example examples commentary")
+	// speakers start the lines of an example dialogue. In lower case, "context" and "examples" are keys that people use.
+	speakers = setOf("user User assistant Assistant human Human commentary Commentary Context Example Examples")
 	// hostKeys mean something to a host, so they end a description wherever they stand.
 	hostKeys = setOf(`name description when_to_use whenToUse initialPrompt tools disallowedTools allowed-tools skills model color effort
 		permissionMode maxTurns max_turns hooks mcp mcpServers memory memoryScope background isolation worktreeIsolation outputSchema
@@ -26,9 +26,10 @@ var (
 
 	// yamlKey matches YAML's rarer ways to start a key: explicit, merged, aliased, anchored, tagged, escaped, or in brackets.
 	yamlKey = regexp.MustCompile(`^(---\s+\S|\?(\s|$)|<<\s*:|\*[\w-]+\s*:|[&!]\S*\s.*:|"[^"]*\\[^"]*"\s*:|\{|\[.*\]\s*:)`)
-	comment = regexp.MustCompile(`\s+#.*`)
+	// quotedOrComment finds comments; a # in quotes starts none.
+	quotedOrComment = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|\s+#.*`)
 	// blockHeader is the | or > before a block of text.
-	blockHeader = regexp.MustCompile(`^[|>][+-]?$`)
+	blockHeader = regexp.MustCompile(`^[|>][+-]?(\s+#.*)?$`)
 )
 
 func (l line) startsEntry() bool {
@@ -39,6 +40,12 @@ func (l line) startsEntry() bool {
 // isLoose is true for a line at the margin that YAML has no place for.
 func (l line) isLoose() bool {
 	return l.indent() == 0 && !l.isSkipped() && !l.startsEntry()
+}
+
+// leavesExampleOpen says whether the next line is inside an <example>, where JSON and code look like YAML's rarer keys.
+func (l line) leavesExampleOpen(wasOpen bool) bool {
+	opened, closed := strings.LastIndex(l.text, "<example>"), strings.LastIndex(l.text, "</example>")
+	return opened > closed || (wasOpen && closed < 0)
 }
 
 // readEntries reads front matter that is not YAML as a whole, one key at a time.
@@ -54,15 +61,17 @@ func (d *Document) readEntries(lines []line) {
 func entryLength(lines []line) int {
 	last := 0
 	if key, _, _ := cutKey(lines[0].text); proseKeys[key] {
+		inExample := lines[0].leavesExampleOpen(false)
 		for i, l := range lines[1:] {
 			key, _, _ := cutKey(l.text)
-			if hostKeys[key] || yamlKey.MatchString(l.text) {
+			if hostKeys[key] || (yamlKey.MatchString(l.text) && !inExample) {
 				break
 			}
 			// A dash line may be in the list of an unknown key.
-			if speakers[strings.ToLower(key)] || (l.isLoose() && !strings.HasPrefix(l.text, "- ")) {
+			if speakers[key] || (l.isLoose() && !strings.HasPrefix(l.text, "- ")) {
 				last = i + 1
 			}
+			inExample = l.leavesExampleOpen(inExample)
 		}
 	}
 	if next := slices.IndexFunc(lines[last+1:], line.startsEntry); next >= 0 {
@@ -103,22 +112,33 @@ func (d *Document) readProse(first string, following []line) string {
 	for len(following) > 0 && following[len(following)-1].isSkipped() {
 		following = following[:len(following)-1]
 	}
-	if i := slices.IndexFunc(following, func(l line) bool { return l.indent() == 0 && !l.isSkipped() }); i >= 0 {
-		d.Loose = append(d.Loose, following[i].number)
-	}
 	if blockHeader.MatchString(first) {
 		first = ""
 	}
-	return unquoted(folded(first, following))
+	loose := slices.IndexFunc(following, func(l line) bool { return l.indent() == 0 && !l.isSkipped() })
+	if loose < 0 {
+		return unquoted(folded(first, following))
+	}
+	d.Loose = append(d.Loose, following[loose].number)
+	// Among lines at the margin, indentation is part of the text.
+	return unquoted(strings.TrimSpace(first + "\n" + joined(following)))
+}
+
+func uncommented(text string) string {
+	return strings.TrimSpace(quotedOrComment.ReplaceAllString(" "+text, "$1"))
 }
 
 // readValue reads a scalar, a [list] or a dash list that YAML rejects, as for a tab or an entry that starts with *.
 func (d *Document) readValue(field *Field, first string, following []line) {
-	text := strings.TrimSpace(comment.ReplaceAllString(" "+first, ""))
+	text := uncommented(first)
 	var more []line
 	for _, l := range following {
-		bare := strings.TrimSpace(comment.ReplaceAllString(l.text, ""))
+		bare := uncommented(l.text)
 		item, isItem := strings.CutPrefix(bare, "-")
+		if !isItem {
+			// Markdown's other bullet must not become the entry *, which grants every tool.
+			item, isItem = strings.CutPrefix(bare, "* ")
+		}
 		switch {
 		case l.isSkipped():
 		case isItem && text == "":

@@ -37,11 +37,15 @@ type Field struct {
 func (f Field) Items() []string {
 	text := f.Text
 	if f.Kind != Scalar {
-		// YAML splits [Agent(a, b)] in two.
-		text = strings.Join(f.items, ", ")
+		// YAML splits [Agent(a, b)] in two. Only the line shows whether the comma had a space.
+		if text = strings.Join(f.items, ", "); withoutSpaces(f.Text) == "["+withoutSpaces(text)+"]" {
+			text = f.Text[1 : len(f.Text)-1]
+		}
 	}
 	return splitOutsideParentheses(text, func(r rune) bool { return r == ',' || r == '，' || r == '\n' })
 }
+
+func withoutSpaces(text string) string { return strings.ReplaceAll(text, " ", "") }
 
 // Words is Items, where a lone entry may also be several with spaces between them, as in "Read Bash(git log *)".
 func (f Field) Words() []string {

@@ -18,6 +18,14 @@ func numbered(text string, first int) (lines []line) {
 	return lines
 }
 
+func joined(lines []line) string {
+	var text strings.Builder
+	for _, l := range lines {
+		text.WriteString(l.text + "\n")
+	}
+	return text.String()
+}
+
 func (l line) indent() int   { return len(l.text) - len(strings.TrimLeft(l.text, " \t\u00a0")) }
 func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
 

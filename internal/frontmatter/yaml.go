@@ -10,11 +10,7 @@ import (
 
 // readYAML gives the fields of lines that are one YAML mapping.
 func readYAML(lines []line) ([]Field, bool) {
-	var source strings.Builder
-	for _, l := range lines {
-		source.WriteString(l.text + "\n")
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(source.String()))
+	decoder := yaml.NewDecoder(strings.NewReader(joined(lines)))
 	var document yaml.Node
 	if decoder.Decode(&document) != nil || !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) || len(document.Content) != 1 {
 		return nil, false
@@ -78,14 +74,14 @@ func (r *yamlReader) field(key string, yamlLine int, value *yaml.Node) Field {
 	lines := r.lines[min(yamlLine, len(r.lines))-1:]
 	field := Field{Key: key, Line: lines[0].number, Kind: Scalar, node: value}
 	writtenKey, written, _ := cutKey(strings.TrimSpace(lines[0].text))
+	if proseKeys[key] && writtenKey == key {
+		if whole := folded(written, indentedAfter(lines)); whole != "" && losesProse(value, whole) {
+			field.Text = whole
+			return field
+		}
+	}
 	if value.Kind == yaml.ScalarNode {
 		field.Text = scalarText(value)
-		// In a sentence, "fix PR #12" has no comment.
-		if proseKeys[key] && writtenKey == key && value.Style == 0 && value.Anchor == "" {
-			if whole := folded(written, indentedAfter(lines)); strings.Contains(whole, "#") {
-				field.Text = whole
-			}
-		}
 		return field
 	}
 	if value.Style == yaml.FlowStyle && writtenKey == key && (strings.HasSuffix(written, "]") || strings.HasSuffix(written, "}")) {
@@ -106,6 +102,17 @@ func (r *yamlReader) field(key string, yamlLine int, value *yaml.Node) Field {
 	}
 	field.Kind = List
 	return field
+}
+
+// losesProse is true where YAML finds syntax in a sentence: a comment in "fix PR #12", a tag in "!Important", a mapping in "Use when: asked".
+func losesProse(value *yaml.Node, written string) bool {
+	if value.Kind != yaml.ScalarNode {
+		return true
+	}
+	if value.Style == yaml.TaggedStyle {
+		return value.Tag != "!!str"
+	}
+	return value.Style == 0 && value.Anchor == "" && strings.Contains(written, "#")
 }
 
 func scalarText(node *yaml.Node) string {

@@ -33,7 +33,7 @@ var (
 	values     = []string{"", "x", "{}", "[a]", "null"}
 	neighbours = []string{
 		"", "# comment", "color: red", "tools: [Read]", "description: Plain", "description: Example: fix #12", "description: |\n  Text",
-		"description: Examples:\n<example>\nuser: \"go\"\n</example>", "skills:\n- a",
+		"description: Examples:\n<example>\nuser: \"go\"\n</example>", "skills:\n- a", "description: Like:\n<example>\nuser: \"go\"",
 	}
 )
 

@@ -62,6 +62,9 @@ _prints_its_arguments(call) if {
 	argument in {"-c", "-e", "-E", "-p", "-r", "--eval", "eval"}
 }
 
+# It repeats the message.
+_prints_its_arguments(call) if [call.program, call.operands[0]] == ["git", "commit"]
+
 # A result that is repeated, unpaired or for a denied call has no note.
 _result := {"kind": "answer.result", "doc": _document, "limits": data.skillgate.gates.answers.limits, "maxFailures": 32} if {
 	input.evidence.call.answers
