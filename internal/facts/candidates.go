@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/router"
 	"github.com/skillgate-dev/skillgate/internal/textfile"
@@ -69,7 +70,9 @@ func matchReferences(_ context.Context, s *Source, need referencesNeed) ([]route
 
 const maxSkips = 64
 
-var skipPattern = regexp.MustCompile(`\bSKIP[ \t]+([^\n'"=]{1,128}?)[ \t]+reason=["']?([\pL\pN_-]{1,64})`)
+var skipPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bSKIP[ \t]+([^\n'"=]{1,128}?)[ \t]+reason=["']?([\pL\pN_-]{1,64})`)
+})
 
 type skip struct {
 	Skill  string `json:"skill"`
@@ -90,7 +93,7 @@ func findSkips(_ context.Context, s *Source, _ struct{}) ([]skip, error) {
 		}
 	}
 	skips := []skip{}
-	for _, found := range skipPattern.FindAllStringSubmatch(strings.Join(texts, "\n"), maxSkips) {
+	for _, found := range skipPattern().FindAllStringSubmatch(strings.Join(texts, "\n"), maxSkips) {
 		skips = append(skips, skip{found[1], found[2]})
 	}
 	return skips, nil

@@ -31,11 +31,11 @@ _outcome := object.union_n([
 	_judging,
 ])
 
-_judging["judgeReason"] := _fallback_reason
-
-_judging["judge"] := _verdict.call
-
-_judging["unknown"] := _verdict.unknown
+_judging := object.union_n(array.flatten([
+	[{"judgeReason": reason} | reason := _fallback_reason],
+	[{"judge": call} | call := _verdict.call],
+	[{"unknown": unknown} | unknown := _verdict.unknown],
+]))
 
 _considered contains skill if some skill, _ in _matched_routes
 
