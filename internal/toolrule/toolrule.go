@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/glob"
+	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 
 // Rule is one entry. Its patterns are anchored RE2.
@@ -21,6 +22,8 @@ type Rule struct {
 	Command string `json:"command,omitempty"`
 	Names   string `json:"names,omitempty"`
 	Path    string `json:"path,omitempty"`
+	// Prefix is set if Specifier is a command with any further words.
+	Prefix *shell.Pattern `json:"prefix,omitempty"`
 	// Malformed says that the parentheses do not pair up.
 	Malformed bool `json:"malformed,omitempty"`
 }
@@ -38,6 +41,7 @@ func Compile(text string) Rule {
 		return rule
 	}
 	rule.Specifier, rule.Command, rule.Path = specifier, commandPattern(specifier), pathPattern(specifier)
+	rule.Prefix = prefixOf(specifier)
 	var names []string
 	for name := range strings.SplitSeq(strings.ToLower(specifier), ",") {
 		names = append(names, commandPattern(strings.TrimSpace(name)))
@@ -83,6 +87,18 @@ func commandPattern(specifier string) string {
 	}
 	// The colon may also be meant as itself, as in "npm run test:*".
 	return anchored(wildcards(prefix) + "([ :].*)?")
+}
+
+func prefixOf(specifier string) *shell.Pattern {
+	command, rest, _ := strings.Cut(specifier, "*")
+	if rest != "" || (!strings.HasSuffix(specifier, ":*") && !strings.HasSuffix(specifier, " *")) {
+		return nil
+	}
+	pattern, err := shell.ParsePattern(command[:len(command)-1])
+	if err != nil {
+		return nil
+	}
+	return &pattern
 }
 
 // pathPattern follows Claude Code: //abs, ~/in-home, /in-project or ./in-project, and a bare name at any depth.

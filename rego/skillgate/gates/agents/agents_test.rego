@@ -88,6 +88,7 @@ test_tools_and_paths if {
 	raised(running({"tools": [notes]}, reading("/h/n/a"))) == set()
 	raised(running({"tools": [notes]}, reading("/h/a"))) == denied
 	raised(running({"disallowedTools": [notes]}, reading("/h/n/a"))) == denied
+	raised(running({"disallowedTools": [notes]}, object.union(reading("/h/n/a"), shell({"calls": []})))) == denied
 	raised(running({"disallowedTools": [rule("Read", "read", "")]}, reading("/x"))) == denied
 }
 
@@ -98,14 +99,19 @@ test_named_skills if {
 	raised(running({"disallowedTools": [pdf]}, {"tool": {"kind": "skill", "skill": "kit:pdf"}})) == denied
 }
 
-disallowing(one) := raised(running({"disallowedTools": [command("git push"), command("rm -rf")]}, shell({"calls": [one]})))
+disallowing(one) := raised(running({"disallowedTools": [push, remove]}, shell({"calls": [one]}))) if {
+	push := object.union(command("git push"), {"prefix": {"program": "git", "subcommands": ["push"], "flags": [], "words": []}})
+	remove := object.union(command("rm -rf"), {"prefix": {"program": "rm", "subcommands": [], "flags": ["-r", "-f"], "words": []}})
+}
 
 test_a_disallowed_command_matches_broadly if {
 	disallowing(call(1, "git -C x push", {"operands": ["push"]})) == denied
 	disallowing(call(1, "rm x -fr", {"flags": ["-f", "-r"]})) == denied
 	disallowing(call(1, "rm -f x", {"flags": ["-f"]})) == set()
-	disallowing(call(1, "git $X", {"dynamic": [0]})) == {["agent.tool", "ask"]}
-	disallowing(call(1, "$X", {"program": ""})) == {["agent.tool", "ask"]}
+	disallowing(call(1, "git $X", {"operands": ["$X"], "dynamic": [0]})) == {["agent.tool", "ask"]}
+	disallowing(call(1, "$X push", {"program": "", "operands": ["push"]})) == {["agent.tool", "ask"]}
+	disallowing(call(1, "$X test", {"program": "", "operands": ["test"]})) == set()
+	disallowing(call(1, "retry git push", {"mayWrap": true, "operands": ["git", "push"]})) == {["agent.tool", "ask"]}
 }
 
 counted(counts) := {"evidence": {"agent": {"profile": counts}}}

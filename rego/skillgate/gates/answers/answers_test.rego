@@ -82,8 +82,11 @@ test_a_waiver_frees_the_main_agents_answer if {
 }
 
 test_a_call_notes_its_own_words if {
-	calls := [{"seq": 1, "program": "echo"}, {"seq": 2, "program": "python", "args": ["-c"]}, {"seq": 3, "program": "python", "args": ["t.py"]}]
-	need := {"kind": "answer.call", "written": "answers/written/", "printers": [1, 2]}
+	calls := [
+		{"seq": 1, "program": "echo"}, {"seq": 2, "program": "python", "args": ["-c"]},
+		{"seq": 3, "program": "python", "args": ["t.py"]}, {"seq": 4, "program": "git", "operands": ["commit"]},
+	]
+	need := {"kind": "answer.call", "written": "answers/written/", "printers": [1, 2, 4]}
 	given := event("tool.before", {"shell": {"calls": calls}, "facts": [{"need": need, "value": {"numbers": "n", "files": {"/a": "n"}}}]})
 	answers.needs == {need} with input as given
 	changes(answers.updates) == {["set", "answers", "own"], ["set", "own", "numbers"]} with input as given
