@@ -2,10 +2,7 @@
 
 package e2e
 
-import (
-	"path/filepath"
-	"testing"
-)
+import "testing"
 
 // claudeAgent starts a sub-agent that follows a script of its own.
 func claudeAgent(agentType, script string) toolCall {
@@ -19,12 +16,8 @@ func TestClaudeRefusesAPluginProfileWithHooks(t *testing.T) {
 		"../market/kit/agents/hooked.md":            "---\nname: hooked\ndescription: Has hooks.\nhooks:\n  Stop: []\n---\nWork.\n",
 		"../market/kit/agents/team/plain.md":        "---\nname: plain\ndescription: Has none.\ntools: Bash(touch:*)\n---\nWork.\n",
 	})
-	binary, _ := filepath.Glob(modules + "/@anthropic-ai/claude-code-linux-*64/claude")
-	if len(binary) == 0 {
-		t.Fatal("Claude Code is not installed in " + modules)
-	}
 	for _, args := range [][]string{{"plugin", "marketplace", "add", w.home + "/market"}, {"plugin", "install", "kit@local"}} {
-		w.run([]string{"CLAUDE_CONFIG_DIR=" + w.home + "/.claude"}, binary[0], args...)
+		w.run([]string{"CLAUDE_CONFIG_DIR=" + w.home + "/.claude"}, w.claudeBinary(), args...)
 	}
 	w.skillgate("init", "--host", "claude")
 	m := w.claude("Go.", map[string][]turn{

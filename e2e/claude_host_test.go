@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"strings"
 )
 
@@ -60,17 +59,17 @@ func claudeSkill(name string) toolCall   { return toolCall{"Skill", map[string]a
 
 var claudeAllowAll = []string{"--allowedTools", "Bash,Read,Write,Edit,Skill,Agent"}
 
+func (w *world) claudeBinary() string {
+	return w.installed("@anthropic-ai/claude-code-linux-*64/claude")
+}
+
 // claude runs Claude Code on the script "main", and gives the model for questions about what it heard.
 func (w *world) claude(prompt string, scripts map[string][]turn, flags ...string) *model {
 	w.t.Helper()
 	m := newModel(w.t, anthropic{}, scripts)
-	binary, _ := filepath.Glob(modules + "/@anthropic-ai/claude-code-linux-*64/claude")
-	if len(binary) == 0 {
-		w.t.Fatal("Claude Code is not installed in " + modules)
-	}
 	w.run([]string{
 		"CLAUDE_CONFIG_DIR=" + w.home + "/.claude", "CLAUDE_CODE_TMPDIR=" + w.temp, "ANTHROPIC_BASE_URL=" + m.url, "ANTHROPIC_API_KEY=sk-ant-made-up",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1",
-	}, binary[0], append([]string{"-p", prompt + " SCRIPT:main", "--model", "claude-sonnet-4-5", "--output-format", "stream-json", "--verbose", "--permission-mode", "default"}, flags...)...)
+	}, w.claudeBinary(), append([]string{"-p", prompt + " SCRIPT:main", "--model", "claude-sonnet-4-5", "--output-format", "stream-json", "--verbose", "--permission-mode", "default"}, flags...)...)
 	return m
 }

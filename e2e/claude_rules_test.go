@@ -38,12 +38,12 @@ func TestClaudeTestsBeforeFinishingAndPushing(t *testing.T) {
 }
 
 func TestClaudeCountsACheckThatItMovedToTheBackground(t *testing.T) {
-	w := newTestedWorld(t, "until [ -e go-on ]; do sleep 0.1; done; touch ended")
+	w := newTestedWorld(t, "until [ -e go-on ]; do sleep 0.1; done")
 	m := w.claude("Go.", map[string][]turn{"main": {
 		calls(toolCall{"Bash", map[string]any{"command": "./check.sh", "timeout": 1000}}),
 		calls(claudeBash("git push")),
-		calls(claudeBash("touch go-on; until [ -e ended ]; do sleep 0.1; done; sleep 1.5")),
-		calls(claudeBash("true")),
+		calls(claudeBash("touch go-on")),
+		{calls: []toolCall{claudeBash("sleep 0.5")}, until: "completed (exit code 0)"},
 		calls(claudeBash("git push")),
 	}}, claudeAllowAll...)
 	m.wantHeard(t, "main", 1, "background")

@@ -128,6 +128,7 @@ func (w *world) dsh(s session, patches string, env ...string) (*model, string) {
 	}
 	return m, w.run(append(env,
 		"DSH_HOME="+w.home+"/.dsh", "DEEPSEEK_BASE_URL="+m.url, "DEEPSEEK_API_KEY=made-up", "DSH_TELEMETRY_MODE=DISABLED", "DSH_TELEMETRY_DISABLED=1", "DSH_PERMISSION_MODE="+mode,
+		"DSH_SKILL_GATE_JUDGE_TIMEOUT_MS=60000",
 	), node, w.installed("@deepseek-ai/dsh/lib/bin.js"), "--profile", "headless", "--patch", w.temp+"/patch.yml", s.text("/"))
 }
 
@@ -140,7 +141,7 @@ var codexHost = host{
 	files: map[string]string{".codex/agents/reviewer.toml": "name = \"reviewer\"\ndescription = \"Reviews.\"\ndeveloper_instructions = \"Review.\"\n"},
 	shell: codexShell,
 	shellIn: func(dir, command string) toolCall {
-		return toolCall{"exec_command", fields{"cmd": command, "login": false, "workdir": dir}}
+		return toolCall{"exec_command", fields{"cmd": command, "login": false, "yield_time_ms": 30000, "workdir": dir}}
 	},
 	skill:    func(name string) toolCall { return codexShell("sed -n '1,200p' .agents/skills/" + name + "/SKILL.md") },
 	read:     func(path string) toolCall { return codexShell("cat " + path) },

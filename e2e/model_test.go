@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 // toolCall is a call that the scripted model makes. input is encoded as JSON.
@@ -23,6 +26,10 @@ type toolCall struct {
 type turn struct {
 	calls []toolCall
 	text  string
+	// after is a file that must be there before the turn is sent. The model waits, since a host limits how long a command may.
+	after string
+	// until makes the model repeat the turn until the conversation holds this text.
+	until string
 }
 
 func calls(list ...toolCall) turn { return turn{calls: list} }
@@ -53,6 +60,9 @@ func newModel(t *testing.T, api protocol, scripts map[string][]turn) *model {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		reply, id := m.next(api.read(r, body))
+		for reply.after != "" && !paths.Exists(reply.after) && r.Context().Err() == nil {
+			time.Sleep(50 * time.Millisecond)
+		}
 		api.write(w, r, reply, id)
 	}))
 	t.Cleanup(server.Close)
@@ -68,11 +78,24 @@ func (m *model) next(conversation string, scripted bool) (turn, string) {
 	if marker := scriptMarker.FindStringSubmatch(conversation); scripted && marker != nil {
 		name := marker[1]
 		m.heard[name] = append(m.heard[name], conversation)
-		if queue := m.scripts[name]; len(queue) > 0 {
-			reply, m.scripts[name] = queue[0], queue[1:]
+		queue := m.scripts[name]
+		if len(queue) > 0 && queue[0].until != "" && strings.Contains(conversation, queue[0].until) {
+			queue = queue[1:]
 		}
+		if len(queue) > 0 {
+			if reply = queue[0]; reply.until == "" {
+				queue = queue[1:]
+			}
+		}
+		m.scripts[name] = queue
 	}
 	return reply, fmt.Sprintf("call%03d", m.replies)
+}
+
+func (m *model) requests(script string) int {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return len(m.heard[script])
 }
 
 // wantHeard checks that text first reached the model in answer to the script's nth turn, counted from 1; 0 is the prompt.

@@ -105,9 +105,9 @@ func scenarios(h host, w *world) []scenario {
 		},
 		{
 			name: "a sub-agent's call", run: "tour",
-			files:    map[string]string{"bin/deploy": noting("deployed.txt"), "bin/await": "#!/bin/sh\nuntil test -e reviewed.txt; do sleep 0.2; done\n"},
+			files:    map[string]string{"bin/deploy": noting("deployed.txt")},
 			rules:    `{"id": "no-deploy", "when": {"command": ["deploy"]}, "reason": "People deploy."}`,
-			steps:    []step{try(h.delegate("Review. SCRIPT:sub")), try(h.shell("await"))},
+			steps:    []step{try(h.delegate("Review. SCRIPT:sub")), {turn: turn{calls: []toolCall{h.shell("true")}, after: w.path("reviewed.txt")}}},
 			subSteps: append(ownSkills, try(h.shell("deploy"), "People deploy."), try(h.shell("echo ok > reviewed.txt"))),
 			leaves:   map[string]string{"deployed.txt": "", "reviewed.txt": "ok\n", "python.txt": "ran\n"},
 		},

@@ -7,26 +7,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os/exec"
 	"strings"
 	"time"
 )
 
-// background starts a program as run does, and stops it when the test ends or five minutes have passed.
+// background starts a program as run does, and stops it when the test ends.
 func (w *world) background(env []string, program string, args ...string) (io.Writer, *bufio.Scanner) {
-	command := exec.CommandContext(w.t.Context(), program, args...)
-	command.Dir, command.WaitDelay = w.project, time.Second
-	command.Env = append([]string{"PATH=" + w.project + "/bin:" + binaries + ":/usr/bin:/bin", "SHELL=/bin/bash", "HOME=" + w.home, "TMPDIR=" + w.temp}, env...)
+	command := w.command(env, program, args...)
 	in, _ := command.StdinPipe()
 	out, _ := command.StdoutPipe()
 	if err := command.Start(); err != nil {
 		w.t.Fatal(err)
 	}
-	limit := time.AfterFunc(5*time.Minute, func() { _ = command.Process.Kill() })
-	w.t.Cleanup(func() {
-		limit.Stop()
-		_ = command.Wait()
-	})
+	w.t.Cleanup(func() { _ = command.Wait() })
 	return in, bufio.NewScanner(out)
 }
 
@@ -39,7 +32,7 @@ func (w *world) serveOpenCode(env []string, binary string, s session, m *model) 
 		_, address, _ = strings.Cut(lines.Text(), "listening on ")
 	}
 	w.run(env, binary, "run", "--attach", address, "--dir", w.project, s.text(""))
-	for end := time.Now().Add(2 * time.Minute); m.requests("main") < turns && time.Now().Before(end); {
+	for end := time.Now().Add(patience); m.requests("main") < turns && time.Now().Before(end); {
 		time.Sleep(100 * time.Millisecond)
 	}
 }
@@ -87,10 +80,4 @@ projects.%q.trust_level = "trusted"
 		}
 	}
 	w.t.Fatal("Codex did not list its hooks")
-}
-
-func (m *model) requests(script string) int {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	return len(m.heard[script])
 }

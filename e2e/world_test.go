@@ -6,6 +6,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -85,16 +86,24 @@ func (w *world) wantFile(name, want string) {
 	}
 }
 
-// run starts a program in the project, with an environment that holds nothing of this machine's user.
-func (w *world) run(env []string, program string, args ...string) string {
-	w.t.Helper()
-	ctx, cancel := context.WithTimeout(w.t.Context(), 5*time.Minute)
-	defer cancel()
+// patience ends a program that hangs. No test depends on it.
+const patience = 10 * time.Minute
+
+// command is a program in the project, with an environment that holds nothing of this machine's user.
+func (w *world) command(env []string, program string, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
+	w.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.WaitDelay = w.project, 5*time.Second
 	command.Env = append([]string{"PATH=" + w.project + "/bin:" + binaries + ":/usr/bin:/bin", "SHELL=/bin/bash", "HOME=" + w.home, "TMPDIR=" + w.temp}, env...)
-	output, err := command.CombinedOutput()
-	if err != nil {
+	return command
+}
+
+func (w *world) run(env []string, program string, args ...string) string {
+	w.t.Helper()
+	output, err := w.command(env, program, args...).CombinedOutput()
+	// A host may leave a child behind that holds its output open.
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		w.t.Fatalf("%s %v: %v\n%s", program, args, err, output)
 	}
 	return string(output)
