@@ -59,6 +59,11 @@ func scenarios(h host, w *world) []scenario {
 	if h.name == "codex" {
 		load = try(h.skill("xlsx"), "Keep formulas alive.")
 	}
+	// These two run commands in a sandbox, from which the store cannot be written.
+	piped := "skillgate run -- lint"
+	if h.name == "codex" || h.name == "dsh" {
+		piped = "set -o pipefail; lint | tail"
+	}
 	return []scenario{
 		{
 			name: "a shortlist reaches the model", run: "tour", session: session{prompt: "Make an Excel workbook with formulas and a chart."},
@@ -102,6 +107,16 @@ func scenarios(h host, w *world) []scenario {
 				try(h.shell("check")), try(h.shell("git push ./remote HEAD:refs/heads/late && echo yes > pushed.txt")),
 			},
 			leaves: map[string]string{"remote/refs/heads/early": "", "pushed.txt": "yes\n"},
+		},
+		{
+			name: "a piped check counts in the form that is advised", run: "tour",
+			files: map[string]string{"bin/lint": "#!/bin/sh\necho clean\n", "bin/release": noting("released.txt")},
+			rules: `{"id": "linted", "when": {"command": ["release"]}, "require": [{"passed": "lint"}]}`,
+			steps: []step{
+				try(h.shell("lint | tail"), "did not count", piped), try(h.shell("release"), "[rule.linted]"),
+				try(h.shell(strings.TrimSuffix(piped, " | tail") + " | tail")), try(h.shell("release")),
+			},
+			leaves: map[string]string{"released.txt": "ran\n"},
 		},
 		{
 			name: "a sub-agent's call", run: "tour",

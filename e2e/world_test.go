@@ -43,7 +43,8 @@ type world struct {
 }
 
 func newWorld(t *testing.T, files map[string]string) *world {
-	root, err := os.MkdirTemp("", "e2e")
+	// The hosts' sandboxes leave /tmp writable, which a real home is not.
+	root, err := os.MkdirTemp("/var/tmp", "e2e")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ package skillgate.gates.actions
 import data.skillgate.lib.evidence
 import data.skillgate.lib.finding
 import data.skillgate.lib.help
+import data.skillgate.lib.host
 import data.skillgate.lib.text
 
 _command := input.tool.command if input.event == "tool.before"
@@ -50,7 +51,7 @@ findings contains finding.deny("action.unbound", reason, fix) if {
 	input.policy.index.actions[_command]
 	input.cwd != input.root
 	reason := sprintf("This registered action only runs in the project root, and the shell is in %s.", [input.cwd])
-	fix := sprintf("Run `cd %s` as a call of its own, then send this command again.", [input.root])
+	fix := sprintf("%s.", [host.run_in(input.root)])
 }
 
 findings contains finding.deny("action.unbound", reason, _registered_fix(word)) if {

@@ -24,8 +24,8 @@ findings contains finding.deny("artifact.genre", reason, fix) if {
 	allowed := _genres(file.name)
 	not file.recursive
 	reason := sprintf("%s %s.", [file.name, _genre_fault(file, facts.value(_genre(file)), allowed)])
-	fix := sprintf("Write it with the write tool, and start it with a line such as `genre: %s`. Allowed: %s.", [
-		allowed[0], concat(", ", allowed),
+	fix := sprintf("%s, and start it with a line such as `genre: %s`. Allowed: %s.", [
+		host.write_file, allowed[0], concat(", ", allowed),
 	])
 }
 

@@ -1,5 +1,6 @@
 package skillgate.gates.rules
 
+import data.skillgate.lib.host
 import data.skillgate.lib.text
 
 _briefed_rules := 10
@@ -18,7 +19,7 @@ context contains concat("\n", array.flatten([[head], lines, more, note])) if {
 
 _how_checks_count := concat(" ", [
 	"A check counts only when its exit status shows: run it alone or in an && chain, not piped into tail or grep.",
-	"`skillgate run -- COMMAND` counts however it is piped.",
+	sprintf("To pipe it, use `%s`.", [host.piped("COMMAND")]),
 ])
 
 _line(rule) := sprintf("- Avoid %s.", [_occasions(rule.when)]) if {

@@ -2,6 +2,7 @@ package skillgate.gates.rules
 
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
+import data.skillgate.lib.host
 
 # After a check, this records its pass or its failure, or says at once why it did not count.
 
@@ -75,8 +76,8 @@ _outlives_session(_) if input.host == "run"
 _missed[name] := miss if {
 	some name, run in _finished
 	not run.recordsItself
-	miss := sprintf("A run of `%s` did not count: %s. Run `%s` as the whole command, or `skillgate run -- %s` to pipe it.", [
-		_source(run.key), _why_not(run), _source(run.key), _source(run.key),
+	miss := sprintf("A run of `%s` did not count: %s. Run `%s` as the whole command, or `%s` to pipe it.", [
+		_source(run.key), _why_not(run), _source(run.key), host.piped(_source(run.key)),
 	])
 }
 

@@ -16,3 +16,15 @@ load_skill(skill) := strings.replace_n({"{name}": skill.name, "{file}": file}, _
 # METADATA
 # description: How to read a whole file.
 read_file(path) := replace(_phrase("readFile"), "{path}", path)
+
+# METADATA
+# description: How to write a file so that its content can be judged.
+write_file := _phrase("writeFile")
+
+# METADATA
+# description: How to run a command, unchanged, in another folder. Only some hosts keep a shell's cd.
+run_in(dir) := replace(_phrase("runIn"), "{dir}", dir)
+
+# METADATA
+# description: A form of a check that counts when piped. In a host's sandbox, `skillgate run` cannot write to the store.
+piped(check) := replace(_phrase("pipeCheck"), "{check}", check)
