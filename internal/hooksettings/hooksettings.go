@@ -113,6 +113,18 @@ func Installed(path string) ([]Placed, error) {
 	if err != nil {
 		return nil, err
 	}
+	return d.liveHooks()
+}
+
+// liveHooks refuses a file in which the host would take other hooks than those that we see.
+func (d *document) liveHooks() ([]Placed, error) {
+	repeated := d.RepeatedKeys("/hooks")
+	if slices.Contains(d.RepeatedKeys(""), "hooks") {
+		repeated = []string{"hooks"}
+	}
+	if repeated != nil {
+		return nil, fmt.Errorf("%s has the key %q twice, and only the last counts; merge the two", d.path, repeated[0])
+	}
 	return d.ourHooks()
 }
 
@@ -122,7 +134,7 @@ func (e *Editor) Install(path string, hooks []Hook) error {
 	if err != nil {
 		return err
 	}
-	present, err := d.ourHooks()
+	present, err := d.liveHooks()
 	if err != nil {
 		return err
 	}
@@ -196,12 +208,16 @@ func (d *document) without(hooks []Placed) ([]byte, error) {
 }
 
 // write removes the file when content is nil.
-func (e *Editor) write(path string, content []byte) error {
-	e.Changed = append(e.Changed, path)
+func (e *Editor) write(path string, content []byte) (err error) {
 	if content == nil {
-		return os.Remove(path)
+		err = os.Remove(path)
+	} else {
+		err = textfile.Replace(path, content, 0o644)
 	}
-	return textfile.Replace(path, content, 0o644)
+	if err == nil {
+		e.Changed = append(e.Changed, path)
+	}
+	return err
 }
 
 // Get decodes what a settings file holds at a JSON pointer. What is absent or unreadable leaves into as it is.

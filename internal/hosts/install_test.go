@@ -94,6 +94,28 @@ func TestCodexHooksStayTrusted(t *testing.T) {
 	}
 }
 
+// What each host accepts was found by running it.
+func TestInspectFindsSettingsThatTheHostCannotParse(t *testing.T) {
+	for _, c := range []struct{ old, saved, want, readBy string }{
+		{"{", "{ // Ours.", "has a comment", "gemini"},
+		{"{", `{"a": [1, ],`, "has a trailing comma", ""},
+		{"{", `{"a": {"b": 1,},`, "has a trailing comma", ""},
+		{"{", "\uFEFF{", "has a byte order mark", "claude"},
+		{"{", `{"a": ["//", ",]" ],`, "cannot read", "claude codex gemini"},
+		{"{", `{"hooks": {},`, `the key "hooks" twice`, ""},
+		{`"hooks": {`, `"hooks": {"SessionEnd": [],`, `the key "SessionEnd" twice`, ""},
+	} {
+		for _, host := range []string{"claude", "codex", "gemini"} {
+			target, _ := newTarget(t)
+			file := must(adapter(host).Install(target))[0]
+			write(t, file, strings.Replace(string(must(os.ReadFile(file))), c.old, c.saved, 1))
+			if got := problems(adapter(host).Inspect(target)); strings.Contains(got, c.want) == strings.Contains(c.readBy, host) {
+				t.Errorf("%s with %s: the problems are %q", host, c.saved, got)
+			}
+		}
+	}
+}
+
 func TestInspectFindsProblems(t *testing.T) {
 	for _, c := range []struct{ host, file, content, want string }{
 		{"claude", ".claude/settings.json", `{"disableAllHooks": true}`, "Remove disableAllHooks"},

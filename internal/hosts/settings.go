@@ -25,7 +25,9 @@ type Settings struct {
 	File, PrivateFile string
 	// MergesEqual says that the host runs a command once, however many files name it.
 	MergesEqual bool
-	Events      []string
+	// Reads is what the host accepts besides plain JSON.
+	Reads  hooksettings.Extras
+	Events []string
 	// Hook completes the hook of one event, which comes with its command and TimeoutSeconds.
 	Hook func(hooksettings.Hook) hooksettings.Hook
 }
@@ -110,6 +112,11 @@ func (s Settings) Inspect(target Target) Setup {
 		}
 		if len(hooks) == 0 {
 			continue
+		}
+		if extra := hooksettings.Unreadable(file, s.Reads); extra != "" {
+			setup.Problems = append(setup.Problems, Problem{
+				file + " has " + extra + ", so " + s.Host + " cannot read it, and runs none of its hooks.", "Save it as plain JSON in UTF-8.",
+			})
 		}
 		line, _, _ := strings.Cut(hooks[0].Command, " || exit ")
 		command, _ := shell.Fields(line, nil) // It runs nothing; a line that needs a shell gives nil.

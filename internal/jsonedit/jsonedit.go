@@ -4,6 +4,7 @@ package jsonedit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -52,6 +53,43 @@ func (f *File) Get(pointer string, into any) (bool, error) {
 	return true, json.Unmarshal(standard.Pack(), into)
 }
 
+// HasTrailingComma reports whether a comma ends any list or object.
+func (f *File) HasTrailingComma() bool {
+	for value := range f.tree.All() {
+		// The parser sets AfterExtra on a last entry only if a comma follows it.
+		switch v := value.Value.(type) {
+		case *hujson.Object:
+			if n := len(v.Members); n > 0 && v.Members[n-1].Value.AfterExtra != nil {
+				return true
+			}
+		case *hujson.Array:
+			if n := len(v.Elements); n > 0 && v.Elements[n-1].AfterExtra != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// RepeatedKeys lists the keys that the object at a place has more than once. Other parsers take the last, and this one the first.
+func (f *File) RepeatedKeys(pointer string) (repeated []string) {
+	value := f.tree.Find(pointer)
+	if value == nil {
+		return nil
+	}
+	if object, is := value.Value.(*hujson.Object); is {
+		seen := map[string]bool{}
+		for _, member := range object.Members {
+			name, _ := member.Name.Value.(hujson.Literal)
+			if seen[name.String()] {
+				repeated = append(repeated, name.String())
+			}
+			seen[name.String()] = true
+		}
+	}
+	return repeated
+}
+
 func split(pointer string) (parent, key string) {
 	slash := strings.LastIndexByte(pointer, '/')
 	return pointer[:slash], strings.NewReplacer("~1", "/", "~0", "~").Replace(pointer[slash+1:])
@@ -79,7 +117,11 @@ func (f *File) Set(pointer string, value any) error {
 	case key != "-" && parent.Value.Kind() == '{':
 		return f.appendTo(parent, string(hujson.String(key))+": ", value)
 	}
-	return fmt.Errorf("the value at %q has the wrong type", parentPointer)
+	wanted := "an object"
+	if key == "-" {
+		wanted = "a list"
+	}
+	return fmt.Errorf("%s is not %s", cmp.Or(parentPointer, "its content"), wanted)
 }
 
 // span is the text of one member or element.

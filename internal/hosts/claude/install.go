@@ -13,7 +13,7 @@ var hooked = []string{
 func (h Host) settings(target hosts.Target) hosts.Settings {
 	return hosts.Settings{
 		Host: h.Name(), Folder: ".claude", UserFolder: target.Variables.Folder("CLAUDE_CONFIG_DIR", ".claude"),
-		File: "settings.json", PrivateFile: "settings.local.json", Events: hooked, MergesEqual: true,
+		File: "settings.json", PrivateFile: "settings.local.json", Events: hooked, MergesEqual: true, Reads: hooksettings.Extras{ByteOrderMark: true},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call, but not lock the user out of prompting or finishing.
 			if hook.Event == preTool {

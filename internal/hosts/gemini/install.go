@@ -10,7 +10,7 @@ import (
 
 func (h Host) settings(target hosts.Target) hosts.Settings {
 	s := hosts.Settings{
-		Host: h.Name(), Folder: ".gemini", File: "settings.json", MergesEqual: true,
+		Host: h.Name(), Folder: ".gemini", File: "settings.json", MergesEqual: true, Reads: hooksettings.Extras{Comments: true},
 		Events: []string{sessionStart, beforeAgent, beforeTool, afterTool, preCompress, afterAgent, sessionEnd},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call (2). Elsewhere it only warns (1), or the user would be locked out.
