@@ -76,6 +76,9 @@ func TestDshCommandAndJudge(t *testing.T) {
 		}
 	}
 	w.wantStages(w.home+"/.dsh/skill-gate-trace.ndjson", "apply", "injected", "gate-deny", "switch", "eval-case", "eval-summary")
+	if trace := w.read(w.home + "/.dsh/skill-gate-trace.ndjson"); !strings.Contains(trace, `"catalogComplete":true`) || !strings.Contains(trace, `"step":1`) {
+		t.Errorf("the router's rows lack the harness's fields:\n%s", trace)
+	}
 }
 
 func TestDshTakesThePluginsVariablesAndWaitsForAJob(t *testing.T) {

@@ -5,6 +5,7 @@ package hosts
 import (
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/input"
 	"github.com/skillgate-dev/skillgate/internal/settings"
 )
@@ -33,6 +34,8 @@ type Exchange struct {
 	ProjectDir string
 	// Control, if set, makes the events a command of the user's.
 	Control *input.Control
+	// Harness is what only the logs need to know.
+	Harness pluginlog.Harness
 	// Saw, if set, is given each event's outcome before Reply.
 	Saw func(*core.Outcome)
 	// Reply words the events' joint decision for the host.

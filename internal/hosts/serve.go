@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
@@ -49,6 +50,7 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 		return Reply{}
 	}
 	request.Environment.ProjectDir, request.Control = exchange.ProjectDir, exchange.Control
+	ctx = pluginlog.WithHarness(ctx, exchange.Harness)
 	joint := event.Decision{Effect: event.Allow}
 	for i, e := range exchange.Events {
 		if request.Event = e; call.ID != "" {

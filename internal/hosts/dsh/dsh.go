@@ -43,8 +43,9 @@ type payload struct {
 	Event   string
 	Session session
 	// Root is the main agent's session.
-	Root   string
-	Skills []event.Skill
+	Root    string
+	Skills  []event.Skill
+	Harness pluginlog.Harness
 
 	Messages, AddedByNext []message
 	Judge                 *event.JudgeReply
@@ -70,7 +71,7 @@ func (h Host) Translate(data []byte, variables settings.Variables) (*hosts.Excha
 	if err != nil {
 		return exchange, err
 	}
-	if exchange.Saw = p.noteMode; paths.IsAbs(p.Session.Cwd) {
+	if exchange.Harness, exchange.Saw = p.Harness, p.noteMode; paths.IsAbs(p.Session.Cwd) {
 		exchange.ProjectDir = p.Session.Cwd
 	}
 	switch {

@@ -1,4 +1,4 @@
-// The part of DeepSeek Harness's plugin interface that plugin.mjs uses.
+// The part of DeepSeek Harness's plugin interface that the plugin uses.
 
 export interface Block {
   type: string;
@@ -7,24 +7,27 @@ export interface Block {
 
 export interface Message {
   id: string;
-  role: "user";
+  role: string;
   content: Block[];
   source: { kind: string; plugin?: string };
 }
 
-export interface SessionEvent {
-  type: string;
-  data: { message?: { content: Block[] }; source?: { kind: string } };
-}
-
 export interface Session {
-  header: { id: string; cwd?: string; parentSession?: string; origin?: string };
-  events: SessionEvent[];
+  header: { id: string; version: number; cwd?: string; parentSession?: string; origin?: string };
+  /** What the model sees. The log behind it is no `events` array in later versions. */
+  deriveMessages(): Message[];
 }
 
 export interface Agent {
   session: Session;
   steer(message: Message): void;
+}
+
+export interface Step {
+  agent: Agent;
+  step: number;
+  messages: Message[];
+  signal: AbortSignal;
 }
 
 export interface Call {
@@ -42,7 +45,7 @@ export interface Result {
 
 export interface Job {
   id: string;
-  kind: string;
+  owner?: string;
 }
 
 export interface Chunk {
@@ -68,12 +71,12 @@ type CallDecision = { kind: "allow" | "ask" | "deny"; reason?: string };
 type ResultDecision = { kind: "accept" | "block"; content?: Block[]; feedback?: Block[]; additionalContexts?: Message[] };
 
 interface Events {
-  "agent/pre-step"(step: { agent: Agent; messages: Message[]; signal: AbortSignal }, next: () => Promise<StepDecision>): Promise<StepDecision>;
+  "agent/pre-step"(step: Step, next: () => Promise<StepDecision>): Promise<StepDecision>;
   "agent/turn-stopping"(turn: { agent: Agent }): Promise<void>;
   "agent/disposed"(event: { agent: Agent }): void;
   "tools/pre-execute"(call: Call, next: () => Promise<CallDecision>): Promise<CallDecision>;
   "tools/post-execute"(call: Call, result: Result, next: () => Promise<ResultDecision>): Promise<ResultDecision>;
-  "session/event"(session: Session, event: SessionEvent): void;
+  "session/event"(session: Session, event: { type: string }): void;
   "llm/stream"(request: { sessionId?: string; purpose?: string }, next: () => AsyncIterable<Chunk>): AsyncIterable<Chunk>;
 }
 
@@ -87,9 +90,12 @@ interface Services {
       handler(invocation: { agent: Agent; rawInput: string; signal: AbortSignal }): Promise<{ kind: "success" | "error"; text: string }>;
     }): void;
   };
-  jobs: { onJobDone(listener: (job: Job, owner?: Agent) => void): void };
+  jobs: {
+    onJobDone?(listener: (job: Job, owner?: Agent) => void): void;
+    events?: { subscribe(filter: { owners: "all" }, listener: (event: { type: string; job: Job }) => void): void };
+  };
   llm: { stream(request: object): AsyncIterable<Chunk> };
-  skills: { snapshot(options: { cwd: string; scope: Agent }): Promise<{ skills: Skill[] }> };
+  skills: { snapshot(options: { cwd: string; scope: Agent }): Promise<{ skills: Skill[]; complete: boolean }> };
 }
 
 export interface Context {

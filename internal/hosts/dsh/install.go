@@ -1,7 +1,7 @@
 package dsh
 
 import (
-	_ "embed"
+	"embed"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -11,8 +11,10 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
-//go:embed plugin.mjs
-var plugin shim.Plugin
+//go:embed *.mjs
+var modules embed.FS
+
+var plugin = shim.Plugin{Modules: modules}
 
 const (
 	pluginFile = "skillgate.mjs"

@@ -3,6 +3,7 @@ package dsh
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/event"
@@ -14,8 +15,8 @@ const editorTool = "str_replace_editor"
 
 var kinds = map[string]event.Kind{
 	"bash": event.KindShell, "pwsh": event.KindShell, "run_code": event.KindShell, "workflow": event.KindShell,
-	"read": event.KindRead, "read_image": event.KindRead, "grep": event.KindRead,
-	"write": event.KindWrite, "edit": event.KindWrite, editorTool: event.KindWrite,
+	"read": event.KindRead, "read_file": event.KindRead, "read_image": event.KindRead, "grep": event.KindRead,
+	"write": event.KindWrite, "create_file": event.KindWrite, "edit": event.KindWrite, editorTool: event.KindWrite,
 	"skill": event.KindSkill, "subagent": event.KindAgent, "subagent_fork": event.KindAgent, "ralph": event.KindAgent,
 }
 
@@ -36,12 +37,20 @@ type arguments struct {
 	New        *string `json:"new_string"`
 	All        bool    `json:"replace_all"`
 
+	// These are of read_file and create_file, which other plugins offer.
+	FilePath string   `json:"filePath"`
+	Text     *string  `json:"text"`
+	Offset   *float64 `json:"offset"`
+	Limit    *float64 `json:"limit"`
+
 	// These are the editor tool's.
 	FileText *string `json:"file_text"`
 	OldStr   *string `json:"old_str"`
 	NewStr   string  `json:"new_str"`
 	Range    []int   `json:"view_range"`
 }
+
+func (a *arguments) path() string { return cmp.Or(a.File, a.FilePath, a.Path) }
 
 func (p *payload) toolEvent() (event.Event, error) {
 	var in arguments
@@ -64,11 +73,13 @@ func (p *payload) toolEvent() (event.Event, error) {
 			e.Cwd = paths.Join(e.Cwd, in.Workdir)
 		}
 	case tool.Kind == event.KindRead:
-		if tool.Path = in.File; p.Name == "grep" {
+		// Only the harness's own tool says which lines came back.
+		tool.Path, tool.Partial = in.path(), p.Name == "read_file" && (in.Offset != nil || in.Limit != nil)
+		if p.Name == "grep" {
 			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
 		}
 	case tool.Kind == event.KindWrite:
-		tool.Changes = []event.Change{{Path: in.File, Content: in.Content, Old: in.Old, New: in.New, All: in.All}}
+		tool.Changes = []event.Change{{Path: in.path(), Content: cmp.Or(in.Content, in.Text), Old: in.Old, New: in.New, All: in.All}}
 	case tool.Kind == event.KindSkill:
 		tool.Skill = in.Name
 	}
@@ -84,6 +95,9 @@ func (p *payload) toolEvent() (event.Event, error) {
 	}
 	return e, nil
 }
+
+// stillRunning are the kinds of result that only say that a job started. A command is promoted when it outlives its timeout.
+var stillRunning = []string{"background", "promoted", "continuable"}
 
 type result struct {
 	IsError bool
@@ -109,10 +123,11 @@ func (r *result) read(tool *event.Tool) *event.Result {
 	understood := json.Unmarshal(r.Value, &value) == nil
 	shown := hosts.JoinText(r.Content)
 	out := &event.Result{OK: new(!r.IsError), Output: shown, Unseen: true}
-	tool.Background = !r.IsError && (value.Kind == "background" || value.Kind == "continuable")
+	tool.Background = !r.IsError && slices.Contains(stillRunning, value.Kind)
 	switch {
 	case tool.Name == editorTool:
 		out.Truncated = strings.Contains(shown, "<response clipped>")
+	case tool.Name == "read_file":
 	case tool.Kind == event.KindRead && !r.IsError:
 		out.Truncated = !understood || value.Offset > 1 || len(value.Lines) < value.TotalLines || hosts.HasCutLine(shown)
 		// Another plugin may have replaced a long result with a preview.

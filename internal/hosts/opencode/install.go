@@ -1,15 +1,17 @@
 package opencode
 
 import (
-	_ "embed"
+	"embed"
 	"path/filepath"
 
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/shim"
 )
 
-//go:embed plugin.mjs
-var plugin shim.Plugin
+//go:embed *.mjs
+var modules embed.FS
+
+var plugin = shim.Plugin{Modules: modules}
 
 const pluginFile = "plugins/skillgate.js"
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/redact"
 	"github.com/skillgate-dev/skillgate/internal/settings"
 )
@@ -40,7 +41,21 @@ func logs(host string, variables settings.Variables, cwd string) (trace, audit l
 	return trace, place(variables.Get("SKILLGATE_COMPLIANCE_TRACE"), ".dsh/skill-gate-compliance.ndjson")
 }
 
-func observe(_ context.Context, _ *core.Engine, request *core.Request, outcome *core.Outcome) {
+// Harness holds the fields of the trace that only DeepSeek Harness can give. No gate goes by them.
+type Harness struct {
+	PID             int  `json:"pid"`
+	Step            int  `json:"step"`
+	CatalogComplete bool `json:"catalogComplete"`
+}
+
+type harnessKey struct{}
+
+// WithHarness gives those fields to the rows of the decisions under a context.
+func WithHarness(ctx context.Context, harness Harness) context.Context {
+	return context.WithValue(ctx, harnessKey{}, harness)
+}
+
+func observe(ctx context.Context, _ *core.Engine, request *core.Request, outcome *core.Outcome) {
 	trace, audit := logs(request.Environment.Host, request.Environment.Variables, outcome.Input.Root)
 	if trace == "" && audit == "" {
 		return
@@ -49,7 +64,11 @@ func observe(_ context.Context, _ *core.Engine, request *core.Request, outcome *
 	if tool := outcome.Input.Tool; tool != nil {
 		redactor.Learn(tool.Command)
 	}
-	traced, audited := rowsOf(outcome, string(trace))
+	harness, _ := ctx.Value(harnessKey{}).(Harness)
+	traced, audited := rowsOf(outcome, harness)
+	if outcome.Input.Event == event.SessionStart {
+		traced = append([]row{applyRow(outcome.Input, request.Environment.Variables, trace, harness)}, traced...)
+	}
 	trace.append(traced, request.Event.Time, &redactor)
 	audit.append(audited, request.Event.Time, &redactor)
 }

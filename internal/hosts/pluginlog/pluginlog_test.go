@@ -95,6 +95,11 @@ func TestASession(t *testing.T) {
 	if want := []string{"apply", "gate-deny", "gate-deny", "compliance-deny", "skill-loaded", "kill-switch-file"}; !slices.Equal(stages, want) {
 		t.Fatalf("the trace has %v", stages)
 	}
+	for _, field := range strings.Fields(`pid tracePath topK minScore judge judgeRoute judgeTimeoutMs judgeMaxTokens catalogDescMax catalogFallback suppressAfter promptVersion enabled`) {
+		if trace[0][field] == nil {
+			t.Errorf("the first row has no %s: %s", field, trace[0])
+		}
+	}
 	if r := trace[1]; r.text("session") != "session-0123" || r.text("skill") != "xlsx" || r.text("tool") != "bash" || !strings.Contains(r.text("reason"), "openpyxl") {
 		t.Errorf("the format gate's row is %s", r)
 	}

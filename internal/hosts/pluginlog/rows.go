@@ -1,15 +1,22 @@
 package pluginlog
 
 import (
+	"cmp"
 	"encoding/json"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/judge"
 	"github.com/skillgate-dev/skillgate/internal/redact"
+	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/rego"
 )
 
 // The trace cuts these short.
@@ -53,11 +60,8 @@ func decode(records []json.RawMessage) (rows []row) {
 }
 
 // rowsOf sorts a decision's records into the two logs, and adds the rows that the plugin has for its findings.
-func rowsOf(outcome *core.Outcome, tracePath string) (trace, audit []row) {
+func rowsOf(outcome *core.Outcome, harness Harness) (trace, audit []row) {
 	in := outcome.Input
-	if in.Event == event.SessionStart {
-		trace = append(trace, applyRow(in, tracePath))
-	}
 	for _, r := range decode(outcome.Records) {
 		switch stage := r.text("stage"); {
 		// The gates record a denial even when they are off or only observe.
@@ -71,6 +75,10 @@ func rowsOf(outcome *core.Outcome, tracePath string) (trace, audit []row) {
 			trace = append(trace, disabledRows(in, r.text("by"))...)
 		case stage == "answer-gate" && string(r["exempt"]) == "true": // The plugin's waiver leaves no row.
 		case stage == "artifact-deny": // Each finding gets its row below.
+		case r["queryHash"] != nil && harness.PID != 0:
+			r.set("step", harness.Step)
+			r.set("catalogComplete", harness.CatalogComplete)
+			trace = append(trace, r)
 		default:
 			trace = append(trace, r)
 		}
@@ -82,12 +90,28 @@ func rowsOf(outcome *core.Outcome, tracePath string) (trace, audit []row) {
 	return trace, audit
 }
 
-// applyRow has the settings that the user gave; the defaults are the gates' own.
-func applyRow(in *input.Input, tracePath string) row {
+var routerDefaults = sync.OnceValue(func() row {
+	var table struct{ Defaults row }
+	encoded, _ := fs.ReadFile(rego.Files(), "skillgate/gates/router/data.json") // A test fails if it moves.
+	_ = json.Unmarshal(encoded, &table)
+	return table.Defaults
+})
+
+// applyRow has the variables' settings and their defaults. A policy's are not in it.
+func applyRow(in *input.Input, variables settings.Variables, trace log, harness Harness) row {
 	r := newRow("apply")
+	maps.Copy(r, routerDefaults())
 	encoded, _ := json.Marshal(in.Settings) // Plain values always encode.
 	_ = json.Unmarshal(encoded, &r)
-	r.set("tracePath", tracePath)
+	request, usesJudge := judge.NewRequest("", nil, 0, 0, variables), variables.Bool("SKILLGATE_JUDGE")
+	r.set("judge", usesJudge == nil || *usesJudge)
+	r.set("judgeRoute", request.Route)
+	r.set("judgeTimeoutMs", request.TimeoutMs)
+	r.set("judgeMaxTokens", request.MaxTokens)
+	r.set("promptVersion", judge.PromptVersion)
+	r.set("pid", cmp.Or(harness.PID, os.Getpid()))
+	r.set("session", cut(in.Session, sessionCharacters))
+	r.set("tracePath", trace)
 	r.set("enabled", in.Settings.Off == "")
 	return r
 }

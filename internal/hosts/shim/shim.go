@@ -3,7 +3,7 @@ package shim
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -22,6 +22,7 @@ var client string
 
 const (
 	header       = "// Written by `skillgate init`, which replaces this file. `skillgate uninstall` removes it.\n"
+	entry        = "plugin.mjs"
 	maxFileBytes = 1 << 20
 	commandsLine = `(?m)^const commands = (.*);\r?$`
 )
@@ -53,15 +54,26 @@ type commands struct {
 	CLI  []string `json:"cli"`
 }
 
-// Plugin is the source of a host's plugin, which imports the client on one line.
-type Plugin string
+// Plugin is the source of a host's plugin.
+type Plugin struct {
+	// Modules are plugin.mjs and what it imports besides the client. They share one scope, and each import is one line.
+	Modules embed.FS
+}
 
-// bundle makes one file of the plugin and the client. The client exports nothing there: OpenCode calls every export.
+// bundle makes one file of the client and the modules. Only the entry's exports stay: OpenCode calls every export.
 func (p Plugin) bundle(hook []string) []byte {
 	folder, program := path.Split(hook[0])
 	encoded, _ := json.Marshal(commands{hook, []string{folder + strings.Replace(program, "skillgate-hook", "skillgate", 1)}}) // Strings always encode.
-	inlined := regexp.MustCompile(commandsLine).ReplaceAllLiteralString(strings.ReplaceAll(client, "\nexport ", "\n"), "const commands = "+string(encoded)+";")
-	return []byte(header + regexp.MustCompile(`(?m)^import .*/shim/client\.mjs";`).ReplaceAllLiteralString(string(p), inlined))
+	parts := []string{regexp.MustCompile(commandsLine).ReplaceAllLiteralString(client, "const commands = "+string(encoded)+";")}
+	files, _ := p.Modules.ReadDir(".") // Embedded files are always there.
+	for _, file := range files {
+		if source, _ := p.Modules.ReadFile(file.Name()); file.Name() != entry {
+			parts = append(parts, string(source))
+		}
+	}
+	source, _ := p.Modules.ReadFile(entry)
+	joined := strings.ReplaceAll(strings.Join(parts, "\n"), "\nexport ", "\n") + "\n" + string(source)
+	return []byte(header + regexp.MustCompile(`(?m)^import .* from "\..*\n`).ReplaceAllString(joined, ""))
 }
 
 // read gives nil if there is no file.
