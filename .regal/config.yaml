@@ -17,4 +17,5 @@ rules:
       except-paths:
         - data.skillgate.gates.*.*
         - data.skillgate.lib.*.*
+        - data.skillgate.lib.host.phrases.*
         - data.skillgate.lib.host.phrases.*.*

@@ -61,7 +61,7 @@ func TestAReadOnlyStore(t *testing.T) {
 		r.passCheck()
 		r.stopEngine()
 		// The engine may take a moment to close its files.
-		for syscall.Mount("", r.state, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, "") == syscall.EBUSY { //nolint:errorlint // A bare errno.
+		for syscall.Mount("", r.state, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, "") == syscall.EBUSY {
 			time.Sleep(10 * time.Millisecond)
 		}
 		r.want(r.before("a", "git push"), true, "writable")

@@ -128,11 +128,11 @@ func (c *customRules) evaluate(ctx context.Context, in ast.Object) (input.Custom
 		return err
 	})
 	select {
-	case err := <-done:
-		if err == nil {
+	case ended := <-done:
+		if ended.err == nil {
 			return readOutputs(c.outputs, encoded)
 		} else if ctx.Err() == nil {
-			return input.Custom{}, err
+			return input.Custom{}, ended.err
 		}
 	case <-ctx.Done():
 		go c.awaitRunaway(done)
@@ -140,22 +140,25 @@ func (c *customRules) evaluate(ctx context.Context, in ast.Object) (input.Custom
 	return input.Custom{}, errCustomDeadline
 }
 
+// ending is how work in the background ended.
+type ending struct{ err error }
+
 // background starts work, and takes its panic for its error.
-func background(work func() error) <-chan error {
-	done := make(chan error, 1)
+func background(work func() error) <-chan ending {
+	done := make(chan ending, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("%v", cause)
+				done <- ending{fmt.Errorf("%v", cause)}
 			}
 		}()
-		done <- work()
+		done <- ending{work()}
 	}()
 	return done
 }
 
 // awaitRunaway keeps evaluations that cannot be stopped from piling up in a resident engine.
-func (c *customRules) awaitRunaway(done <-chan error) {
+func (c *customRules) awaitRunaway(done <-chan ending) {
 	select {
 	case <-done:
 	case <-time.After(customDeadline):

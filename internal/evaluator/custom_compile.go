@@ -49,9 +49,9 @@ func (b *Bundle) compileCustom(source policy.Source, place func(string) string) 
 	var rules *customRules
 	var problems policy.Problems
 	select {
-	case err := <-background(func() error { rules, problems = b.compileModules(source, place); return nil }):
-		if err != nil {
-			return nil, RegoProblems(err, place(""))
+	case ended := <-background(func() error { rules, problems = b.compileModules(source, place); return nil }):
+		if ended.err != nil {
+			return nil, RegoProblems(ended.err, place(""))
 		}
 		return rules, problems
 	case <-time.After(compileDeadline):

@@ -28,8 +28,8 @@ test_a_waiver_mutes_for_its_time_only[until] if {
 }
 
 test_off_stops_findings_but_not_evidence[name] if {
-	some name, switch in {"variable": {"settings": {"off": "SKILLGATE"}}, "session": {"evidence": {"session": {"switches": {"off": true}}}}}
 	broken := {"gates": ["layers", "session"], "source": "user", "layers": [{"name": "user", "state": "invalid", "error": "x"}]}
+	some name, switch in {"variable": {"settings": {"off": "SKILLGATE"}}, "session": {"evidence": {"session": {"switches": {"off": true}}}}}
 	result := main.result with input as t.event("prompt", object.union(broken, switch))
 	result.findings == set()
 	["add", "turn"] in t.changes(result.updates)
@@ -43,6 +43,6 @@ test_gates_and_custom_rules_add_their_needs if {
 
 test_a_gates_context_and_skills_pass_through if {
 	result := main.result with input as t.event("prompt", {"gates": ["other"]})
-		with data.skillgate.gates.other as {"context": {"Hello."}, "skills": [{"name": "pdf"}], "findings": {_finding}}
+		with data.skillgate.gates as {"other": {"context": {"Hello."}, "skills": [{"name": "pdf"}], "findings": {_finding}}}
 	[result.context, result.skills, result.findings] == [{"Hello."}, [{"name": "pdf"}], {_finding}]
 }
