@@ -2,7 +2,6 @@
 package docs_test
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/rego"
 )
 
 // pages gives the text of the READMEs and of each page of the manual, by path.
@@ -124,19 +122,14 @@ func TestEveryRuleHasOneEntry(t *testing.T) {
 			entries[heading[1]]++
 		}
 	}
-	ruleID := regexp.MustCompile(`"((?:format|help|action|artifact|delete|guard|agent|answer|policy|engine|event)\.[a-z]+)"`)
-	notRules := []string{"agent.start", "policy.json"}
-	err := fs.WalkDir(rego.Files(), ".", func(path string, _ fs.DirEntry, err error) error {
-		if content, _ := fs.ReadFile(rego.Files(), path); !strings.HasSuffix(path, "_test.rego") {
-			for _, match := range ruleID.FindAllSubmatch(content, -1) {
-				if id := string(match[1]); entries[id] != 1 && !slices.Contains(notRules, id) {
-					t.Errorf("%s gives %s, which has %d entries", path, id, entries[id])
-				}
-			}
-		}
-		return err
-	})
+	// A test of internal/compat keeps this list equal to what the bundle gives.
+	ids, err := os.ReadFile("../testdata/compat/rules.txt")
 	if err != nil {
 		t.Fatal(err)
+	}
+	for id := range strings.FieldsSeq(string(ids)) {
+		if entries[id] != 1 {
+			t.Errorf("%s has %d entries", id, entries[id])
+		}
 	}
 }
