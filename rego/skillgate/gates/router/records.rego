@@ -31,11 +31,9 @@ _outcome := object.union_n([
 	_judging,
 ])
 
-_judging := object.union_n(array.flatten([
-	[{"judgeReason": reason} | reason := _fallback_reason],
-	[{"judge": call} | call := _verdict.call],
-	[{"unknown": unknown} | unknown := _verdict.unknown],
-]))
+_judging[field] := value if some field, value in {"judgeReason": _fallback_reason}
+
+_judging[field] := _verdict[key] if some field, key in {"judge": "call", "unknown": "unknown"}
 
 _considered contains skill if some skill, _ in _matched_routes
 
