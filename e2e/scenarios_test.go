@@ -84,6 +84,15 @@ func scenarios(h host, w *world) []scenario {
 			leaves: map[string]string{"db/early.sql": "", "db/late.sql": "late\n"},
 		},
 		{
+			name: "a line that the read tool cuts", run: "tour", notOn: "claude codex", files: map[string]string{"wide.md": strings.Repeat("wide ", 600) + "\n"},
+			rules: `{"id": "wide", "when": {"write": ["api/**"]}, "require": [{"read": "wide.md"}]}`,
+			steps: []step{
+				try(h.read(w.path("wide.md"))), try(h.write(w.path("api/early.txt"), "early\n"), "[rule.wide]", "with a plain `cat`"),
+				try(h.shell("cat wide.md")), try(h.write(w.path("api/late.txt"), "late\n")),
+			},
+			leaves: map[string]string{"api/early.txt": "", "api/late.txt": "late\n"},
+		},
+		{
 			name: "a failed check proves nothing", run: "tour",
 			files: map[string]string{"rows.csv": rows, "train.sh": train, "smoke.sh": "#!/bin/sh\necho schema valid\ntest -e mended\n"},
 			policy: fmt.Sprintf(`"protect": ["train.sh"], "actions": [{"command": "./train.sh", "rulings": [],
