@@ -40,6 +40,17 @@ func TestClaudeCountsTheUsersSlashCommand(t *testing.T) {
 	w.wantFile("ran.txt", "ran\n")
 }
 
+func TestClaudeKeepsALoadUntilACompaction(t *testing.T) {
+	w := newSpreadsheetWorld(t)
+	resumed := append([]string{"--continue"}, claudeAllowAll...)
+	python := calls(claudeBash(importOpenpyxl))
+	w.claude("Go.", map[string][]turn{"main": {calls(claudeSkill("xlsx"))}}, claudeAllowAll...)
+	w.claude("Go on.", map[string][]turn{"main": {python}}, resumed...)
+	w.claude("/compact", map[string][]turn{"main": {say("<summary>So far, so good.</summary>")}}, resumed...)
+	w.claude("Go on.", map[string][]turn{"main": {python}}, resumed...).wantHeard(t, "main", 1, "format.skill")
+	w.wantFile("ran.txt", "ran\n")
+}
+
 func TestClaudeChecksBeforeTheAction(t *testing.T) {
 	const rows, train = "a,b\n1,2\n", "#!/bin/sh\necho weights >> model.bin\necho trained\n"
 	w := newWorld(t, map[string]string{

@@ -122,3 +122,29 @@ func TestDshWithholdsARefusedAnswer(t *testing.T) {
 		t.Errorf("in warn mode the user was shown %q", shown)
 	}
 }
+
+// laterHarness stands in for the versions that cannot be installed, with the forms that their source shows.
+const laterHarness = `const { apply } = await import(process.argv[2]);
+const on = {};
+const jobs = { events: { subscribe: (_, listener) => (on.job = listener) } };
+apply({ on: (name, listener) => (on[name] = listener), get() {}, inject: ([name], use) => name === "jobs" && use({ jobs }) });
+const agent = { session: { header: { id: "s", version: 4, cwd: process.cwd() }, deriveMessages: () => [] } };
+const messages = [{ content: [{ type: "text", text: "Go." }], source: { kind: "user" } }];
+const step = await on["agent/pre-step"]({ agent, messages, step: 1 }, async () => ({ kind: "enter", messages }));
+const call = (callId, command) => ({ agent, callId, name: "bash", arguments: { command } });
+const before = async (call) => (await on["tools/pre-execute"](call, async () => ({ kind: "allow" }))).kind;
+const check = call("1", "check");
+await before(check);
+await on["tools/post-execute"](check, { content: [], value: { kind: "promoted", jobId: "bash-1" } }, async () => ({ kind: "accept" }));
+const running = await before(call("2", "deploy"));
+on.job({ type: "settled", job: { id: "bash-1", owner: "s", status: "completed", detail: "exit code: 0" } });
+console.log(step.messages[1].source.kind, running, await before(call("3", "deploy")));
+`
+
+func TestDshPluginTakesTheFormsOfLaterVersions(t *testing.T) {
+	w := newDshWorld(t, `{"version": 1, "rules": [{"id": "checked", "when": {"command": ["deploy"]}, "require": [{"passed": "check"}]}]}`)
+	w.write(w.temp+"/later.mjs", laterHarness)
+	if got := w.run(nil, node, w.temp+"/later.mjs", w.home+"/.dsh/skillgate.mjs"); got != "plugin:skillgate deny allow\n" {
+		t.Errorf("the briefing's source, and the verdicts while the check runs and after it, are %q", got)
+	}
+}

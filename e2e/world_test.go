@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -100,12 +101,16 @@ func (w *world) command(env []string, program string, args ...string) *exec.Cmd 
 	return command
 }
 
+// run gives a program's standard output.
 func (w *world) run(env []string, program string, args ...string) string {
 	w.t.Helper()
-	output, err := w.command(env, program, args...).CombinedOutput()
+	var complaints strings.Builder
+	command := w.command(env, program, args...)
+	command.Stderr = &complaints
+	output, err := command.Output()
 	// A host may leave a child behind that holds its output open.
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		w.t.Fatalf("%s %v: %v\n%s", program, args, err, output)
+		w.t.Fatalf("%s %v: %v\n%s%s", program, args, err, output, &complaints)
 	}
 	return string(output)
 }
