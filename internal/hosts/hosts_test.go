@@ -50,7 +50,7 @@ func write(t *testing.T, path, content string) {
 
 func captureFiles(host hosts.Host) (files []string) {
 	for _, file := range must(filepath.Glob("../../testdata/hosts/" + host.Name() + "/*.jsonl")) {
-		if filepath.Base(file) != "transcript.jsonl" {
+		if name := filepath.Base(file); name != "transcript.jsonl" && name != "bridge-tour.jsonl" {
 			files = append(files, file)
 		}
 	}
@@ -150,6 +150,15 @@ func TestCaptures(t *testing.T) {
 					t.Errorf("%s:%d gives %s", file, i+1, line)
 				}
 			}
+		}
+	}
+}
+
+// The harness's bridge to Claude Code's hooks is no way in. Its calls must be refused, not pass unseen.
+func TestDshRefusesThePayloadsOfItsBridge(t *testing.T) {
+	for _, payload := range payloads("../../testdata/hosts/dsh/bridge-tour.jsonl") {
+		if _, err := adapter("dsh").Translate(payload, nil); err == nil || !strings.Contains(err.Error(), "this host's form") {
+			t.Errorf("%.200s gives %v", payload, err)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 func Read(data []byte, payload any, hook *string, events func() ([]event.Event, error), reply func(event.Decision) Reply) (*Exchange, error) {
 	err := json.Unmarshal(data, payload)
 	if *hook == "" {
-		return nil, errors.Join(errors.New("the payload is not a JSON object that names its event, as with hook_event_name"), err)
+		return nil, errors.Join(errors.New("the payload is not a JSON object that names its event in this host's form"), err)
 	}
 	exchange := &Exchange{Reply: reply}
 	if err == nil {
