@@ -50,3 +50,16 @@ func TestClaudeCountsACheckThatItMovedToTheBackground(t *testing.T) {
 	m.wantHeard(t, "main", 2, "rule.tested")
 	w.wantFile("pushed.txt", "pushed\n")
 }
+
+// The shell keeps its folder, so a call's two hooks, and the next call's, have different ones.
+func TestClaudeFollowsTheShellsFolder(t *testing.T) {
+	w := newTestedWorld(t, "echo fine")
+	w.write("sub/check.sh", "#!/bin/sh\n")
+	m := w.claude("Go.", map[string][]turn{"main": {
+		calls(claudeBash("cd sub")), calls(claudeBash("./check.sh")), calls(claudeBash("git push")),
+		calls(claudeBash("cd .. && ./check.sh")), calls(claudeBash("git push")),
+	}}, claudeAllowAll...)
+	m.wantHeard(t, "main", 3, "rule.tested")
+	w.wantFile("sub/pushed.txt", "")
+	w.wantFile("pushed.txt", "pushed\n")
+}
