@@ -50,7 +50,7 @@ func write(t *testing.T, path, content string) {
 
 func captureFiles(host hosts.Host) (files []string) {
 	for _, file := range must(filepath.Glob("../../testdata/hosts/" + host.Name() + "/*.jsonl")) {
-		if name := filepath.Base(file); name != "transcript.jsonl" && name != "bridge-tour.jsonl" {
+		if filepath.Base(file) != "bridge-tour.jsonl" {
 			files = append(files, file)
 		}
 	}

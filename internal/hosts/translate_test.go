@@ -73,7 +73,7 @@ func TestWhatTheCapturesLack(t *testing.T) {
 }
 
 func TestCodexTakesTheStatusFromTheTranscript(t *testing.T) {
-	captured := "../../testdata/hosts/codex/transcript.jsonl"
+	captured := "../../testdata/transcripts/codex.jsonl"
 	long := filepath.Join(t.TempDir(), "long.jsonl")
 	write(t, long, string(must(os.ReadFile(captured)))+strings.Repeat(`{"type": "other", "mentions": "call_012"}`+"\n", 10_000))
 	for _, c := range []struct{ transcript, call, cwd, want string }{
