@@ -43,7 +43,9 @@ func Decode(text []byte) (e Event, err error) {
 	if len(text) > MaxBytes {
 		return e, fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
 	}
-	if text = bytes.TrimSpace(text); !bytes.HasPrefix(text, []byte("{")) {
+	if text = bytes.TrimSpace(text); bytes.HasPrefix(text, []byte("[")) {
+		return e, errors.New("it is a JSON array; send its events one after another, as `jq -c '.[]'` prints them")
+	} else if !bytes.HasPrefix(text, []byte("{")) {
 		return e, errors.New("it is not a JSON object")
 	}
 	err = json.Unmarshal(text, &e)

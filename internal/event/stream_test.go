@@ -43,7 +43,7 @@ func TestStreamsAsPeopleSaveThem(t *testing.T) {
 
 func TestABrokenEventCostsOneDecision(t *testing.T) {
 	for broken, want := range map[string]string{
-		"hello": "not a JSON object", "[1, 2]": "not a JSON object", "null": "not a JSON object", `{"session": "a`: "not valid JSON", `{"session": "a"`: "not valid JSON",
+		"hello": "not a JSON object", "[1, 2]": "a JSON array", "null": "not a JSON object", `{"session": "a`: "not valid JSON", `{"session": "a"`: "not valid JSON",
 		`{"session": "a",`: "not valid JSON", "{": "not valid JSON", `{"session": 7}`: `"session" cannot be a JSON number`, `{"time": "noon"}`: "noon", `{broken}`: "not valid JSON",
 	} {
 		got := readAll(t, `{"session":"a"}`+"\n"+broken+"\n"+`{"session":"b"}`)
