@@ -1,6 +1,9 @@
 package store
 
-import "fmt"
+import (
+	_ "embed"
+	"fmt"
+)
 
 // FormatVersion is the version of the stored data that this release writes.
 const FormatVersion = 1
@@ -9,8 +12,11 @@ const FormatVersion = 1
 // An empty database has version 0.
 type Migrations []string
 
+//go:embed formats/1.sql
+var version1 string
+
 // Formats gives the migrations up to FormatVersion. One that has been released never changes.
-func Formats() Migrations { return Migrations{Tables()} }
+func Formats() Migrations { return Migrations{version1} }
 
 // After gives the migrations that a store of some version still needs.
 func (m Migrations) After(version int) (Migrations, error) {

@@ -1,3 +1,38 @@
+CREATE TABLE sessions (
+	session    TEXT PRIMARY KEY,
+	project    TEXT NOT NULL,
+	host       TEXT NOT NULL,
+	version    INTEGER NOT NULL,
+	seq        INTEGER NOT NULL,
+	hash       TEXT NOT NULL,
+	first_time INTEGER NOT NULL,
+	last_time  INTEGER NOT NULL,
+	machine    TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+
+CREATE TABLE evidence (
+	session TEXT NOT NULL,
+	name    TEXT NOT NULL,
+	body    TEXT NOT NULL,
+	PRIMARY KEY (session, name)
+) WITHOUT ROWID;
+
+CREATE TABLE blobs (
+	digest TEXT PRIMARY KEY,
+	kind   TEXT NOT NULL,
+	body   BLOB NOT NULL
+);
+
+CREATE TABLE hashes (
+	name    TEXT PRIMARY KEY,
+	stamp   TEXT NOT NULL,
+	digest  TEXT NOT NULL,
+	time    INTEGER NOT NULL,
+	entries BLOB NOT NULL
+);
+
+CREATE INDEX hashes_by_time ON hashes (time);
+
 CREATE TABLE ledger (
 	position INTEGER PRIMARY KEY,
 	id       TEXT NOT NULL UNIQUE,

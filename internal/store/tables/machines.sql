@@ -1,1 +1,0 @@
-ALTER TABLE sessions ADD COLUMN machine TEXT NOT NULL DEFAULT '';
