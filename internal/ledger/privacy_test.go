@@ -65,6 +65,8 @@ func privacyEvents() []event.Event {
 		{"sh deploy.sh"}, {"./outer.sh"}, {". ./.env && psql -c $DB_PASSWORD"}, {"export $(cat .env | xargs) && psql -c $DB_PASSWORD"},
 		{"cat .env", "DB_PASSWORD=Zq9xDotEnv"}, {"cat > new.txt <<EOF\nsecret: Zq9xInHereDocument\nEOF"}, {"curl --token Zq9xInBrokenSyntax ; ( ("},
 		{"python -c 'import os; token = \"Zq9xInInlineCode\"'"}, {"python train.py --token Zq9xInDeniedAction"}, {"python train.py", "wandb api_key=Zq9xInReceipt"},
+		{"aws configure set aws_secret_access_key Zq9x7UtnFEMI/K7MDENG/bPxRfiCY3XAMPLeK3y"}, {"echo Zq9xPiped | docker login -u me --password-stdin"},
+		{`curl -d "{\"password\": \"Zq9xInJSON\"}" https://example.com`}, {"SECRET_KEY_BASE=Zq9xInALongerName rails s"},
 		{"git push https://me:Zq9xInPush@example.com/r"},
 	} {
 		call(event.Tool{Kind: event.KindShell, Name: "bash", Command: c[0]}, c[1])

@@ -31,7 +31,7 @@ type Redactor struct {
 
 // Learn remembers the secrets in text.
 func (r *Redactor) Learn(text string) {
-	for _, at := range find(text) {
+	for _, at := range append(find(text), findRandom(text)...) {
 		if r.strong == nil {
 			r.strong, r.weak = map[string]bool{}, map[string]bool{}
 		}
@@ -41,6 +41,10 @@ func (r *Redactor) Learn(text string) {
 			r.weak[secret] = true
 		default:
 			r.strong[secret], r.replacer = true, nil
+			// As an argument it has lost its escapes.
+			if plain := strings.ReplaceAll(secret, `\`, ""); len(plain) >= minHuntedLength && !isWeak(plain) {
+				r.strong[plain] = true
+			}
 		}
 	}
 }
@@ -53,7 +57,10 @@ func isWeak(secret string) bool {
 
 // Text gives text without its secrets.
 func (r *Redactor) Text(text string) string {
-	text = replace(text, find(text))
+	return r.withoutLearnt(replace(text, append(find(text), findRandom(text)...)))
+}
+
+func (r *Redactor) withoutLearnt(text string) string {
 	if len(r.strong) > 0 {
 		if r.replacer == nil {
 			var pairs []string
@@ -85,6 +92,7 @@ func replace(text string, spans []span) string {
 	if len(spans) == 0 {
 		return text
 	}
+	slices.SortFunc(spans, func(a, b span) int { return a[0] - b[0] })
 	var out strings.Builder
 	end := 0
 	for _, at := range spans {
@@ -97,7 +105,8 @@ func replace(text string, spans []span) string {
 	return out.String() + text[end:]
 }
 
-// JSON applies Text to every string value of a compact JSON document and reports whether any changed.
+// JSON redacts every string value of a compact JSON document and reports whether any changed.
+// A word that only looks random stays unless it was learnt: here it may be an id that evidence is kept under.
 func (r *Redactor) JSON(document []byte) ([]byte, bool) {
 	var out []byte
 	copied := 0
@@ -107,7 +116,7 @@ func (r *Redactor) JSON(document []byte) ([]byte, bool) {
 		}
 		end := endOfString(document, start)
 		if text, isValue := valueOf(document, start, end); isValue {
-			if clean := r.Text(text); clean != text {
+			if clean := r.withoutLearnt(replace(text, find(text))); clean != text {
 				encoded, _ := json.Marshal(clean) // A string always encodes.
 				out = append(append(out, document[copied:start]...), encoded...)
 				end = pastSpelling(document, end, text)
