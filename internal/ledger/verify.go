@@ -126,6 +126,8 @@ func verifyChain(ctx context.Context, s *store.Store, head store.Session, pruned
 			return explainMismatch(row)
 		}
 		switch {
+		case row.Position < 1:
+			return faultAt(row, Reordered, "it stands before the start of the ledger")
 		case rows == 1 && row.Seq > 1 && row.Time < prunedBefore:
 		case row.Seq != last.Seq+1:
 			return &Fault{Removed, head.ID, last.Seq + 1, "", fmt.Sprintf("the chain goes on at row %d", row.Seq), row.Position}

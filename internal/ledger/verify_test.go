@@ -73,6 +73,8 @@ func TestEachKindOfTamperingIsNamed(t *testing.T) {
 		"last removed":    {sql: `DELETE FROM ledger WHERE id = 'id9'`, alone: "removed a:5"},
 		"all removed":     {sql: `DELETE FROM ledger WHERE session = 'a'`, alone: "removed a:1"},
 		"moved away":      {sql: `UPDATE ledger SET session = 'c' WHERE id = 'id5'`, alone: "added c:3"},
+		"moved to front":  {sql: `UPDATE ledger SET position = -1 WHERE id = 'id2'`, alone: "reordered b:1"},
+		"head garbled":    {sql: `UPDATE sessions SET seq = 'x' WHERE session = 'a'`, alone: "edited a:5"},
 		"head removed":    {sql: `DELETE FROM sessions WHERE session = 'a'`, alone: "added a:1"},
 		"head moved back": {sql: `UPDATE sessions SET seq = 4, hash = (SELECT hash FROM ledger WHERE id = 'id7') WHERE session = 'a'`, alone: "added a:5"},
 		"earliest of two": {sql: `UPDATE ledger SET body = '{}' WHERE id IN ('id4', 'id7')`, alone: "edited b:2"},

@@ -26,7 +26,7 @@ func (s *Store) sessions(ctx context.Context, clause string, args ...any) ([]Ses
 	var found []Session
 	err := s.readEach(ctx, `SELECT session, project, host, machine, seq, hash, first_time, last_time FROM sessions `+clause, args, func(rows *sql.Rows) error {
 		var h Session
-		err := rows.Scan(&h.ID, &h.Project, &h.Host, &h.Machine, &h.Seq, &h.Hash, &h.FirstTime, &h.LastTime)
+		err := rows.Scan(&h.ID, &h.Project, &h.Host, &h.Machine, (*storedInt)(&h.Seq), &h.Hash, (*storedInt)(&h.FirstTime), (*storedInt)(&h.LastTime))
 		found = append(found, h)
 		return err
 	})
