@@ -19,7 +19,7 @@ const (
 // Filter selects ledger rows. A field left at its zero value selects all.
 type Filter struct {
 	Session, Project, Event, Effect string
-	// Rule is a rule's id, or the start of one followed by "*".
+	// Rule is a rule's id, or the start of one followed by "*". A policy's rule may go without its "rule.".
 	Rule string
 	// Since is the first time selected and Until the first that is not, in milliseconds since 1970.
 	Since, Until int64
@@ -45,7 +45,7 @@ func (f Filter) clause(direction string, limit int) (string, []any) {
 	where := func(applies bool, condition string, values ...any) {
 		if applies {
 			args = append(args, values...)
-			conditions = append(conditions, strings.Replace(condition, "?", "$"+strconv.Itoa(len(args)), 1))
+			conditions = append(conditions, strings.ReplaceAll(condition, "?", "$"+strconv.Itoa(len(args))))
 		}
 	}
 	key := "position"
@@ -66,7 +66,7 @@ func (f Filter) clause(direction string, limit int) (string, []any) {
 	where(f.Until != 0, "time < ?", f.Until)
 	where(f.Findings || f.Rule != "" || (f.Effect != "" && f.Effect != "allow"), hasFindings)
 	where(f.Receipts, hasReceipt)
-	where(f.Rule != "", "rules LIKE ? ESCAPE '!'", "% "+rule+"%")
+	where(f.Rule != "", "(rules LIKE '% ' || ? ESCAPE '!' OR rules LIKE '% rule.' || ? ESCAPE '!')", rule+"%")
 	where(f.Mentions != "", "body LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(f.Mentions)+"%")
 	return "WHERE " + strings.Join(conditions, " AND ") + " ORDER BY " + key + direction + " LIMIT $" + strconv.Itoa(len(args)+1), append(args, limit)
 }

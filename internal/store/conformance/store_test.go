@@ -198,6 +198,7 @@ func TestLedgerQueries(t *testing.T) {
 		}
 		for filter, want := range map[store.Filter]string{
 			{}: "dcba", {Session: "a", After: 1}: "c", {Project: "/q"}: "d", {Event: "prompt"}: "a", {Effect: "deny"}: "cb", {Rule: "rule.a_b"}: "b",
+			{Rule: "axb"}: "c", {Rule: "first"}: "",
 			{Rule: "rule.*"}: "cb", {Since: 1<<40 + 1, Until: 1<<40 + 3}: "cb", {Mentions: "0%"}: "b", {Receipts: true}: "d", {Findings: true}: "cb",
 		} {
 			rows, err := s.Newest(t.Context(), filter, 10)
