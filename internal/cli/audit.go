@@ -12,6 +12,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/ledger"
 	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 func init() {
@@ -109,6 +110,9 @@ func exportLedger(c *cli.Context, s *store.Store) error {
 	filter, err := readFilter(c, s)
 	if err != nil {
 		return err
+	}
+	if terminal.Is(c.App.Writer) {
+		return ledger.Export(c.Context, s, filter, textOut(c))
 	}
 	return ledger.Export(c.Context, s, filter, c.App.Writer)
 }

@@ -25,6 +25,7 @@ type exportedColumns struct {
 }
 
 // Export writes one JSON object a line. Its last member, body, has the stored bytes, so that the hash can be recomputed.
+// Each write is of whole lines.
 func Export(ctx context.Context, s *store.Store, f store.Filter, to io.Writer) error {
 	out := bufio.NewWriterSize(to, 64<<10)
 	err := s.Walk(ctx, f, func(r *store.Row) error {
@@ -34,6 +35,9 @@ func Export(ctx context.Context, s *store.Store, f store.Filter, to io.Writer) e
 			body, _ = json.Marshal(string(body)) // A damaged body is exported as text.
 		}
 		line = append(append(append(line[:len(line)-1], `,"body":`...), body...), "}\n"...)
+		if len(line) > out.Available() {
+			_ = out.Flush() // The write gives its error again.
+		}
 		_, err := out.Write(line)
 		return err
 	})

@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -18,13 +19,17 @@ func Is(stream any) bool {
 }
 
 // Safe writes out control characters and direction marks as escapes. Line breaks and tabs stay.
+// JSON keeps its meaning, since it has no raw character below a space and the others are written in its own way.
 func Safe(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
+		switch {
+		case r == '\n', r == '\t', !unicode.IsControl(r) && !unicode.Is(unicode.Bidi_Control, r):
 			out.WriteRune(r)
+		case r < ' ':
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			fmt.Fprintf(&out, `\u%04x`, r)
 		}
 	}
 	return out.String()
