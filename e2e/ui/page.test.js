@@ -18,18 +18,19 @@ const home = realpathSync(mkdtempSync(join(tmpdir(), "ui-")));
 const { story, outcomes } = await fill(program, home);
 const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
 
-/** @type {(() => void)[]} */
+/** @type {(() => Promise<unknown>)[]} */
 const stops = [];
 after(async () => {
   await browser.close();
-  for (const stop of stops) stop();
+  await Promise.all(stops.map((stop) => stop()));
   rmSync(home, { recursive: true });
 });
 
 /** @type {(folder: string) => Promise<string>} */
 async function serve(folder) {
   const server = spawn(program, ["ui", "--json"], { env: { HOME: folder }, stdio: ["ignore", "pipe", "inherit"] });
-  stops.push(() => server.kill());
+  const exited = once(server, "exit");
+  stops.push(() => (server.kill(), exited));
   const [line] = await once(createInterface({ input: server.stdout }), "line");
   return JSON.parse(line).url;
 }
@@ -46,7 +47,7 @@ const settled = (page) => page.waitForSelector('main[aria-busy="false"]');
  * @returns {Promise<void>}
  */
 async function visit(address, work, options) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-US", ...options });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, locale: "en-US", ...options });
   /** @type {string[]} */
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));

@@ -9,7 +9,7 @@
  *   call?: string, tool?: string, subject?: string, ok?: boolean, effect: string, findings: Finding[], records?: GateRecord[], redacted?: boolean}} Line
  * @typedef {{scope: string, doc?: string, section: string, key: string, value: unknown, origin?: Line}} Ground
  * @typedef {{need: {kind: string}, value?: unknown, missing?: boolean, error?: string}} Fact
- * @typedef {Line & {context?: string, evidence: Ground[], facts: Fact[], layers: {name: string, state: string, digest?: string}[],
+ * @typedef {Line & {context?: string, evidence: Ground[], facts: Fact[], layers: {name: string, state: string, digest?: string, revision?: string}[],
  *   hash: string, input: unknown}} Decision
  * @typedef {{id: string, session: string, time: number, rule: string, subject: string, outcome: string}} Denial
  * @typedef {{

@@ -40,13 +40,17 @@ export const title = (line) => (line.event === "tool.after" ? `${line.tool} resu
  */
 export function compact(value, project) {
   if (Array.isArray(value)) return value.map((item) => compact(item, project)).join(", ");
-  if (typeof value === "object" && value) {
-    return Object.entries(value)
-      .map(([key, item]) => [key, ["time", "from", "until"].includes(key) && typeof item === "number" ? moment(item) : compact(item, project)])
-      .filter(([, text]) => text)
-      .map((pair) => pair.join(" "))
-      .join(" · ");
-  }
+  if (typeof value === "object" && value) return members(value, project).map((pair) => pair.join(" ")).join(" · ");
   const text = String(value).replace(/\b([0-9a-f]{8})[0-9a-f]{16,}\b/g, "$1");
   return project.length > 1 ? text.replaceAll(`${project}/`, "").replaceAll(project, ".") : text;
 }
+
+/**
+ * @param {object} value
+ * @param {string} project
+ * @returns {string[][]} the name and the compact text of each member that has any
+ */
+export const members = (value, project) =>
+  Object.entries(value)
+    .map(([key, item]) => [key, ["time", "from", "until"].includes(key) && typeof item === "number" ? moment(item) : compact(item, project)])
+    .filter(([, text]) => text);
