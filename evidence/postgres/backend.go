@@ -66,7 +66,7 @@ func (p pool) ExecContext(_ context.Context, query string, args ...any) (sql.Res
 }
 
 func (p pool) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
-	return reconnecting(p.ctx, func() (*sql.Rows, error) { return p.db.QueryContext(p.ctx, query, args...) }) //nolint:rowserrcheck // The caller reads them.
+	return reconnecting(p.ctx, func() (*sql.Rows, error) { return p.db.QueryContext(p.ctx, query, args...) })
 }
 
 // reconnecting repeats a harmless first step, since after a restart of the server every idle connection fails once.

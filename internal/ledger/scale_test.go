@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -84,9 +85,11 @@ func peakHeap(work func()) (peak float64) {
 	return peak
 }
 
-// BenchmarkScale compares a ledger of a million decisions with one of a thousand. Run it with -benchtime 1x.
+var largeRows = flag.Int("rows", 1_000_000, "the size of BenchmarkScale's large ledger")
+
+// BenchmarkScale compares a large ledger with one of a thousand decisions. Run it with -benchtime 1x.
 func BenchmarkScale(b *testing.B) {
-	small, large := bulkBook(b, 1000), bulkBook(b, 1_000_000)
+	small, large := bulkBook(b, 1000), bulkBook(b, *largeRows)
 	logPage := func(f store.Filter) func(*book) {
 		return func(book *book) {
 			must(b, ledger.Tail(b.Context(), book.Store, f, 50, false, func(row *store.Row) error { ledger.LineOf(row); return nil }))
@@ -115,8 +118,8 @@ func BenchmarkScale(b *testing.B) {
 			}
 			slices.Sort(times[0][:])
 			slices.Sort(times[1][:])
-			b.ReportMetric(times[0][runs/2], "µs-1k")
-			b.ReportMetric(times[1][runs/2], "µs-1M")
+			b.ReportMetric(times[0][runs/2], "µs-small")
+			b.ReportMetric(times[1][runs/2], "µs-large")
 			b.ReportMetric(times[1][runs/2]/times[0][runs/2], "ratio")
 		})
 	}
@@ -129,8 +132,8 @@ func BenchmarkScale(b *testing.B) {
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
-			b.ReportMetric(peakHeap(func() { whole(small) }), "heap-MB-1k")
-			b.ReportMetric(peakHeap(func() { whole(large) }), "heap-MB-1M")
+			b.ReportMetric(peakHeap(func() { whole(small) }), "heap-MB-small")
+			b.ReportMetric(peakHeap(func() { whole(large) }), "heap-MB-large")
 		})
 	}
 }

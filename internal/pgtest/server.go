@@ -80,19 +80,20 @@ func (s *Server) create() (err error) {
 	if s.dir, err = os.MkdirTemp("", "skillgate-postgres"); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	s.port = listener.Addr().(*net.TCPAddr).Port
-	if err := errors.Join(listener.Close(), handOver(s.dir), os.WriteFile(filepath.Join(s.dir, "password"), []byte(Password), 0o644)); err != nil {
+	if err := errors.Join(handOver(s.dir), os.WriteFile(filepath.Join(s.dir, "password"), []byte(Password), 0o644)); err != nil {
 		return err
 	}
 	err = s.run("initdb", "-D", "data", "-U", "skillgate", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--locale", "C", "--no-sync")
 	if err != nil {
 		return err
 	}
-	return s.Start()
+	// The port is picked last, so that another test has no time to take it.
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.port = listener.Addr().(*net.TCPAddr).Port
+	return errors.Join(listener.Close(), s.Start())
 }
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {
@@ -127,12 +128,13 @@ func (s *Server) Start() error {
 		select {
 		case <-time.After(20 * time.Millisecond):
 			continue
-		case <-exited:
+		case err = <-exited:
 			s.process = nil
 		case <-giveUp:
+			err = context.DeadlineExceeded
 		}
 		logged, _ := os.ReadFile(log.Name())
-		return fmt.Errorf("postgres did not start:\n%s", logged)
+		return fmt.Errorf("postgres did not start: %w\n%s", err, logged)
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ type file struct {
 }
 
 func (p platform) contents(version string) ([]file, error) {
-	programs, err := p.programs(version)
+	files, err := p.programs(version)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (p platform) contents(version string) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := append(programs, file{"THIRD-PARTY-LICENSES", 0o644, notices})
+	files = append(files, file{"THIRD-PARTY-LICENSES", 0o644, notices})
 	// Only what git tracks, so that no stray key or cache is shipped.
 	tracked, err := p.run("git", "ls-files", "-z", "LICENSE", "README.md", "docs", "examples")
 	if err != nil {

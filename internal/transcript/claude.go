@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,7 +57,7 @@ type claudePayload struct {
 func (f *claudeFormat) line(text []byte) error {
 	// Bookkeeping lines use the same keys for other things.
 	var kind struct{ Type string }
-	if err := json.Unmarshal(text, &kind); err != nil || !strings.Contains(" user assistant system attachment ", " "+kind.Type+" ") {
+	if err := json.Unmarshal(text, &kind); err != nil || !slices.Contains([]string{"user", "assistant", "system", "attachment"}, kind.Type) {
 		return err
 	}
 	var line claudeLine

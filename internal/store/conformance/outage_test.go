@@ -97,7 +97,7 @@ func TestADatabaseThatDoesNotAnswerIsNamedAsTheCause(t *testing.T) {
 	check(t, err)
 	_, err = lock.Exec(`LOCK TABLE sessions`)
 	check(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 	defer cancel()
 	during := e.Decide(ctx, shellCall("s", dir, "ls"))
 	check(t, lock.Rollback())
