@@ -82,7 +82,7 @@ func (f *Fragment) UnmarshalJSON(data []byte) error {
 		f.Pattern = `(?:^|[^\w.-]|(?:^|\D)\.)` + f.Pattern
 	}
 	if endsLikeWord.MatchString(f.Text) {
-		f.Pattern += `(?:$|[^\w.]|\.(?:$|\D))`
+		f.Pattern += `(?:$|[^\w.-]|\.(?:$|\D)|-(?:$|\W))`
 	}
 	return err
 }

@@ -33,7 +33,7 @@ var policyShape = sync.OnceValues(func() (*shape, error) {
 	return root, json.Unmarshal(source, root)
 })
 
-// checkKeys reports repeated keys, near misses of known ones, and the other unknown ones.
+// checkKeys reports repeated keys, near misses of known ones, the other unknown ones, and durations without a unit.
 func (r *reader) checkKeys(value hujson.Value, pointer string, expected, root *shape) {
 	if expected == nil {
 		return
@@ -42,6 +42,10 @@ func (r *reader) checkKeys(value hujson.Value, pointer string, expected, root *s
 		expected = root.Defs[name]
 	}
 	switch v := value.Value.(type) {
+	case hujson.Literal:
+		if number := v.String(); expected == root.Defs["duration"] && number != "" && strings.Trim(number, "0123456789.") == "" {
+			r.warnf(pointer, "%s has no unit and is read as seconds; write %q, or %q for minutes", number, number+"s", number+"m")
+		}
 	case *hujson.Array:
 		for i, element := range v.Elements {
 			r.checkKeys(element, pointer+"/"+strconv.Itoa(i), expected.Items, root)

@@ -60,7 +60,7 @@ func TestAnErrorGivesFileLinePathAndCause(t *testing.T) {
 		`$.rules[0].requires: unknown key "requires"; did you mean "require"?`:           {"require", "requires"},
 		`policy.json:4: $.actions[0].files[0].sha256: must be a SHA-256 of 64 hex`:       {hash, "abc"},
 		`policy.json:5: $.actions[0].estimates.wallSeconds: expected number`:             {`"wallSeconds": 1`, `"wallSeconds": null`},
-		`policy.json:3: $.rules[0].require[0].within: must be a duration`:                {"90s", "90"},
+		`policy.json:3: $.rules[0].require[0].within: must be a duration`:                {"90s", "90 s"},
 		`policy.json:3: $.protect: the key "protect" stands twice`:                       {`"rules"`, `"protect": [], "rules"`},
 		`policy.json:3: not valid JSON at column 1`:                                      {`.py"],`, `.py"]`},
 		`policy.json:2: the file is neither UTF-8 nor UTF-16`:                            {"训练", "\xd1\xb5\xc1\xb7"},
@@ -75,6 +75,15 @@ func TestAnErrorGivesFileLinePathAndCause(t *testing.T) {
 		parsed, problems := Parse([]byte(strings.Replace(cleanPolicy, edit[0], edit[1], 1)), FileName, "")
 		if parsed != nil || !strings.Contains(problems.Error(), want) {
 			t.Errorf("want %s\n got %v", want, problems)
+		}
+	}
+}
+
+func TestABareNumberIsSecondsWithAWarning(t *testing.T) {
+	for _, written := range []string{`90`, `"90"`, `90.0`} {
+		parsed, problems := Parse([]byte(`{"version": 1, "ttl": `+written+`}`), "policy.json", "")
+		if parsed == nil || *parsed.TTL != 90_000 || len(problems) != 1 || !strings.Contains(problems[0].Message, "read as seconds") {
+			t.Errorf("%s: got %v", written, problems)
 		}
 	}
 }

@@ -1,7 +1,8 @@
 package policy
 
 import (
-	"encoding/json"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -71,14 +72,14 @@ type HelpRow struct {
 	Enabled  *bool    `json:"enabled,omitempty"`
 }
 
-// Duration is written as "10m" and reaches Rego in milliseconds.
+// Duration is written as "10m", or as a number of seconds, and reaches Rego in milliseconds.
 type Duration int64
 
 // UnmarshalJSON reads the written form.
 func (d *Duration) UnmarshalJSON(data []byte) error {
-	var text string
-	if err := json.Unmarshal(data, &text); err != nil {
-		return err
+	text := strings.Trim(string(data), `"`)
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 	}
 	parsed, err := time.ParseDuration(text)
 	*d = Duration(parsed.Milliseconds())
