@@ -18,7 +18,7 @@ const (
 	DeleteTree
 )
 
-// Effect is a call whose command or path is a literal.
+// Effect is a call whose command or path is a literal, or a name that is set to one.
 type Effect struct {
 	Verb  Verb
 	Words []string
@@ -28,6 +28,11 @@ var pythonVerbs = map[string]Verb{
 	"os.system": RunLine, "os.popen": RunLine, "subprocess.run": RunLine, "subprocess.call": RunLine, "subprocess.Popen": RunLine,
 	"subprocess.check_call": RunLine, "subprocess.check_output": RunLine, "subprocess.getoutput": RunLine,
 	"open": Read, "io.open": Read, "os.remove": Delete, "os.unlink": Delete, "shutil.rmtree": DeleteTree,
+}
+
+// pythonCopies gives the program that does the same with a source and a destination.
+var pythonCopies = map[string]string{
+	"shutil.copy": "cp", "shutil.copy2": "cp", "shutil.copyfile": "cp", "shutil.move": "mv", "os.rename": "mv", "os.replace": "mv",
 }
 
 var pathMethods = map[string]Verb{
@@ -44,38 +49,90 @@ func (s *pythonScanner) noteEffect(called string, i int) {
 		s.usage.note(Run, t.texts(i+1)...)
 		return
 	}
-	literal, next := s.literal(i)
-	switch {
+	if variable, method, _ := strings.Cut(called, "."); s.constants[variable] != "" {
+		s.usage.note(s.methodVerb(method, i), s.constants[variable])
+		return
+	}
+	literal, next := s.argument(i)
+	switch program := pythonCopies[called]; {
 	case literal == "":
+	case program != "":
+		if destination, _ := s.argument(next + 1); destination != "" {
+			s.usage.note(Run, program, "--", literal, destination)
+		}
 	case called == "pathlib.Path" && t.is(next+1, "."):
-		s.usage.note(pathMethods[t.at(next+2).value], literal)
+		s.usage.note(s.methodVerb(t.at(next+2).value, next+4), literal)
 	case verb == Read && t.is(next, ","):
-		if t.is(next+1, "mode") {
-			next += 2
-		}
-		if mode := t.at(next + 1); mode.kind == text && strings.ContainsAny(mode.value, "wax+") {
-			verb = Write
-		}
-		fallthrough
+		s.usage.note(t.modeVerb(next+1), literal)
 	default:
 		s.usage.note(verb, literal)
 	}
 }
 
-// literal gives an argument that is one string, also inside expanduser(), and the index after it.
+// methodVerb is what a method of a Path does, whose arguments start at index i.
+func (s *pythonScanner) methodVerb(method string, i int) Verb {
+	if method == "open" {
+		return s.tokens.modeVerb(i)
+	}
+	return pathMethods[method]
+}
+
+// modeVerb reads the mode of an open() at index i.
+func (t tokens) modeVerb(i int) Verb {
+	if t.is(i, "mode") {
+		i += 2
+	}
+	if mode := t.at(i); mode.kind == text && strings.ContainsAny(mode.value, "wax+") {
+		return Write
+	}
+	return Read
+}
+
+// noteBinding looks at the name at index i, in case it is being set.
+func (s *pythonScanner) noteBinding(i int) {
+	t, variable := s.tokens, s.tokens[i].value
+	isAssigned := s.startsStatement(i) && t.is(i+1, "=")
+	if isAssigned || t.is(i+2, "=") || t.is(i-1, "for") || t.is(i-1, "as") || t.is(i+1, "in") {
+		delete(s.constants, variable)
+	}
+	if !isAssigned {
+		return
+	}
+	if value, next := s.literal(i + 2); next == len(t) || t.is(next, "\n") || t.is(next, ";") {
+		s.constants[variable] = value
+	}
+}
+
+// argument gives an argument that is all one literal, and the index after it.
+func (s *pythonScanner) argument(i int) (string, int) {
+	if value, next := s.literal(i); s.tokens.is(next, ",") || s.tokens.is(next, ")") {
+		return value, next
+	}
+	return "", i
+}
+
+// literal gives a string or a constant, also inside Path() or expanduser(), and the index after it.
 func (s *pythonScanner) literal(i int) (string, int) {
-	end := i + 1
-	if s.tokens.at(i).kind == name {
+	closers := 0
+	for ; s.tokens.at(i).kind == name; closers++ {
 		called, open := s.dotted(i)
-		if !strings.HasSuffix(called, "expanduser") || !s.tokens.is(open, "(") {
+		if !s.tokens.is(open, "(") || (!strings.HasSuffix(called, "expanduser") && strings.TrimPrefix(called, "pathlib.") != "Path") {
+			break
+		}
+		if i = open + 1; closers == maxPythonNesting {
 			return "", i
 		}
-		i, end = open+1, open+3
 	}
-	if s.tokens.at(i).kind != text || (!s.tokens.is(end, ",") && !s.tokens.is(end, ")")) {
-		return "", i
+	value := s.constants[s.tokens.at(i).value]
+	if s.tokens.at(i).kind == text {
+		value = unescaper.Replace(s.tokens[i].value)
 	}
-	return unescaper.Replace(s.tokens[i].value), end
+	for i++; closers > 0; i, closers = i+1, closers-1 {
+		if !s.tokens.is(i, ")") {
+			return "", i
+		}
+	}
+	return value, i
 }
 
 // texts reads strings with commas between them, up to the first thing that is none.

@@ -14,10 +14,12 @@ type pythonScanner struct {
 	aliases map[string]string
 	defined map[string]bool
 	starred []string
+	// constants holds the names that were last set to one string, or to the Path of one.
+	constants map[string]string
 }
 
 func scanPython(usage *Usage, source string, depth int) {
-	s := pythonScanner{usage: usage, tokens: pythonTokens(source, depth), aliases: map[string]string{}, defined: map[string]bool{}}
+	s := pythonScanner{usage: usage, tokens: pythonTokens(source, depth), aliases: map[string]string{}, defined: map[string]bool{}, constants: map[string]string{}}
 	for i := 0; i < len(s.tokens); i++ {
 		switch {
 		case s.tokens.is(i, "from") && s.startsStatement(i):
@@ -33,6 +35,7 @@ func scanPython(usage *Usage, source string, depth int) {
 		if s.tokens[i].kind != name || s.tokens.is(i, "import") || s.tokens.is(i-1, "def") || s.tokens.is(i-1, "class") {
 			continue
 		}
+		s.noteBinding(i)
 		dotted, next := s.dotted(i)
 		if s.tokens.is(next, "(") {
 			s.call(dotted, s.tokens.is(i-1, "."), next+1, depth)

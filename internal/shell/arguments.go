@@ -23,6 +23,8 @@ type arguments struct {
 
 func (a *arguments) has(t trait) bool { return a.row.has(t) || slices.Contains(a.traits, t) }
 
+func (a *arguments) onlyLooksUp() bool { return a.has(traitLookup) && !a.has(traitActs) }
+
 // takesRest reports whether everything from an argument of this role on belongs to what the program runs.
 func (r role) takesRest() bool {
 	return r == roleCommand || r == roleLines || r == roleModule || r == roleScript
@@ -36,8 +38,9 @@ func readArguments(row *program, words []word) *arguments {
 	}
 	for len(words) > 0 {
 		current := words[0]
-		if !optionsEnded && current.text == "--" {
-			optionsEnded, words = true, words[1:]
+		if _, listed := a.row.options["--"]; !optionsEnded && current.text == "--" && !listed {
+			// After the -- of a program that may be a wrapper come the options of what it runs.
+			optionsEnded, afterUnknown, words = !a.has(traitWraps), false, words[1:]
 			continue
 		}
 		if !optionsEnded && a.isOption(current.text) {
@@ -52,7 +55,7 @@ func readArguments(row *program, words []word) *arguments {
 			a.addOperands(words[:1])
 			a.readTail(words[1:])
 			break
-		} else if afterUnknown {
+		} else if afterUnknown || a.has(traitUnordered) {
 			a.doubtful = append(a.doubtful, len(a.operands))
 		}
 		a.addOperands(words[:1])
@@ -146,6 +149,10 @@ func (a *arguments) readNamed(name, value string, attached bool, words []word) (
 	a.hasUnknownOption = a.hasUnknownOption || !known
 	if found.trait != "" && !strings.EqualFold(value, "$false") {
 		a.traits = append(a.traits, found.trait)
+	}
+	if found.trait == traitSkips && len(a.operands) == 0 && len(a.row.first) > 1 {
+		shorter := *a.row
+		shorter.first, a.row = shorter.first[1:], &shorter
 	}
 	rest := words[1:]
 	if attached {

@@ -64,7 +64,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	default:
 		implied = []*Call{c.Call}
 	}
-	if c.has(traitLookup) {
+	if c.onlyLooksUp() {
 		w.mayFail(c.Call, at)
 		return implied
 	}
@@ -109,13 +109,19 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	}
 	for _, assigned := range env {
 		c.Env = append(c.Env, assigned.name+"="+assigned.value.text)
+		if found, known := a.option("$" + assigned.name); known && !a.row.has(traitFoldCase) {
+			a.byRole[found.role] = append(a.byRole[found.role], assigned.value)
+		}
+	}
+	for _, repository := range a.byRole[roleRepository] {
+		c.Cwd = w.folder(repository, c.in)
 	}
 	return c
 }
 
 func (c *invocation) mayWrite() bool {
 	onlyBranches := c.has(traitBranch) && len(c.operands) == c.subcommands
-	return c.has(traitWrites) && !onlyBranches && !c.has(traitLookup)
+	return c.has(traitWrites) && !onlyBranches && !c.onlyLooksUp()
 }
 
 // isTransparent is narrow: "timeout --help x" succeeds without running x, and ./timeout may be anything.
@@ -142,6 +148,13 @@ func (w *walker) changeState(c *invocation) {
 		for _, name := range slices.Concat(c.Operands, c.Values) {
 			at.forget(name)
 		}
+	}
+	switch {
+	case c.Program == "shopt" && slices.Contains(c.Operands, "dotglob"):
+		at.dotglob = slices.Contains(c.Flags, "-s")
+	case c.Program == "read" && at.stdin.found != nil && len(c.Operands) > 0:
+		name := c.Operands[len(c.Operands)-1]
+		at.set(name, word{text: "$" + name, dynamic: true, origin: new(at.stdin)})
 	}
 }
 
@@ -182,11 +195,15 @@ var harmlessOptions = []string{"e", "u", "x", "v", "E", "errexit", "nounset", "x
 func setOptions(words []word, at *scope) {
 	for len(words) > 0 {
 		text := words[0].text
-		if words = words[1:]; text == "--" || text == "" || (text[0] != '-' && text[0] != '+') {
-			at.forget(positional)
+		if text == "--" || text == "" || (text[0] != '-' && text[0] != '+') {
+			if text == "--" {
+				words = words[1:]
+			}
+			at.set(positional, words...)
 			at.alter("`set`")
 			return
 		}
+		words = words[1:]
 		for _, letter := range text[1:] {
 			name := string(letter)
 			if letter == 'o' && len(words) > 0 {

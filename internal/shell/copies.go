@@ -21,6 +21,8 @@ func sourcesOf(c *invocation, argument word, files []File) (sources []source) {
 		switch {
 		case argument.origin != nil && argument.origin.found != nil && !argument.origin.isKnown():
 			name, file.Dynamic = word{text: "{}", dynamic: true}, true
+		case argument.glob != "" && !paths.Exists(file.Path):
+			name.dynamic = true // What it matches may be there by then.
 		case path.Base(argument.text) == "." || (c.has(traitSlash) && strings.HasSuffix(argument.text, "/")):
 			name.text = "."
 		}
@@ -47,7 +49,10 @@ func (w *walker) recordDestinations(c *invocation, sources []source) {
 			} else if c.has(traitRenames) && !paths.IsAbs(target.text) {
 				target = word{text: paths.Dir(from.file.Path) + "/" + target.text, dynamic: target.dynamic || from.file.Dynamic}
 			}
-			isTree := from.file.Path != "" && !from.file.Dynamic && paths.IsDir(from.file.Path)
+			isTree := from.file.Path != "" && !from.file.Dynamic && (from.name.text == "." || paths.IsDir(from.file.Path))
+			if c.has(traitMirrors) && isTree {
+				w.recordMirrored(c, target, sources)
+			}
 			files := w.record(target, File{Seq: c.Seq, Op: OpWrite, From: from.file.Path, Recursive: isTree}, c.in)
 			if len(sources) == 1 && from.file.Path != "" {
 				w.store(files, w.streamOf(word{text: from.file.Path, dynamic: from.file.Dynamic}, c.in), false)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,7 @@ func printedFolder(calls []*Call) string {
 	}
 	last := calls[len(calls)-1]
 	for _, call := range calls[:len(calls)-1] {
-		if call.Program != "cd" && call.Program != "dirname" {
+		if call.Program != "cd" && printedFolder([]*Call{call}) == "" {
 			return ""
 		}
 	}
@@ -50,11 +51,23 @@ func printedFolder(calls []*Call) string {
 		return last.Cwd
 	case last.Program == "dirname" && len(last.Operands) == 1 && len(last.Dynamic) == 0:
 		return paths.Dir(strings.TrimSuffix(last.Operands[0], "/"))
-	case last.Text == "git rev-parse --show-toplevel" && last.Cwd != "":
+	case last.Cwd == "":
+	case resolvesPath(last):
+		return paths.Real(paths.Join(last.Cwd, last.Operands[0]))
+	case last.Text == "git rev-parse --show-toplevel":
 		top, _ := paths.FindUp(last.Cwd, ".git")
 		return top
+	case last.Text == "git rev-parse --git-dir":
+		if top, found := paths.FindUp(last.Cwd, ".git"); found {
+			return paths.Join(top, ".git")
+		}
 	}
 	return ""
+}
+
+func resolvesPath(call *Call) bool {
+	resolves := call.Program == "realpath" && len(call.Flags) == 0 || call.Program == "readlink" && slices.Equal(call.Flags, []string{"-f"})
+	return resolves && len(call.Operands) == 1 && len(call.Dynamic) == 0
 }
 
 func (b *bashWalker) parameter(p *syntax.ParamExp, at *scope) ([]word, bool) {
@@ -64,7 +77,11 @@ func (b *bashWalker) parameter(p *syntax.ParamExp, at *scope) ([]word, bool) {
 	value, known := at.lookup(p.Param.Value)
 	if p.Index != nil {
 		index := b.sourceOf(p.Index)
-		return value, known && p.Exp == nil && (index == "@" || index == "*")
+		if position, err := strconv.Atoi(index); err == nil && position >= 0 && position < len(value) {
+			value = value[position : position+1]
+		} else {
+			return value, known && p.Exp == nil && (index == "@" || index == "*")
+		}
 	}
 	if !known || p.Exp == nil {
 		return value, known

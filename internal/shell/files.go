@@ -30,6 +30,9 @@ func (w *walker) touchFiles(c *invocation) {
 	if c.row.has(traitFoldCase) {
 		w.bindParameters(c)
 	}
+	w.bindCompressed(c)
+	w.bindFolders(c)
+	w.recordCleaned(c)
 	var sources []source
 	for _, argument := range c.byRole[roleLink] {
 		sources = append(sources, source{name: word{text: path.Base(argument.text), dynamic: argument.dynamic}})
@@ -78,6 +81,33 @@ func (w *walker) recordArchive(c *invocation) {
 	}
 }
 
+// bindCompressed turns the operands of a compressor into the files that it reads, takes away and makes.
+func (w *walker) bindCompressed(c *invocation) {
+	roles := c.byRole
+	for _, file := range w.expandGlobs(roles[roleCompress], c.in) {
+		if roles[roleRead] = append(roles[roleRead], file); c.has(traitStreams) || file.text == "-" {
+			continue
+		}
+		if !c.has(traitKeeps) {
+			roles[roleMove] = append(roles[roleMove], file)
+		}
+		made := word{text: file.text + c.row.suffix, dynamic: file.dynamic}
+		if c.has(traitExpands) {
+			made.text = strings.TrimSuffix(file.text, c.row.suffix)
+		}
+		roles[roleWrite] = append(roles[roleWrite], made)
+	}
+}
+
+// bindFolders makes a search of each folder in which the program takes only files of one kind.
+func (w *walker) bindFolders(c *invocation) {
+	for i, argument := range c.byRole[roleRead] {
+		if c.row.only != "" && paths.IsDir(w.folder(argument, c.in)) {
+			c.byRole[roleRead][i] = w.searched([]word{argument}, []string{"-name", c.row.only}, c.in)
+		}
+	}
+}
+
 // deletable is what a delete can take of the things that a search gives it, as a find expression.
 func deletable(c *invocation) []string {
 	switch {
@@ -89,10 +119,10 @@ func deletable(c *invocation) []string {
 	return nil
 }
 
-// recordGiven takes a program to read the existing files among its arguments, also in the forms key=file and @file.
+// recordGiven takes a program to read the existing files among its arguments, also in the forms key=file, @file and revision:file.
 func (w *walker) recordGiven(c *invocation) (given []word) {
 	for _, argument := range c.byRole[roleGiven] {
-		if start := strings.LastIndexAny(argument.text, "=@"); start >= 0 && !w.namesFile(argument, c.in) {
+		if start := strings.LastIndexAny(argument.text, "=@:"); start >= 0 && !w.namesFile(argument, c.in) {
 			argument = word{text: w.expandTilde(argument.text[start+1:], c.in), dynamic: argument.dynamic}
 		}
 		if w.namesFile(argument, c.in) || (c.has(traitRecursive) && paths.IsDir(w.folder(argument, c.in))) {
@@ -128,7 +158,10 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 		}
 		switch {
 		case file.Op == OpRead && place.Recursive:
-			// A recursive search names no file.
+			// A recursive search names no file, unless it is for printing files of some name.
+			if file.Shown {
+				w.result.Reads = append(w.result.Reads, pickedAtTop(file)...)
+			}
 		case file.Op == OpRead:
 			w.result.Reads = append(w.result.Reads, file)
 		default:
@@ -159,6 +192,12 @@ func isDevice(file string) bool {
 func (w *walker) locate(argument word, at *scope) (files []File) {
 	if argument.origin != nil && argument.origin.found != nil {
 		return argument.origin.found.places
+	}
+	if printed := argument.printed(); len(printed) > 0 {
+		for _, name := range printed {
+			files = append(files, w.locate(name, at)...)
+		}
+		return files
 	}
 	if len(argument.text) > maxPathBytes {
 		return []File{{Path: argument.text[:maxPathBytes], Dynamic: true}}
@@ -229,7 +268,7 @@ func matchSegment(prefix, segment string, at *scope) (matches []string) {
 	}
 	entries, _ := os.ReadDir(folder) // What cannot be listed matches nothing, as in the shell.
 	for _, entry := range entries {
-		if name := entry.Name(); (name[0] != '.' || segment[0] == '.' || at.powerShell) && doublestar.MatchUnvalidated(segment, name) {
+		if name := entry.Name(); (name[0] != '.' || segment[0] == '.' || at.powerShell || at.dotglob) && doublestar.MatchUnvalidated(segment, name) {
 			matches = append(matches, prefix+name)
 		}
 	}

@@ -17,22 +17,23 @@ func (w *walker) runInner(c *invocation) {
 		w.find(c)
 	case c.has(traitLists):
 		w.listItems(c)
-	case len(c.byRole[roleCommand])+len(c.byRole[roleSplit]) > 0:
-		w.runWrapped(c)
-	case len(c.byRole[roleModule]) > 0:
-		module := c.byRole[roleModule]
-		w.runProgramText(code.Python, "import "+module[0].text, "", c.in)
-		w.run(module, nil, c.child())
 	case len(c.byRole[roleLine]) > 0:
 		for _, line := range c.byRole[roleLine] {
 			w.runText(c, line, c.newShell())
 		}
+	case len(c.byRole[roleCommand])+len(c.byRole[roleSplit]) > 0:
+		w.runWrapped(c)
+	case len(c.byRole[roleModule]) > 0:
+		w.runModule(c)
 	case len(c.byRole[roleLines]) > 0:
 		w.runText(c, joinWords(c.byRole[roleLines]), c.newShell())
 	case c.row.language != "":
 		w.interpret(c)
 	case c.row == unknownProgram:
 		w.runExecutable(c)
+	}
+	if c.MayWrap && len(w.calls) == first {
+		w.guessWrapped(c)
 	}
 	obstruct(w.calls[first:], "it runs inside "+c.Program)
 }
@@ -79,6 +80,10 @@ func (w *walker) runWrapped(c *invocation) {
 		c.isWrapper = false
 		return
 	}
+	if c.has(traitJoins) && strings.Contains(words[0].text, " ") {
+		w.runText(c, words[0], c.newShell())
+		return
+	}
 	if version := strings.LastIndexByte(words[0].text, '@'); c.has(traitPackages) && version > 0 {
 		words = append([]word{{text: words[0].text[:version]}}, words[1:]...)
 	}
@@ -100,7 +105,7 @@ func (w *walker) withInput(words []word, c *invocation) []word {
 	input := word{text: "{}", dynamic: true, origin: &stdin}
 	if placeholders := c.byRole[rolePlaceholder]; len(placeholders) > 0 {
 		input.text = placeholders[0].text
-	} else if !slices.Contains(c.Flags, "-i") && !slices.Contains(c.Flags, "--replace") && (c.Program != "parallel" || !slices.Contains(texts(words), "{}")) {
+	} else if !c.has(traitReplaces) && (!c.has(traitJoins) || !slices.Contains(texts(words), "{}")) {
 		return append(slices.Clone(words), input)
 	}
 	return replacePlaceholder(words, input)
@@ -130,8 +135,9 @@ func (w *walker) splitWords(joined word, at *scope) []word {
 // runText walks shell text that a call was given as an argument.
 func (w *walker) runText(c *invocation, text word, inner *scope) {
 	c.isWrapper = !c.MayWrite
-	if text.origin != nil && text.origin.isKnown() {
-		text.text = text.origin.text
+	if text.origin != nil && !text.origin.unknown {
+		w.runStream(c, *text.origin, inner)
+		return
 	}
 	w.runSource(c.row.language, text.text, "", inner)
 }

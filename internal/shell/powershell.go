@@ -56,9 +56,13 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 }
 
 func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call {
-	if len(tokens) > 2 && tokens[1].isOperator("=") && strings.HasPrefix(tokens[0].source, "$") {
-		w.powerShellAssign(strings.ToLower(tokens[0].source[1:]), tokens[2:], at)
+	if target, value := splitAssignment(tokens); len(value) > 0 {
+		w.powerShellAssign(target, value, at)
 		return nil
+	}
+	if len(tokens) > 1 && strings.EqualFold(tokens[0].source, "return") {
+		tokens = tokens[1:]
+		defer at.alter("`return`")
 	}
 	var words []word
 	finish := func() {}
@@ -89,6 +93,23 @@ func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call 
 		return nil
 	}
 	return w.run(words, nil, at)
+}
+
+// splitAssignment reads $a = …, [type]$a += …, $a, $b = …, a hash table's key = …, and the $a in … of a loop.
+func splitAssignment(tokens []powerShellToken) (target string, value []powerShellToken) {
+	end := 1
+	for end < len(tokens) && tokens[end].continues {
+		end++
+	}
+	if end == len(tokens) {
+		return "", nil
+	}
+	_, name, isVariable := strings.Cut(tokens[0].source, "$")
+	operator := strings.ToLower(tokens[end].source)
+	if tokens[end].isOperator("=") || (isVariable && slices.Contains([]string{"=", "+=", "??=", "in"}, operator)) {
+		return strings.ToLower(name), tokens[end+1:]
+	}
+	return "", nil
 }
 
 func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scope) {

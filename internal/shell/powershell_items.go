@@ -54,10 +54,7 @@ func itemFilter(c *invocation) (filter []string) {
 	if filter != nil {
 		filter = grouped(filter[1:])
 	}
-	for _, excluded := range c.byRole[roleExclude] {
-		filter = append([]string{"-iname", excluded.text, "-prune", "-o"}, filter...)
-	}
-	return filter
+	return append(sparing(c.byRole[roleExclude]), filter...)
 }
 
 // listItems gives the output of Get-ChildItem or Get-Item to what it is piped into.

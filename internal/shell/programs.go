@@ -52,6 +52,9 @@ const (
 	roleScript      role = "script"
 	roleCode        role = "code"
 	roleModule      role = "module"
+	roleCompress    role = "compress"
+	roleClean       role = "clean"
+	roleRepository  role = "repository"
 )
 
 // trait is something true of a program, or of a call that has a certain flag.
@@ -94,6 +97,16 @@ const (
 	traitLists       trait = "lists"
 	traitForce       trait = "force"
 	traitBundled     trait = "bundled"
+	traitSkips       trait = "skips"
+	traitUnordered   trait = "unordered"
+	traitActs        trait = "acts"
+	traitReplaces    trait = "replaces"
+	traitJoins       trait = "joins"
+	traitMirrors     trait = "mirrors"
+	traitExpands     trait = "expands"
+	traitKeeps       trait = "keeps"
+	traitStreams     trait = "streams"
+	traitIgnored     trait = "ignored"
 )
 
 // option is a flag, which may have a trait, or takes a value, which has a role.
@@ -104,12 +117,12 @@ type option struct {
 
 type program struct {
 	// first are the roles of the first operands, last those of the last, and rest that of any between.
-	first, last []role
-	rest        role
-	options     map[string]option
-	traits      []trait
-	language    string
-	subs        table
+	first, last            []role
+	rest                   role
+	options                map[string]option
+	traits                 []trait
+	language, suffix, only string
+	subs                   table
 }
 
 type table map[string]*program
@@ -178,9 +191,14 @@ func readRow(operands, options, traits string) program {
 		}
 	}
 	for name := range strings.FieldsSeq(traits) {
-		if language, is := strings.CutPrefix(name, "language="); is {
-			row.language = language
-		} else {
+		switch key, value, _ := strings.Cut(name, "="); key {
+		case "language":
+			row.language = value
+		case "suffix":
+			row.suffix = value
+		case "only":
+			row.only = value
+		default:
 			row.traits = append(row.traits, trait(name))
 		}
 	}

@@ -32,12 +32,12 @@ var (
 )
 
 func drawLine(t *rapid.T, depth int) string {
-	switch kind := rapid.IntRange(0, 2+2*min(depth, 2)).Draw(t, "kind"); {
-	case kind == 0:
+	switch kind := rapid.IntRange(0, 2+2*min(depth, 2)).Draw(t, "kind"); kind {
+	case 0:
 		return "check all"
-	case kind == 1:
+	case 1:
 		return rapid.SampledFrom(checkForms).Draw(t, "check")
-	case kind == 2:
+	case 2:
 		return rapid.SampledFrom(otherForms).Draw(t, "other")
 	}
 	first := rapid.SampledFrom(otherForms).Draw(t, "first")

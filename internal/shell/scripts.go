@@ -57,6 +57,20 @@ func (w *walker) runStream(c *invocation, source stream, inner *scope) {
 	}
 }
 
+// runModule follows python -m, into the module's file if that is a local one.
+func (w *walker) runModule(c *invocation) {
+	module := c.byRole[roleModule]
+	w.runProgramText(code.Python, "import "+module[0].text, "", c.in)
+	w.run(module, nil, c.child())
+	stem := strings.ReplaceAll(module[0].text, ".", "/")
+	for _, name := range []string{stem + ".py", stem + "/__main__.py"} {
+		if file := (word{text: name, dynamic: module[0].dynamic}); w.namesFile(file, c.in) {
+			w.runScript(c, w.locate(file, c.in)[0], code.Python, module, c.newShell())
+			return
+		}
+	}
+}
+
 // runExecutable follows a program that is a local script.
 func (w *walker) runExecutable(c *invocation) {
 	first := c.words[0]

@@ -20,7 +20,7 @@ type state struct {
 	// borrowed says that the two maps belong to another state, and are copied before a change.
 	borrowed bool
 
-	pipefail, errexit bool
+	pipefail, errexit, dotglob bool
 	// altered says what changed the meaning of later commands, such as an export.
 	altered string
 }
@@ -84,7 +84,7 @@ func (s *state) assigned(name string) {
 func (s *state) merge(other *state) {
 	s.cwdUnsure = s.cwdUnsure || other.cwdUnsure || s.cwd != other.cwd
 	s.pipefail = s.pipefail && other.pipefail
-	s.errexit = s.errexit || other.errexit
+	s.errexit, s.dotglob = s.errexit || other.errexit, s.dotglob || other.dotglob
 	s.alter(other.altered)
 	for name, f := range other.functions {
 		if s.functions[name] == nil {

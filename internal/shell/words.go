@@ -21,6 +21,17 @@ type word struct {
 // maxFields bounds what one word may expand to. Past it the word counts as known only at run time.
 const maxFields = 1024
 
+// printed gives the words of a substitution whose output is known, as that of $(echo a b) is.
+func (w word) printed() (words []word) {
+	if w.origin == nil || w.origin.isPipe || !w.origin.isKnown() || len(w.origin.text) > maxPathBytes {
+		return nil
+	}
+	for field := range strings.FieldsSeq(w.origin.text) {
+		words = append(words, word{text: field})
+	}
+	return words
+}
+
 func texts(words []word) []string {
 	out := make([]string, len(words))
 	for i, w := range words {
@@ -46,6 +57,8 @@ type fields struct {
 	text, glob strings.Builder
 	current    word
 	open, wild bool
+	// originText is the part that has the origin, which speaks for the word only if that is all of it.
+	originText string
 }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
@@ -57,7 +70,7 @@ func (f *fields) quoted(w word) {
 	}
 	f.open, f.current.dynamic = true, f.current.dynamic || w.dynamic
 	if w.origin != nil {
-		f.current.origin = w.origin
+		f.current.origin, f.originText = w.origin, w.text
 	}
 }
 
@@ -69,7 +82,9 @@ func (f *fields) unquoted(text string) {
 
 func (f *fields) end() {
 	if f.open {
-		f.current.text = f.text.String()
+		if f.current.text = f.text.String(); strings.TrimSuffix(f.current.text, "/") != f.originText {
+			f.current.origin = nil
+		}
 		if f.wild && !f.current.dynamic {
 			f.current.glob = f.glob.String()
 		}

@@ -21,7 +21,8 @@ _sweeps(file) if {
 
 _sweeps(file) if {
 	not file.from
-	_program(file) == "git"
+	_call(file).program == "git"
+	_call(file).operands[0] in {"checkout", "restore"}
 }
 
 _by_write_tool if {
@@ -29,7 +30,7 @@ _by_write_tool if {
 	input.tool.kind == "write"
 }
 
-_program(file) := [call.program | some call in input.shell.calls; call.seq == file.seq][0]
+_call(file) := [call | some call in input.shell.calls; call.seq == file.seq][0]
 
 _matches(globs, name) if regex.match(globs.regexp, name)
 

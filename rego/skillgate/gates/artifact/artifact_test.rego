@@ -86,7 +86,7 @@ test_the_rest_passes[name] if {
 		"listed": _writing(_new, {"rel": "out/a"}, []),
 		"listed folder": _writing(_new, {"rel": "out", "recursive": true, "from": "/p/b"}, []),
 		"formatter": _writing(_new, {"recursive": true}, []),
-		"git": object.union(_writing(_new, {}, []), {"shell": {"calls": [{"seq": 1, "program": "git"}]}}),
+		"git": object.union(_writing(_new, {}, []), {"shell": {"calls": [{"seq": 1, "program": "git", "operands": ["restore"]}]}}),
 		"edit": _by_tool(_writing(_new, {"exists": true}, [])),
 		"output": object.union(_writing(_new, {}, []), {"policy": _action}),
 		"append": _genre({"genrePaths": _md}, {"keeps": true}, {"genre": "Notes", "unknown": true}),

@@ -42,7 +42,7 @@ findings contains finding.deny("artifact.alias", reason, "Write to a local path.
 
 _aliases := {"kind": "alias"}
 
-_replaces_link(file) if _program(file) == "ln"
+_replaces_link(file) if _call(file).program == "ln"
 
 _listed(names) := text.some_of(sort(names), count(names))
 

@@ -19,6 +19,7 @@ findings contains finding.new("delete.protected", "ask", reason, _fix) if {
 	not call.program in data.skillgate.gates.delete.elsewhere
 	regex.match(`(^| )rm (-\S+ )*-(\w*[rR]|-recursive)`, concat(" ", call.args))
 	some operand in call.operands
+	not contains(operand, "://")
 	regex.match(data.skillgate.gates.delete.pattern, operand)
 	reason := sprintf("`%s` may run rm on %s, a protected place.", [text.short(call.text), text.short(operand)])
 }
@@ -46,14 +47,14 @@ _deletes contains file if {
 	some file in input.writes
 	file.op == "delete"
 	file.recursive
-	not file.seq in _git_calls
+	not file.seq in _git_removals
 	not _stale_lock(file)
 }
 
 # git rm only takes tracked files.
-_git_calls contains call.seq if {
+_git_removals contains call.seq if {
 	some call in input.shell.calls
-	call.program == "git"
+	[call.program, call.operands[0]] == ["git", "rm"]
 }
 
 _stale_lock(file) if {
@@ -78,7 +79,8 @@ _protected(file) if {
 
 _protected(file) if {
 	not file.filter
-	regex.match(`^([A-Z]:)?/$`, file.real)
+	some path in [file.path, file.real]
+	regex.match(`^([A-Z]:)?/$`, path)
 }
 
 # A project may itself lie in a protected folder, as a host's worktrees do. Then only the part below its root counts.

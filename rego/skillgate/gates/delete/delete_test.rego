@@ -4,7 +4,7 @@ import data.skillgate.gates.delete
 
 _deleting(path, more) := {
 	"home": "/h", "root": "/h/p", "cwd": "/h/p",
-	"shell": {"calls": [{"seq": 1, "program": "rm"}, {"seq": 2, "program": "git"}]},
+	"shell": {"calls": [{"seq": 1, "program": "rm"}, {"seq": 2, "program": "git", "operands": ["rm"]}]},
 	"writes": [object.union({"seq": 1, "op": "delete", "recursive": true, "path": path, "real": path}, more)],
 }
 

@@ -44,6 +44,16 @@ _changed[touch.kind] contains touch.place if {
 	not _leaves_hooks(touch)
 }
 
+# Where only a run would show the folder, the rest of the path has to do.
+_changed[kind] contains file.path if {
+	some file in input.writes
+	file.dynamic
+	file.op != "mkdir"
+	not regex.match(`^(/|[A-Z]:/)`, file.path)
+	some kind, pattern in data.skillgate.gates.guard.unplaced
+	regex.match(pattern, file.path)
+}
+
 # A database client is not known to write, but that is what it is for.
 _changed.state contains path if {
 	some index in _given_to_writer

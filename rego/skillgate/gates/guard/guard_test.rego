@@ -32,6 +32,7 @@ test_changes_ask[name] if {
 		"off as a folder": _touching({"op": "mkdir", "path": "/s/off"}, {"kind": "off"}, {}),
 		"other hooks": _touching({"op": "write"}, {"kind": "settings"}, {"same": false}),
 		"emptied": _touching({"op": "write"}, {"kind": "settings"}, {"same": true, "emptied": true}),
+		"unplaced": {"writes": [{"op": "delete", "path": "$SKILLGATE_HOME", "dynamic": true}]},
 		"off": _running(["skillgate", "off"], {}),
 		"prune": _running(["skillgate", "audit", "prune"], {}),
 		"hook": _running(["skillgate-hook", "claude"], {}),
