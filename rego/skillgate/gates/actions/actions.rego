@@ -34,7 +34,7 @@ updates contains evidence.put("call", "actions", input.layer.name, run) if {
 	run := {
 		"policy": input.layer.digest,
 		"started": input.time,
-		"action": [position | position := _position],
+		"action": [_position | _action],
 		"citing": [position | some position in _citing],
 		"command": evidence.key([_command]),
 		"pinned": _broken_pins == set(),

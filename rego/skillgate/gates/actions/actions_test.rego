@@ -28,7 +28,7 @@ _layer(action) := {
 	"facts": _sound,
 }
 
-_proof(time, policy) := {"evidence": {"session": {"proofs": {evidence.key(["project", "smoke", "fine"]): {"time": time, "policy": policy}}}}}
+_proof(at, policy) := {"evidence": {"session": {"proofs": {evidence.key(["project", "smoke", "fine"]): {"time": at, "policy": policy}}}}}
 
 _running(run) := {"evidence": {"session": {"running": {concat(":", ["project", evidence.key(["fit -n 16"])]): run}}}}
 

@@ -19,8 +19,8 @@ needs contains _includes(assertion) if some assertion in _checked
 needs contains _still_running if _ended
 
 updates contains evidence.put("session", "proofs", _proof_key(assertion), proof) if {
-	some assertion in _proved_now
 	proof := {"time": input.time, "policy": input.layer.digest}
+	some assertion in _proved_now
 }
 
 updates contains evidence.drop("session", "proofs", _proof_key(assertion)) if {

@@ -52,7 +52,7 @@ _stat(file) := {"kind": "stat", "path": file.path}
 
 _stamp(fact) := [fact.bytes, fact.modifiedAt]
 
-_outputs_before := {file.path: _stamp(facts.value(_stat(file))) | some file in _outputs(_action)}
+_outputs_before[file.path] := _stamp(facts.value(_stat(file))) if some file in _outputs(_action)
 
 _described(file) := object.union({"path": file.path}, object.remove(facts.value(facts.file(file.path)), ["real"]))
 

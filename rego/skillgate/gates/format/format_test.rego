@@ -3,7 +3,7 @@ package skillgate.gates.format_test
 import data.skillgate.gates.format
 import data.skillgate.testing_test as t
 
-_catalog(row, names) := t.fact({"kind": "skills", "names": data.skillgate.gates.format.table[row].skills}, [{"name": name} | some name in names])
+_catalog(row, names) := t.fact({"kind": "skills", "names": format.table[row].skills}, [{"name": name} | some name in names])
 
 _pdf(fields) := t.before("pdftotext a.pdf", object.union({"facts": [_catalog("pdf", ["docs:pdf"])]}, fields))
 

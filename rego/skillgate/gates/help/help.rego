@@ -29,8 +29,8 @@ updates contains evidence.put("call", "help", use.program, input.time) if {
 }
 
 updates contains evidence.put("session", "help", program, {"time": input.time, "policy": _policy}) if {
-	some program, _ in _asked
 	facts.value(_usage)
+	some program, _ in _asked
 }
 
 updates contains receipt.result({"evidence": facts.value(_usage), "wallMs": input.time - started}) if {

@@ -6,7 +6,7 @@ import data.skillgate.testing_test as t
 
 _loaded(command, fields) := t.before(command, object.union({"evidence": {"agent": {"skills": {"bioinformatics-toolkit": true}}}}, fields))
 
-_shown(time) := {"evidence": {"session": {"help": {"mafft": {"time": time, "policy": evidence.key([])}}}}}
+_shown(at) := {"evidence": {"session": {"help": {"mafft": {"time": at, "policy": evidence.key([])}}}}}
 
 test_verdicts[name] if {
 	some name, [given, want] in {
@@ -26,9 +26,9 @@ test_verdicts[name] if {
 test_a_help_call_is_noted if t.changes(help.updates) == {["set", "help"]} with input as t.before("mafft --help", {})
 
 test_usage_text_is_the_proof[shown] if {
-	some shown, kept in {true: {["set", "help"]}, false: set()}
 	asked := t.after({"help": {"mafft": 999000}}, {"result": {"ok": false}})
 	needs := help.needs with input as asked
+	some shown, kept in {true: {["set", "help"]}, false: set()}
 	some need in needs
 	need.kind == "output"
 	updates := help.updates with input as object.union(asked, {"facts": [t.fact(need, shown), t.summary]})

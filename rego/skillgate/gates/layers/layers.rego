@@ -20,8 +20,8 @@ findings contains finding.new("policy.stale", "warn", reason, "Tell the user; `s
 }
 
 updates contains evidence.record(concat("-", ["policy", layer.state]), fields) if {
+	input.tool.kind == "shell"
 	some layer in input.layers
 	layer.state != "ok"
-	input.tool.kind == "shell"
 	fields := {"commandSha256": input.tool.digest, "reason": layer.error}
 }

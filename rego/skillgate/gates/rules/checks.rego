@@ -49,6 +49,10 @@ _obstacle(call, proof, checkout) := sprintf("it ran in %s, not in %s", [call.cwd
 	not _same_environment(call, proof)
 } else := call.obstacle if {
 	call.obstacle
+} else := "another call in the line may print the expected output" if {
+	some other in input.shell.calls
+	not _within(call, other.seq)
+	contains(concat(" ", other.args), proof.outputIncludes)
 } else := "calls that may write files stand on both sides of it" if {
 	{earlier | some writer in _writers(proof); earlier := writer.seq < call.seq} == {true, false}
 } else := ""

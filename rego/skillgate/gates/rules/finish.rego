@@ -7,6 +7,18 @@ import data.skillgate.lib.facts
 
 needs contains _baseline_tree(baseline) if some baseline in _new_baselines
 
+needs contains _since_baseline(baseline) if some baseline in _open_baselines
+
+# The proofs are fetched alongside, so that comparing their files still fits into the rounds.
+needs contains _shelf(key, baseline.checkout) if {
+	some baseline in _open_baselines
+	some position in input.policy.index.finishes[baseline.finish].rules
+	some requirement in input.policy.rules[position].require
+	some key in requirement.proofs
+}
+
+needs contains facts.waivers if _open_baselines != set()
+
 updates contains evidence.drop("session", _key("baselines"), "") if {
 	input.source == "user"
 	input.policy.index.finishes
@@ -17,6 +29,19 @@ updates contains evidence.put("session", _key("baselines"), _baseline_key(baseli
 
 	# Files that cannot be hashed now count as changed later.
 	tree := concat("", [value.digest | value := facts.value(_baseline_tree(baseline))])
+}
+
+# A sub-agent answers only for its own work: one that has only looked around may finish.
+updates contains evidence.on_pass(evidence.put("agent", "finish", "wrote", true)) if {
+	input.agent
+	input.policy.index.finishes
+	not input.evidence.agent.finish.wrote
+	_may_write
+}
+
+updates contains evidence.put("agent", "refusals", _count_key(position), {"turn": evidence.turn, "count": _refusals(position) + 1}) if {
+	input.event == "answer"
+	some position, _ in _unmet
 }
 
 _new_baselines contains baseline if {
@@ -42,14 +67,6 @@ _baseline_key(baseline) := concat(":", [baseline.finish, baseline.checkout])
 
 _baseline_tree(baseline) := {"kind": "tree", "dir": baseline.checkout, "globs": input.policy.index.finishes[baseline.finish].globs}
 
-# A sub-agent answers only for its own work: one that has only looked around may finish.
-updates contains evidence.on_pass(evidence.put("agent", "finish", "wrote", true)) if {
-	input.agent
-	input.policy.index.finishes
-	not input.evidence.agent.finish.wrote
-	_may_write
-}
-
 _may_write if input.writes
 
 _may_write if {
@@ -69,18 +86,6 @@ _open_baselines contains baseline if {
 }
 
 _since_baseline(baseline) := object.union(_baseline_tree(baseline), {"since": baseline.tree})
-
-needs contains _since_baseline(baseline) if some baseline in _open_baselines
-
-# The proofs are fetched alongside, so that comparing their files still fits into the rounds.
-needs contains _shelf(key, baseline.checkout) if {
-	some baseline in _open_baselines
-	some position in input.policy.index.finishes[baseline.finish].rules
-	some requirement in input.policy.rules[position].require
-	some key in requirement.proofs
-}
-
-needs contains facts.waivers if _open_baselines != set()
 
 _triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "seq": 0, "checkout": baseline.checkout} if {
 	some baseline in _open_baselines
@@ -107,9 +112,4 @@ default _refusals(_) := 0
 _refusals(position) := refused.count if {
 	refused := input.evidence.agent.refusals[_count_key(position)]
 	refused.turn == evidence.turn
-}
-
-updates contains evidence.put("agent", "refusals", _count_key(position), {"turn": evidence.turn, "count": _refusals(position) + 1}) if {
-	input.event == "answer"
-	some position, _ in _unmet
 }

@@ -10,26 +10,6 @@ _unmet[demand.rule] contains _lack(demand.trigger, reason, _leave_it) if {
 	reason := sprintf("A session may make %d such calls, and this one has made %d.", [limit, made])
 }
 
-updates contains evidence.on_pass(evidence.add("session", "counts", _count_key(demand.rule), _calls_now(demand.rule))) if {
-	some demand in _demands
-	is_number(demand.require.atMost)
-}
-
-_count_key(position) := _key(input.policy.rules[position].id)
-
-# A line that runs the command twice counts twice.
-_calls_now(position) := max([1, count({trigger.seq |
-	some trigger in _triggers
-	trigger.owner.rule == position
-	trigger.isCall
-})])
-
-updates contains evidence.on_pass(evidence.put("session", "happened", _key(hit.owner.notAfter), what)) if {
-	some hit in _hits
-	hit.sure
-	what := min({other.what | some other in _hits; other.owner == hit.owner; other.sure})
-}
-
 _unmet[demand.rule] contains _lack(demand.trigger, reason, _leave_it) if {
 	some demand in _demands
 	what := input.evidence.session.happened[_key(demand.require.notAfterKey)]
@@ -44,6 +24,26 @@ _unmet[demand.rule] contains _lack(trigger, reason, _leave_it) if {
 	trigger := object.union(demand.trigger, {"sure": {hit.sure, demand.trigger.sure} == {true}})
 	reason := sprintf("The policy objects to %s after %s, which this call does first.", [demand.trigger.what, hit.what])
 }
+
+updates contains evidence.on_pass(evidence.add("session", "counts", _count_key(demand.rule), _calls_now(demand.rule))) if {
+	some demand in _demands
+	is_number(demand.require.atMost)
+}
+
+updates contains evidence.on_pass(evidence.put("session", "happened", _key(hit.owner.notAfter), what)) if {
+	some hit in _hits
+	hit.sure
+	what := min({other.what | some other in _hits; other.owner == hit.owner; other.sure})
+}
+
+_count_key(position) := _key(input.policy.rules[position].id)
+
+# A line that runs the command twice counts twice.
+_calls_now(position) := max([1, count({trigger.seq |
+	some trigger in _triggers
+	trigger.owner.rule == position
+	trigger.isCall
+})])
 
 _precedes(hit, trigger) if {
 	hit.seq != trigger.seq

@@ -7,9 +7,16 @@ import data.skillgate.lib.reads
 
 needs contains facts.skills([demand.require.skill]) if some demand in _unskilled
 
+needs contains need if {
+	some demand in _demands
+	some path in _copies(demand)
+	some need in reads.needs_for(path)
+}
+
 _unskilled contains demand if {
 	some demand in _demands
 	demand.require.skill
+	not _is_remedy(demand.rule)
 	not evidence.skill_loaded(demand.require.skill)
 }
 
@@ -20,17 +27,27 @@ _unmet[demand.rule] contains _lack(demand.trigger, reason, {"step": host.load_sk
 	reason := sprintf("The skill `%s` is not loaded.", [skill.name])
 }
 
-needs contains need if {
-	some demand in _demands
-	some path in _copies(demand)
-	some need in reads.needs_for(path)
-}
-
 _unmet[demand.rule] contains _unread(demand) if {
 	some demand in _demands
+	not _is_remedy(demand.rule)
 	every path in _copies(demand) {
 		not reads.done(path)
 	}
+}
+
+# A rule about all tools or all reads must let through the very calls that it asks for.
+_is_remedy(position) if {
+	some requirement in input.policy.rules[position].require
+	evidence.same_skill(input.tool.skill, requirement.skill)
+}
+
+_is_remedy(position) if {
+	[file] := input.reads
+	file.shown
+	not input.writes
+	count(object.get(input, ["shell", "calls"], [])) <= 1
+	some requirement in input.policy.rules[position].require
+	trim_prefix(requirement.read, "./") in object.filter(file, ["rel", "path"])
 }
 
 # In a worktree, its own copy of the file will do as well.

@@ -22,8 +22,8 @@ updates contains update if {
 updates contains evidence.put("session", "missed", name, miss) if some name, miss in _missed
 
 context contains miss if {
-	some miss in _missed
 	not input.policy.mode == "observe"
+	some miss in _missed
 }
 
 _finished[name] := run if {

@@ -29,11 +29,11 @@ _sentences([]) := []
 
 _sentences(steps) := [sprintf("%s, then %s.", [concat(". ", steps), _again])] if steps != []
 
-_again := "finish" if {
-	input.event == "answer"
-} else := "send this command again" if {
-	input.shell
-} else := "make this call again"
+default _again := "make this call again"
+
+_again := "finish" if input.event == "answer"
+
+_again := "send this command again" if input.shell
 
 # A lack has a `step` that the agent can take, or else `advice`.
 _lack(trigger, reason, fields) := object.union({"sure": trigger.sure, "reason": _doubt(trigger, reason)}, fields)

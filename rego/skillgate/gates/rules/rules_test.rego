@@ -69,7 +69,12 @@ test_what_passes[name] if {
 		"a check that guards it": _push([_tested, _line([["make check", {"mayWrite": true}], ["git push", {"after": [1]}]])]),
 		"a write after it": _push([_tested, _run({}, _same), _line([["git push", {}], ["gen", {"mayWrite": true}]])]),
 		"a loaded skill": _needing([{"skill": "db"}], {"evidence": {"agent": {"skills": {"db": true}}}}),
-		"a read file": _needing([{"read": "a"}], {"facts": [t.file("a", "1"), t.fact({"kind": "evidence", "scope": "agent", "doc": "read/a"}, {"read": {"sha256": "1"}})]}),
+		"a read file": _needing([{"read": "a"}], {"facts": [
+			t.file("a", "1"),
+			t.fact({"kind": "evidence", "scope": "agent", "doc": "read/a"}, {"read": {"sha256": "1"}}),
+		]}),
+		"the load that it asks for": _needing([{"skill": "db"}, {"read": "a"}], {"tool": {"skill": "db"}}),
+		"the read that it asks for": _needing([{"read": "./a"}], {"reads": [{"seq": 1, "rel": "a", "shown": true}]}),
 		"a count below the limit": _needing([{"atMost": 1}], {}),
 		"a leak that follows": _needing([{"notAfterKey": "n"}], _line([["git push", {}], ["leak", {}]])),
 		"a sub-agent that wrote nothing": t.event("answer", object.union_n([_tested, _run({"passed": false}, _same), {"agent": {"id": "a"}}])),
@@ -103,7 +108,14 @@ test_what_is_stopped[words] if {
 		[_needing([{"notAfterKey": "n"}], _line([["leak", {}], ["git push", {}]])), "deny", "after `leak`"],
 		[_needing([{"notAfterKey": "n"}], {"reads": [_env]}), "deny", "after reading .env"],
 		[_needing([{"notAfterKey": "n"}], {"reads": [{"seq": 1, "path": "$D/.env", "dynamic": true}]}), "ask", "$D/.env"],
-		[t.before("make check", object.union_n([_tested, _line([["make check", {"env": ["A=1"]}]]), {"shell": {"wrappers": [t.call(0, "skillgate run make check")]}}])), "ask", "other variables"],
+		[
+			t.before("make check", object.union_n([
+				_tested,
+				_line([["make check", {"env": ["A=1"]}]]),
+				{"shell": {"wrappers": [t.call(0, "skillgate run make check")]}},
+			])),
+			"ask", "other variables",
+		],
 		[t.event("answer", object.union(_tested, _run({"policy": "v0"}, _same))), "deny", "then finish"],
 		[t.event("answer", object.union_n([_layer([], _proof), {"facts": [{"need": _since("t0"), "error": "x"}]}, _wrote])), "deny", "changes to Files"],
 		[t.event("answer", object.union_n([_tested, _run({"policy": "v0"}, _same), _refused(3)])), "warn", "The policy changed"],
@@ -185,7 +197,8 @@ test_other_updates[name] if {
 }
 
 test_the_briefing if {
-	wants := {"id": "w", "when": {"write": ["db/**"]}, "require": [object.union(_passed, {"in": "db", "skill": "db", "read": "a", "atMost": 2, "notAfter": {"read": ["b"]}})]}
+	everything := object.union(_passed, {"in": "db", "skill": "db", "read": "a", "atMost": 2, "notAfter": {"read": ["b"]}})
+	wants := {"id": "w", "when": {"write": ["db/**"]}, "require": [everything]}
 	listed := array.concat([wants], [{"id": "n", "when": {"command": ["rm"]}, "require": []} | some _ in numbers.range(1, 11)])
 	some text in rules.context with input as t.event("session.start", object.union(_tested, {"policy": {"rules": listed}}))
 	every words in [

@@ -34,10 +34,10 @@ _hits contains hit if {
 	hit := {"owner": watch.owner, "sure": true, "what": input.tool.name, "seq": 0, "checkout": match.checkout(input.cwd)}
 }
 
-_file_match(access, glob) if {
-	match.file(access, glob)
+_file_match(access, pattern) if {
+	match.file(access, pattern)
 } else := false if {
-	match.unplaced_file(access, glob)
+	match.unplaced_file(access, pattern)
 }
 
 _call_hit(watch, call, sure) := {

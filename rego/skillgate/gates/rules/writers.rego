@@ -30,8 +30,8 @@ _writers(proof) := {{"seq": call.seq, "what": sprintf("`%s`", [substring(call.te
 	input.shell
 	some access in input.writes
 	not access.op in {"mkdir", "attribute"}
-	some glob in proof.bound
-	match.may_change(access, glob)
+	some pattern in proof.bound
+	match.may_change(access, pattern)
 	not _in_a_check(access.seq)
 }
 
@@ -48,4 +48,4 @@ _folder(proof, checkout) := checkout if {
 	proof.in == "."
 } else := concat("/", [checkout, proof.in])
 
-_same_environment(call, proof) if object.get(call, "env", []) == proof.check.env
+_same_environment(call, proof) if [assignment | some assignment in call.env] == proof.check.env

@@ -2,9 +2,11 @@
 # description: Says what to do in the words of the agent's host.
 package skillgate.lib.host
 
-_phrase(name) := data.skillgate.lib.host.phrases[input.host][name] if {
+_phrases := data.skillgate.lib.host.phrases
+
+_phrase(name) := _phrases[input.host][name] if {
 	input.host
-} else := data.skillgate.lib.host.phrases.any[name]
+} else := _phrases.any[name]
 
 # METADATA
 # description: How to load a skill, given its catalog entry. The text starts with a capital and has no full stop.

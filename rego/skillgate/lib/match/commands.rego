@@ -33,7 +33,7 @@ command(call, reading, pattern) := _is_sure(call, reading) if {
 	operands := _operands(call, reading, pattern)
 	some i, operand in array.slice(operands, 0, count(pattern.subcommands))
 	operand.dynamic
-	startswith(pattern.subcommands[i], regex.replace(operand.text, "(?s)[$`{].*", ""))
+	startswith(pattern.subcommands[i], regex.replace(operand.text, `(?s)[$\x60{].*`, ""))
 	[earlier.text | some earlier in array.slice(operands, 0, i)] == array.slice(pattern.subcommands, 0, i)
 	_has_the_rest(call, pattern)
 	_could_follow(array.slice(operands, i + 1, count(operands)), array.slice(pattern.subcommands, i + 1, count(pattern.subcommands)))

@@ -3,26 +3,26 @@ package skillgate.lib.match
 # METADATA
 # description: True when a file, by its path or through its links, matches a glob, or is a folder that is handled whole and holds a match.
 # scope: document
-file(access, glob) if {
-	some path in _paths(access, glob)
-	regex.match(glob.regexp, path)
+file(access, pattern) if {
+	some path in _paths(access, pattern)
+	regex.match(pattern.regexp, path)
 }
 
-file(access, glob) if {
+file(access, pattern) if {
 	_whole_folder(access)
 	not access.filter
-	glob.folder != "."
-	some path in _paths(access, glob)
-	_holds(path, glob.folder)
+	pattern.folder != "."
+	some path in _paths(access, pattern)
+	_holds(path, pattern.folder)
 }
 
 # METADATA
 # description: True when a file whose folder is only known at run time has a name that could match.
-unplaced_file(access, glob) if {
+unplaced_file(access, pattern) if {
 	access.dynamic
 	not access.rel
 	not regex.match(`^(/|[A-Z]:/)`, access.path)
-	regex.match(glob.regexp, access.path)
+	regex.match(pattern.regexp, access.path)
 }
 
 # METADATA
@@ -30,19 +30,19 @@ unplaced_file(access, glob) if {
 # scope: document
 may_change(access, _) if access.dynamic
 
-may_change(access, glob) if file(access, glob)
+may_change(access, pattern) if file(access, pattern)
 
-may_change(access, glob) if {
+may_change(access, pattern) if {
 	_whole_folder(access)
-	some path in _paths(access, glob)
-	_may_hold_match(path, glob)
+	some path in _paths(access, pattern)
+	_may_hold_match(path, pattern)
 }
 
-_may_hold_match(path, glob) if _holds(path, glob.folder)
+_may_hold_match(path, pattern) if _holds(path, pattern.folder)
 
-_may_hold_match(path, glob) if {
-	glob.deep
-	_holds(glob.folder, path)
+_may_hold_match(path, pattern) if {
+	pattern.deep
+	_holds(pattern.folder, path)
 }
 
 # A folder that is copied or moved into place does not exist yet.
@@ -55,13 +55,13 @@ _holds(".", _)
 
 _holds(folder, path) if startswith(concat("", [path, "/"]), concat("", [trim_suffix(folder, "/"), "/"]))
 
-_paths(access, glob) := {access.path, access.real} if {
-	glob.absolute
+_paths(access, pattern) := {access.path, access.real} if {
+	pattern.absolute
 } else := {trim_prefix(path, above) | some path in [access.path, access.real]; startswith(path, above)} if {
-	glob.up
+	pattern.up
 	steps := split(input.root, "/")
-	above := concat("/", array.concat(array.slice(steps, 0, count(steps) - glob.up), [""]))
-} else := {access[field] | some field in ["rel", "realRel"]}
+	above := concat("/", array.concat(array.slice(steps, 0, count(steps) - pattern.up), [""]))
+} else := {path | some path in object.filter(access, ["rel", "realRel"])}
 
 # METADATA
 # description: The checkout that holds a folder of the event, or "" when none does.

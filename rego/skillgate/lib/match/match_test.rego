@@ -41,7 +41,7 @@ _at(rel, fields) := object.union({"path": concat("/", ["/p", rel]), "real": conc
 _folder := {"recursive": true, "isDir": true}
 
 test_files[name] if {
-	some name, [access, glob, matches, changes] in {
+	some name, [access, pattern, matches, changes] in {
 		"a match": [_at("db/new/a.sql", {}), _sql, true, true],
 		"through a link": [_at("link", {"realRel": "db/new/a.sql"}), _sql, true, true],
 		"another file": [_at("db/a.sql", {}), _sql, false, false],
@@ -54,8 +54,8 @@ test_files[name] if {
 		"absolute": [_at("a", {}), {"regexp": "^/p/a$", "folder": "/p", "absolute": true}, true, true],
 		"above the root": [_at("a", {}), {"regexp": "^p/a$", "folder": "p", "up": 1}, true, true],
 	}
-	[true | match.file(access, glob)] == [true | matches] with input.root as "/p"
-	[true | match.may_change(access, glob)] == [true | changes] with input.root as "/p"
+	[true | match.file(access, pattern)] == [true | matches] with input.root as "/p"
+	[true | match.may_change(access, pattern)] == [true | changes] with input.root as "/p"
 }
 
 test_a_file_in_an_unknown_folder if match.unplaced_file({"path": "$X/.env", "dynamic": true}, {"regexp": `^(.*/)?\.env$`})
