@@ -47,7 +47,7 @@ const settled = (page) => page.waitForSelector('main[aria-busy="false"]');
  * @returns {Promise<void>}
  */
 async function visit(address, work, options) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, locale: "en-US", ...options });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 940 }, locale: "en-US", ...options });
   /** @type {string[]} */
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
