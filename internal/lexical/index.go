@@ -29,6 +29,8 @@ type Index struct {
 type posting struct {
 	skill  int32
 	counts [fieldCount]uint8
+	// strength says from 0 to 1 how much the skill is about the term.
+	strength float32
 }
 
 func pairKey(a, b uint32) uint64 { return uint64(max(a, b))<<32 | uint64(min(a, b)) }
@@ -60,6 +62,11 @@ func New(documents []Document) *Index {
 		}
 		for skill := range index.lengths {
 			index.lengths[skill][f] *= float64(len(documents)) / max(total, 1)
+		}
+	}
+	for _, list := range index.postings {
+		for i := range list {
+			list[i].strength = index.strength(list[i])
 		}
 	}
 	return index
@@ -118,8 +125,8 @@ func (x *Index) rarity(key uint64) float64 {
 	return math.Pow(math.Log(skills/max(holders, 1))/math.Log(skills), rarityPower)
 }
 
-// strength says from 0 to 1 how much a skill is about a term, as BM25F does.
-func (x *Index) strength(p posting) float64 {
+// strength is BM25F's saturated frequency.
+func (x *Index) strength(p posting) float32 {
 	frequency := 0.0
 	for f, count := range p.counts {
 		if count > 0 {
@@ -127,5 +134,5 @@ func (x *Index) strength(p posting) float64 {
 			frequency += tuning.weight * float64(count) / (1 - tuning.byLength + tuning.byLength*max(x.lengths[p.skill][f], shortestField))
 		}
 	}
-	return frequency / (frequency + 1)
+	return float32(frequency / (frequency + 1))
 }

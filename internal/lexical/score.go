@@ -59,8 +59,8 @@ type search struct {
 	*Index
 	tallies []tally
 	credits []credit
-	// asked holds the weight with which the prompt has each term.
-	asked  map[uint32]float64
+	// asked holds, by id, the weight with which the prompt has each term.
+	asked  []float32
 	length float64
 	// whole is what all skills' clues share.
 	whole clues
@@ -68,15 +68,16 @@ type search struct {
 
 // Rank gives at most limit skills that share a word with the prompt, the best first.
 func (x *Index) Rank(prompt string, limit int) []Match {
-	s := &search{Index: x, tallies: make([]tally, len(x.names)), credits: make([]credit, len(x.names)), asked: map[uint32]float64{}}
+	s := &search{Index: x, tallies: make([]tally, len(x.names)), credits: make([]credit, len(x.names)), asked: make([]float32, len(x.spellings))}
 	tokens := newTokenizer().split(Shorten(prompt, MaxPromptBytes))
 	s.addWords(tokens)
 	s.addPairs(tokens)
 	var order []int
+	lengthNorm := math.Cbrt(s.length + 0.5)
 	for skill := range s.tallies {
 		if t := &s.tallies[skill]; t.fit > 0 {
 			t.name = s.nameShare(skill)
-			t.fit = (t.fit + nameWeight*t.name) / math.Cbrt(s.length+0.5)
+			t.fit = (t.fit + nameWeight*t.name) / lengthNorm
 			s.whole.usualFit += t.fit / float64(len(s.tallies)+10)
 			place := sort.Search(len(order), func(i int) bool { return s.tallies[order[i]].fit < t.fit })
 			order = slices.Insert(order, place, skill)[:min(len(order)+1, limit)]
@@ -160,9 +161,9 @@ func (s *search) addWord(word token, value worth, readings []reading) {
 	best := s.credits
 	clear(best)
 	for _, r := range readings {
-		s.asked[r.term] = max(s.asked[r.term], r.weight)
+		s.asked[r.term] = max(s.asked[r.term], float32(r.weight))
 		for _, p := range s.postings[uint64(r.term)] {
-			share := r.weight * r.rarity * s.strength(p)
+			share := r.weight * r.rarity * float64(p.strength)
 			if points := value.rank * share; points > best[p.skill].points {
 				best[p.skill] = credit{hit{r.term, points}, value.signal * share * r.rarity}
 			}
@@ -216,21 +217,17 @@ func (s *search) addPairs(tokens []token) {
 func (s *search) addPair(key uint64, weight float64) {
 	weight *= pairWeight * s.rarity(key)
 	for _, p := range s.postings[key] {
-		strength := s.strength(p)
+		strength := float64(p.strength)
 		s.tallies[p.skill].fit += weight * strength
 		s.tallies[p.skill].pairs += strength
 	}
 }
 
 func (s *search) nameShare(skill int) float64 {
-	name := s.names[skill]
-	if !slices.ContainsFunc(name, func(term uint32) bool { return s.asked[term] > 0 }) {
-		return 0
-	}
-	held, whole := 0.0, 0.0
-	for _, term := range name {
+	held, whole := 0.0, math.SmallestNonzeroFloat64
+	for _, term := range s.names[skill] {
 		rarity := s.rarities[term]
-		held, whole = held+rarity*s.asked[term], whole+rarity
+		held, whole = held+rarity*float64(s.asked[term]), whole+rarity
 	}
 	return held / whole
 }

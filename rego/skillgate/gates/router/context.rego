@@ -6,6 +6,7 @@ import data.skillgate.lib.facts
 needs contains _listing_need if _listing_due
 
 context contains concat("\n", array.flatten([["<candidate_skills>", _advice], lines, _demands, ["</candidate_skills>"]])) if {
+	_routed
 	lines := array.concat(
 		[_entry(pick.name, pick.reason) | some pick in _shortlist],
 		[_entry(name, "already loaded") | some name, found in _files; not name in _listed; found.first != []],
@@ -13,11 +14,9 @@ context contains concat("\n", array.flatten([["<candidate_skills>", _advice], li
 	lines != []
 }
 
-context contains concat("\n", ["<available_skills>", "The host listed no skills, so skillgate lists them here.", listing, "</available_skills>"]) if {
-	listing := facts.value(_listing_need)
-}
+context contains concat("\n", ["<available_skills>", "The host listed no skills, so skillgate lists them here.", _listing, "</available_skills>"])
 
-updates contains evidence.put("agent", "catalog", "listed", _ranking.trace.catalogHash) if facts.value(_listing_need)
+updates contains evidence.put("agent", "catalog", "listed", _ranking.trace.catalogHash) if _listing
 
 _advice := "These skills may fit the request, the best first. Load those that do before you start."
 
@@ -35,6 +34,8 @@ _demands := [sprintf(
 )]
 
 _listing_need := {"kind": "listing", "characters": min([_settings.catalogDescMax, 160])}
+
+_listing := facts.value(_listing_need) if _listing_due
 
 _listing_due if {
 	_ranking.unlisted

@@ -35,10 +35,10 @@ _leaders := array.slice(array.concat(chosen, winners), 0, object.get(_resource_r
 
 _winners contains best.name if {
 	best := _near[0]
+	_worth_opening(best)
 	best.score >= _settings.minScore
 	best.coverage >= _resource_routing.minScore
 	best.fit - object.get(_ranking, ["matches", 1, "fit"], 0) >= _resource_routing.minMargin
-	_worth_opening(best)
 }
 
 _worth_opening(match) if {

@@ -5,7 +5,7 @@ import data.skillgate.lib.facts
 
 needs contains _judge_need if {
 	_routed
-	not _ranking.noJudge
+	_has_judge
 	not _banned
 }
 
@@ -27,7 +27,12 @@ _judge_need := {
 	"without": [name | some name in _loaded; not _settings.includeLoaded],
 }
 
-_verdict := facts.value(_judge_need)
+_has_judge if {
+	_ranking
+	not _ranking.noJudge
+}
+
+_verdict := facts.value(_judge_need) if _has_judge
 
 _judged if {
 	_verdict

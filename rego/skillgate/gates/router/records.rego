@@ -7,7 +7,7 @@ updates contains evidence.record(_skipped, _step)
 
 updates contains evidence.record("empty-snapshot", {"error": facts.error(_ranking_need)})
 
-updates contains evidence.record("catalog-fallback", object.union(_step, {"entries": _ranking.trace.catalog})) if facts.value(_listing_need)
+updates contains evidence.record("catalog-fallback", object.union(_step, {"entries": _ranking.trace.catalog})) if _listing
 
 updates contains evidence.record("none", _outcome) if _shortlist == []
 

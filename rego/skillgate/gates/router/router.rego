@@ -42,6 +42,7 @@ _skipped := "empty-snapshot" if {
 } else := "skip-self" if {
 	_ranking.own
 } else := "empty-pool" if {
+	_has_judge
 	facts.missing(_judge_need)
 }
 
