@@ -67,13 +67,14 @@ func withRouting(c *cli.Context, catalog string, work func(*core.Engine, core.Re
 
 func routePrompt(c *cli.Context) error {
 	prompt := strings.Join(c.Args().Slice(), " ")
-	if prompt == "-" {
+	switch prompt {
+	case "-":
 		content, err := io.ReadAll(io.LimitReader(c.App.Reader, routescore.MaxFileBytes))
 		if err != nil {
 			return err
 		}
 		prompt = string(textfile.Decode(content))
-	} else if prompt == "" {
+	case "":
 		return usageError(c, errors.New("give a prompt"), false)
 	}
 	return withRouting(c, c.String("catalog"), func(engine *core.Engine, request core.Request) error {

@@ -42,6 +42,20 @@ func TestTheBestSkillComesFirst(t *testing.T) {
 	}
 }
 
+func TestTheRequestOutweighsItsCircumstances(t *testing.T) {
+	index := New([]Document{{Name: "a", Description: "Invoices."}, {Name: "b", Description: "Outages."}})
+	for prompt, want := range map[string]int{
+		"invoice, outage":                  0,
+		"After the invoice, the outage":    1,
+		"Not the invoice but the outage":   1,
+		"There was an invoice. An outage?": 1,
+	} {
+		if got := index.Rank(prompt, 1)[0].Skill; got != want {
+			t.Errorf("%q: want skill %d, got %d", prompt, want, got)
+		}
+	}
+}
+
 func TestNothingMatchesWithoutASharedWord(t *testing.T) {
 	for _, prompt := range []string{"", "what about the other one?", "帮我一下", "zebra"} {
 		if matches := slices.Concat(New(documents).Rank(prompt, 3), New(nil).Rank(prompt, 3)); len(matches) > 0 {

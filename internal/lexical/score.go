@@ -139,8 +139,8 @@ func (s *search) addWords(tokens []token) {
 		}
 		seen[word.terms[0]] = true
 		value := words().worthOf(word)
-		fade := 1 / (1 + fading*float64(min(place, fadingWords)))
-		value.rank, value.length = value.rank*fade, value.length*fade
+		stress := emphasis(tokens, place)
+		value.rank, value.length = value.rank*stress, value.length*stress
 		readings, own := s.readings(word)
 		if own > 0 {
 			value.length *= readings[0].rarity

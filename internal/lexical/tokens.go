@@ -23,6 +23,10 @@ type token struct {
 	opens bool
 	// proper marks a word with a capital that its place does not explain: the name of a product or a format.
 	proper bool
+	// aside marks a word of a request's circumstances, as in "a PRD for the onboarding flow".
+	aside bool
+	// sentence counts the sentences before it.
+	sentence int
 }
 
 // tokenizer remembers stems, which are most of the cost of indexing. It is for one goroutine.
@@ -33,6 +37,9 @@ type tokenizer struct {
 	opens  bool
 	// begun is false until a sentence has had a word.
 	begun bool
+	// aside and sentence are the next token's.
+	aside    bool
+	sentence int
 }
 
 func newTokenizer() *tokenizer { return &tokenizer{dictionary: words(), known: map[string][]string{}} }
@@ -52,7 +59,7 @@ func runOf(text string, is func(rune) bool) (run, rest string) {
 
 // split gives a text's words, without stop words. The result is good until the next call.
 func (t *tokenizer) split(text string) []token {
-	t.tokens, t.opens, t.begun = t.tokens[:0], true, false
+	*t = tokenizer{dictionary: t.dictionary, known: t.known, tokens: t.tokens[:0], opens: true}
 	text = norm.NFKC.String(text)
 	for text != "" {
 		var run string
@@ -66,14 +73,22 @@ func (t *tokenizer) split(text string) []token {
 		default:
 			text = text[size:]
 			if strings.ContainsRune(".,;:!?\n|。、", r) && (r != '.' || text == "" || text[0] <= ' ') {
-				t.opens, t.begun = true, t.begun && (r == ',' || r == ';')
+				t.endClause(r)
 			}
 		}
 	}
 	return t.tokens
 }
 
+func (t *tokenizer) endClause(mark rune) {
+	t.opens, t.aside, t.begun = true, false, t.begun && (mark == ',' || mark == ';')
+	if !strings.ContainsRune(",:、", mark) {
+		t.sentence++
+	}
+}
+
 func (t *tokenizer) add(next token) {
+	next.aside, next.sentence = t.aside, t.sentence
 	if !next.extra {
 		next.opens, t.opens = t.opens, false
 	}
@@ -91,6 +106,12 @@ func (t *tokenizer) addWord(written string, extra bool) {
 			terms = []string{stem(word)}
 		}
 		t.known[written] = terms
+	}
+	switch word {
+	case "for", "after", "since", "already", "so", "because", "not", "no", "without", "instead", "rather":
+		t.aside = true
+	case "and", "but":
+		t.aside = false
 	}
 	if terms != nil {
 		t.add(token{word: word, terms: terms, extra: extra, proper: word != written && (t.begun || !strings.HasSuffix(word, written[1:]))})

@@ -7,7 +7,7 @@ import "math"
 // fieldTuning gives each field's weight, and how far a long field is marked down.
 var fieldTuning = [fieldCount]struct{ weight, byLength float64 }{
 	fieldName: {0.9, 1}, fieldDescription: {0.9, 1}, fieldPurpose: {0.5, 0.5},
-	fieldBody: {0.35, 0.5}, fieldReferral: {0.35, 0.5}, fieldExcluded: {0.15, 0.5},
+	fieldBody: {0.35, 0.5}, fieldReferral: {0.35, 0.5}, fieldExcluded: {0.05, 0.5},
 }
 
 const (
@@ -24,6 +24,9 @@ const (
 	// A request usually comes before its details: each of the first fadingWords counts a little less than the last.
 	fading      = 0.025
 	fadingWords = 40
+	// The request is most often the last sentence, and its circumstances say less than its object.
+	earlierSentence = 0.8
+	asideWeight     = 0.7
 )
 
 // worth is what a word of the prompt counts for.
@@ -58,6 +61,18 @@ func (d *dictionary) worthOf(word token) worth {
 	return w
 }
 
+// emphasis is what a word's place in the prompt makes of its worth.
+func emphasis(tokens []token, place int) float64 {
+	weight := 1 / (1 + fading*float64(min(place, fadingWords)))
+	if tokens[place].aside {
+		weight *= asideWeight
+	}
+	if tokens[place].sentence < tokens[len(tokens)-1].sentence {
+		weight *= earlierSentence
+	}
+	return weight
+}
+
 // clues are what speaks for and against a skill being wanted.
 type clues struct {
 	// fit is the skill's, and usualFit the catalog's mean, which is high when the prompt is in the catalog's field.
@@ -75,8 +90,8 @@ type clues struct {
 
 // confidence is a logistic regression on the clues.
 func (c clues) confidence() float64 {
-	odds := 9.56 + 3.6*math.Log(c.fit+0.05) + 0.97*math.Log(c.usualFit+0.01) +
+	odds := 14.41 + 3.6*math.Log(c.fit+0.05) + 0.97*math.Log(c.usualFit+0.01) +
 		1.95*math.Log(c.signal+0.1) + 1.13*math.Log(c.promptSignal+0.5) - 1.26*min(c.strangers, 3) +
-		1.86*c.name + 2.3*math.Log(c.pairs+0.5) - 0.53*math.Log(c.skills+20) + 1.8*c.chinese
+		1.86*c.name + 2.3*math.Log(c.pairs+0.5) - 1.38*math.Log(c.skills+100) + 1.8*c.chinese
 	return 1 / (1 + math.Exp(-odds))
 }

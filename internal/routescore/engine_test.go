@@ -1,13 +1,9 @@
 package routescore
 
 import (
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -123,37 +119,4 @@ func TestTheCatalogIsListedOnceWhereTheHostDidNot(t *testing.T) {
 	if got := fmt.Sprint(got, listed(true)); got != "[false true false] true" {
 		t.Errorf("got %s", got)
 	}
-}
-
-// BenchmarkPrompt routes over 341 made-up skills, beside a plain command. Both are recorded.
-func BenchmarkPrompt(b *testing.B) {
-	random := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 20, 8000)
-	text := func(length int) (words string) {
-		for range length {
-			words += fmt.Sprintf("w%d ", random.Uint64())
-		}
-		return words
-	}
-	scanned, old := newSession(b, nil), time.Now().Add(-time.Hour)
-	var skills []event.Skill
-	for i := range 341 {
-		skill := event.Skill{Name: fmt.Sprintf("skill-%d", i), Description: text(80), Dir: fmt.Sprintf("%s/.claude/skills/skill-%d", scanned.root, i)}
-		path, manual := filepath.Join(skill.Dir, "SKILL.md"), "---\ndescription: "+skill.Description+"\n---\n"+text(400)
-		if err := errors.Join(os.MkdirAll(skill.Dir, 0o755), os.WriteFile(path, []byte(manual), 0o644), os.Chtimes(path, old, old)); err != nil {
-			b.Fatal(err)
-		}
-		skills = append(skills, skill)
-	}
-	prompt := event.Event{Event: event.Prompt, Text: skills[7].Description[:120]}
-	run := func(name string, s *session, e event.Event) {
-		b.Run(name, func(b *testing.B) {
-			s.send(e)
-			for b.Loop() {
-				s.send(e)
-			}
-		})
-	}
-	run("command", scanned, event.Event{Event: event.ToolBefore, Tool: &event.Tool{Kind: event.KindShell, Command: "git status"}})
-	run("scanned", scanned, prompt)
-	run("given", newSession(b, skills), prompt)
 }
