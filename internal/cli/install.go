@@ -117,6 +117,9 @@ func install(c *cli.Context) error {
 			fmt.Fprintf(notes, "%s: %s %s\n", host.Name(), problem.What, problem.Cure)
 		}
 	}
+	if len(changed) > 0 && len(chosen) > 0 && !c.Bool("json") {
+		fmt.Fprintln(textOut(c), "Restart a host that is running. `skillgate doctor` then checks that the gates are live.")
+	}
 	return nil
 }
 

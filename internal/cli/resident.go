@@ -84,7 +84,7 @@ type residentReport struct {
 func (r residentReport) String() string {
 	switch {
 	case r.Running:
-		return fmt.Sprintf("running as process %d since %s, %d calls, on %s", r.PID, r.Started.Format(time.DateTime), r.Requests, r.Socket)
+		return fmt.Sprintf("running as process %d since %s on %s; calls answered: %d", r.PID, r.Started.Format(time.DateTime), r.Socket, r.Requests)
 	case r.Problem != "":
 		return "not used: " + r.Problem
 	}
