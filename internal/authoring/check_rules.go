@@ -26,6 +26,13 @@ func (c *checker) checkRules(ctx context.Context) {
 }
 
 func (c *checker) checkWhen(ctx context.Context, pointer string, when policy.When) {
+	for key, patterns := range map[string][]string{"/command": when.Command, "/read": when.Read, "/write": when.Write, "/tool": when.Tool} {
+		for _, pattern := range patterns {
+			if slip := slipIn(pattern, key != "/command"); slip != "" {
+				c.warnf(pointer+key, "%q is matched as it is typed, with %s", pattern, slip)
+			}
+		}
+	}
 	for _, pattern := range when.Command {
 		if strings.Contains(pattern, "*") || strings.HasPrefix(pattern, "^") {
 			c.warnf(pointer+"/command", "%q is matched word for word, not as a glob or a regular expression; further arguments match anyway", pattern)
@@ -44,6 +51,21 @@ func (c *checker) checkWhen(ctx context.Context, pointer string, when policy.Whe
 		}
 	}
 	c.checkTree(ctx, pointer+"/finish", when.Finish, "the rule cannot fire at a finish")
+}
+
+// slipIn names what typing or pasting has left in a pattern by mistake.
+func slipIn(pattern string, isGlob bool) string {
+	switch {
+	case strings.ContainsAny(pattern, "\u00a0\u200b\u3000\ufeff"):
+		return "a space that is not the plain one"
+	case !isGlob && strings.ContainsAny(pattern, "–—‘’“”"):
+		return "a word processor's dash or quote"
+	case isGlob && pattern != strings.TrimSpace(pattern):
+		return "the space at its edge"
+	case strings.Contains(pattern, ", ") || (isGlob && strings.Contains(pattern, ",") && !strings.Contains(pattern, "{")):
+		return "its comma; give each pattern as an entry of the list"
+	}
+	return ""
 }
 
 func (c *checker) whyNoPathMatches(pattern string) string {

@@ -107,8 +107,11 @@ func distance(a, b []rune) int {
 	return rows[len(a)][len(b)]
 }
 
-// inWords replaces a regular expression in a schema's message by what it stands for.
+// inWords rewords a schema's message where it shows a regular expression, or a number in quotes.
 func inWords(message string, root *shape) string {
+	if message == `value must be "1"` {
+		return "must be the number 1, without quotes"
+	}
 	quoted, is := strings.CutPrefix(message, "does not match pattern ")
 	if !is {
 		return message

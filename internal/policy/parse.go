@@ -97,6 +97,9 @@ func (r *reader) parseTree() {
 			var line, column int
 			_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column) // Without a place, the line stays 0.
 			_, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
+			if strings.HasPrefix(cause, `invalid literal: "`) && strings.Contains(cause, `\`) {
+				cause += `; write a backslash as \\, or use / in a path`
+			}
 			fail(line, fmt.Sprintf("not valid JSON at column %d: %s", column, cause))
 		}
 	}
