@@ -106,6 +106,10 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	}
 	if script := a.byRole[roleScript]; len(script) > 0 && !a.has(traitInline) && !script[0].dynamic {
 		c.Runs = programName(script[0].text)
+		// A pattern names a script from the folder, and agents like to spell the whole path out.
+		if rel, isBelow := paths.Rel(c.Cwd, script[0].text); isBelow && c.Cwd != "" && len(c.Operands) > a.subcommands {
+			c.Operands[a.subcommands] = rel
+		}
 	}
 	for _, assigned := range env {
 		c.Env = append(c.Env, assigned.name+"="+assigned.value.text)

@@ -15,7 +15,7 @@ _targets contains object.union(file, {"name": name}) if {
 
 # A formatter or a find on a folder, and git restoring what it tracks, create nothing that could be named.
 _sweeps(file) if {
-	file.recursive
+	true in object.filter(file, ["recursive", "isDir"])
 	not file.from
 }
 
