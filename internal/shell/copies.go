@@ -51,7 +51,7 @@ func (w *walker) recordDestinations(c *invocation, sources []source) {
 			}
 			isTree := from.file.Path != "" && !from.file.Dynamic && (from.name.text == "." || paths.IsDir(from.file.Path))
 			if c.has(traitMirrors) && isTree {
-				w.recordMirrored(c, target, sources)
+				w.recordMirrored(c, target, from.file.Path)
 			}
 			files := w.record(target, File{Seq: c.Seq, Op: OpWrite, From: from.file.Path, Recursive: isTree}, c.in)
 			if len(sources) == 1 && from.file.Path != "" {

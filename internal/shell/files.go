@@ -1,20 +1,16 @@
 package shell
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 const (
 	maxPathBytes = 4096
-	// maxGlobMatches bounds the paths that one word names. The rest are recorded as known only at run time.
-	maxGlobMatches = 2000
+	maxFiles     = 5 * MaxCalls
 )
 
 var opOfRole = []struct {
@@ -181,8 +177,6 @@ func entersLink(text string) bool {
 	return strings.HasSuffix(text, "/") || strings.HasSuffix(text, "/.")
 }
 
-const maxFiles = 5 * MaxCalls
-
 func isDevice(file string) bool {
 	base := strings.ToLower(path.Base(file))
 	return (strings.HasPrefix(file, "/dev/") && !strings.HasPrefix(file, "/dev/shm/")) || base == "nul" || base == "$null"
@@ -222,55 +216,4 @@ func (w *walker) folder(argument word, at *scope) string {
 		return files[0].Path
 	}
 	return ""
-}
-
-// expandGlobs replaces each pattern by the paths that match it. As in the shell, one that matches nothing stays.
-func (w *walker) expandGlobs(words []word, at *scope) (out []word) {
-	for _, argument := range words {
-		matches := matchGlob(argument.glob, at)
-		for _, match := range matches[:min(len(matches), maxGlobMatches)] {
-			out = append(out, word{text: match})
-		}
-		if len(matches) == 0 || len(matches) > maxGlobMatches {
-			out = append(out, word{text: argument.text, dynamic: argument.dynamic || len(matches) > 0, origin: argument.origin})
-		}
-	}
-	return out
-}
-
-// matchGlob goes one segment at a time, so that its cost is bounded by the folders that the pattern names.
-func matchGlob(pattern string, at *scope) []string {
-	cwd := at.cwd
-	if pattern == "" || (cwd == "" && !paths.IsAbs(pattern)) {
-		return nil
-	}
-	matches := []string{""}
-	for i, segment := range strings.Split(pattern, "/") {
-		var next []string
-		for _, prefix := range matches[:min(len(matches), maxGlobMatches+1)] {
-			if i > 0 {
-				prefix += "/"
-			}
-			next = append(next, matchSegment(prefix, segment, at)...)
-		}
-		matches = next
-	}
-	return slices.DeleteFunc(matches, func(match string) bool { return !paths.Exists(paths.Join(cwd, match)) })
-}
-
-func matchSegment(prefix, segment string, at *scope) (matches []string) {
-	if !strings.ContainsAny(segment, "*?[") {
-		return []string{prefix + unescape(segment, `\*?[{`)}
-	}
-	folder := paths.Join(at.cwd, prefix)
-	if !paths.IsDir(folder) {
-		return nil
-	}
-	entries, _ := os.ReadDir(folder) // What cannot be listed matches nothing, as in the shell.
-	for _, entry := range entries {
-		if name := entry.Name(); (name[0] != '.' || segment[0] == '.' || at.powerShell || at.dotglob) && doublestar.MatchUnvalidated(segment, name) {
-			matches = append(matches, prefix+name)
-		}
-	}
-	return matches
 }

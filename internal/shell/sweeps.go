@@ -11,18 +11,16 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
-// recordMirrored notes what a mirror may delete from a folder: all but its exclusions, and the hidden entries that a source has too.
-func (w *walker) recordMirrored(c *invocation, target word, sources []source) {
+// recordMirrored notes what a mirror may delete from a folder: all but its exclusions, and the hidden entries that its source has too.
+func (w *walker) recordMirrored(c *invocation, target word, from string) {
 	var filter []string
 	if !slices.Contains(c.Flags, "--delete-excluded") {
 		filter = sparing(c.byRole[roleExclude])
 	}
-	for _, from := range sources {
-		entries, _ := os.ReadDir(from.file.Path) // A source that cannot be listed spares nothing.
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), ".") {
-				filter = append(filter, "-path", "./"+entry.Name(), "-prune", "-o")
-			}
+	entries, _ := os.ReadDir(from) // A source that cannot be listed spares nothing.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			filter = append(filter, "-path", "./"+entry.Name(), "-prune", "-o")
 		}
 	}
 	w.recordSweep(c, target, filter)
