@@ -67,7 +67,7 @@ func privacyEvents() []event.Event {
 		{"python -c 'import os; token = \"Zq9xInInlineCode\"'"}, {"python train.py --token Zq9xInDeniedAction"}, {"python train.py", "wandb api_key=Zq9xInReceipt"},
 		{"aws configure set aws_secret_access_key Zq9x7UtnFEMI/K7MDENG/bPxRfiCY3XAMPLeK3y"}, {"echo Zq9xPiped | docker login -u me --password-stdin"},
 		{`curl -d "{\"password\": \"Zq9xInJSON\"}" https://example.com`}, {"SECRET_KEY_BASE=Zq9xInALongerName rails s"},
-		{"git push https://me:Zq9xInPush@example.com/r"},
+		{"P=Zq9xInAPlainVariable; psql --password $P"}, {"git push https://me:Zq9xInPush@example.com/r"},
 	} {
 		call(event.Tool{Kind: event.KindShell, Name: "bash", Command: c[0]}, c[1])
 	}

@@ -31,7 +31,13 @@ type Redactor struct {
 
 // Learn remembers the secrets in text.
 func (r *Redactor) Learn(text string) {
-	for _, at := range append(find(text), findRandom(text)...) {
+	r.learn(text, append(find(text), findRandom(text)...))
+	filled := expanded(text)
+	r.learn(filled, find(filled))
+}
+
+func (r *Redactor) learn(text string, secrets []span) {
+	for _, at := range secrets {
 		if r.strong == nil {
 			r.strong, r.weak = map[string]bool{}, map[string]bool{}
 		}

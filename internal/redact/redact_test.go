@@ -103,6 +103,15 @@ func TestALearntSecretGoesWhereItStandsAlone(t *testing.T) {
 	}
 }
 
+func TestAVariableIsASecretByItsUse(t *testing.T) {
+	const line = `P='s3cr3t'; U=admin-2; mysql -u $U -p"${P}"`
+	var r Redactor
+	r.Learn(line)
+	if got := r.Text(line); got != strings.Replace(line, "s3cr3t", Mark, 1) {
+		t.Error(got)
+	}
+}
+
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{"", `a"b\`, "password=\"x\\\" y\"", "token=\x00\xff", "<&> \u2028 ghp_" + filler} {
 		f.Add(seed)
