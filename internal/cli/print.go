@@ -16,7 +16,7 @@ func textOut(c *cli.Context) io.Writer { return terminal.SafeWriter(c.App.Writer
 
 // printJSON prints a value on one line.
 func printJSON(c *cli.Context, value any) error {
-	encoder := json.NewEncoder(c.App.Writer)
+	encoder := json.NewEncoder(textOut(c))
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
