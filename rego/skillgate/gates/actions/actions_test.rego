@@ -81,6 +81,12 @@ test_an_action_reserves_and_is_on_disk_before_it_runs if {
 	{need.kind | some need in actions.needs} == {"file", "quote", "stat"} with input as _fit({})
 }
 
+test_outputs_are_stamped_before_the_run if {
+	stat := t.fact({"kind": "stat", "path": "model"}, {"bytes": 1, "modifiedAt": "old"})
+	updates := actions.updates with input as _fit({"facts": array.concat(_sound, [stat])})
+	[update.value.outputs | some update in updates; update.section == "actions"] == [_note.outputs]
+}
+
 test_provenance_warnings[name] if {
 	sound := {"version": "1", "inputs": [{"path": "rows", "sha256": crypto.sha256("")}]}
 	some name, [fields, want] in {

@@ -154,6 +154,11 @@ test_obstacles[want] if {
 	[update.value.obstacle | some update in rules.updates] == [want] with input as t.before("", object.union(_tested, _line(calls)))
 }
 
+test_an_echo_of_the_expected_output_is_an_obstacle if {
+	given := object.union(_layer([_passed], object.union(_proof, {"outputIncludes": "green"})), _line([["make check", {}], ["echo green", {}]]))
+	[contains(update.value.obstacle, "another call") | some update in rules.updates] == [true] with input as t.before("", given)
+}
+
 _note := {"key": "k", "checkout": "/p", "obstacle": "", "decisive": true, "recordsItself": false, "policy": "v1", "tree": ["t1"]}
 
 _result(layer, note, fields) := t.after({"project:checks": {_name: object.union(_note, note)}}, object.union_n([
