@@ -18,4 +18,3 @@ rules:
         - data.skillgate.gates.*.*
         - data.skillgate.lib.*.*
         - data.skillgate.lib.host.phrases.*
-        - data.skillgate.lib.host.phrases.*.*

@@ -3,7 +3,6 @@ package core
 import (
 	"encoding/json"
 	"os"
-	"path"
 	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/checkout"
@@ -133,7 +132,7 @@ func locate(access shell.File, finder *checkout.Finder) input.File {
 	stat := os.Stat
 	if takesAway := access.Op == shell.OpDelete || access.Op == shell.OpMove || access.Op == shell.OpTrash; takesAway {
 		// Removing a link leaves its target alone.
-		file.Real, stat = paths.Join(paths.Real(paths.Dir(file.Path)), path.Base(file.Path)), os.Lstat
+		file.Real, stat = paths.RealEntry(file.Path), os.Lstat
 	} else {
 		file.Real = paths.Real(file.Path)
 	}

@@ -11,13 +11,15 @@ import (
 
 // These features look a call up in the index of a layer's policy.
 
+// registered looks for an action, or for an action's check anywhere in the line.
 func (s *subject) registered(string) bool {
 	if s.Shell == nil {
 		return false
 	}
 	index := &s.layer.Policy.Index
 	_, isAction := index.Actions[s.Tool.Command]
-	return isAction || index.Assertions[s.Tool.Command] != nil
+	return isAction || index.Assertions[s.Tool.Command] != nil ||
+		s.anyCall(func(call *shell.Call) bool { return index.Assertions[call.Text] != nil })
 }
 
 func (s *subject) protected(string) bool {

@@ -11,6 +11,14 @@ const maxLinkHops = 40
 // Real follows the symbolic links in p, including a last one whose target does not exist yet.
 func Real(p string) string { return follow(p, maxLinkHops) }
 
+// RealEntry is Real that leaves a last link as it is.
+func RealEntry(p string) string {
+	if Dir(p) == p {
+		return p
+	}
+	return Join(Real(Dir(p)), path.Base(p))
+}
+
 func follow(p string, hops int) string {
 	if resolved, err := filepath.EvalSymlinks(p); err == nil {
 		return Clean(resolved)

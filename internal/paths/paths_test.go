@@ -50,6 +50,11 @@ func TestRealFollowsDanglingLinksAndEndsOnALoop(t *testing.T) {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}
+	for path, want := range map[string]string{dir + "/here/dangling": dir + "/dangling", "/": "/", "C:/": "C:/"} {
+		if got := RealEntry(path); got != want {
+			t.Errorf("the entry %s: got %s", path, got)
+		}
+	}
 	if got := Real(dir + "/a/x"); Dir(Dir(got)) != dir {
 		t.Errorf("a loop gives %s", got)
 	}

@@ -140,3 +140,13 @@ test_receipts[name] if {
 	receipt := t.records(actions.updates, "compliance-result")[0] with input as given
 	[receipt.receiptError, receipt.receiptComplete, receipt.wallMs] == [problem, problem == null, 10000]
 }
+
+test_a_check_that_cannot_count_is_reported_twice if {
+	piped := _before("smoke | tail", {}, {"shell": {"calls": [t.call(1, "smoke"), t.call(2, "tail")]}})
+	some note in actions.updates with input as piped
+	result := t.after({"actions": {note.key: note.value}}, _layer(_action))
+	some notice in actions.context with input as result
+	some miss in actions.updates with input as result
+	later := object.union(_fit({"evidence": {"session": {"missed": {miss.key: miss.value}}}}), {"layer": {"digest": "v2"}})
+	t.says(actions.findings, notice) with input as later
+}

@@ -8,8 +8,9 @@ import data.skillgate.lib.text
 findings contains finding.deny("action.proof", reason, fix) if {
 	some assertion in _action.assertions
 	not _proved(assertion)
-	reason := sprintf("This action needs `%s` to have passed, printing \"%s\", and %s.", [
+	reason := sprintf("This action needs `%s` to have passed, printing \"%s\", and %s.%s", [
 		assertion.command, assertion.outputIncludes, _lack(assertion),
+		concat("", [concat("", [" ", miss]) | miss := input.evidence.session.missed[_miss_key(assertion.command)]]),
 	])
 	fix := sprintf("Run exactly `%s` in the project root, as a call of its own, then send this command again.", [assertion.command])
 }
