@@ -16,5 +16,6 @@ rules:
       level: error
       except-paths:
         - data.skillgate.gates.*.*
+        - data.skillgate.gates.*.route.expects
         - data.skillgate.lib.*.*
         - data.skillgate.lib.host.phrases.*

@@ -57,25 +57,28 @@ func measureHook(l *lab) []row {
 		return &series{every: every, work: func() time.Duration { return p.spawn(p.payload("s", "PreToolUse", bash("git status")), "", command...) }}
 	}
 	empty, fast := p.emptyProgram(), through(1, p.program("skillgate-hook"), "claude")
-	slow, other := through(100, p.program("skillgate"), "hook", "claude"), through(100, rivalHook...)
-	after := &series{every: 10, work: func() time.Duration { return p.hook("s", "PostToolUse", bash("git status")+succeeded, "") }}
-	write := &series{every: 10, work: func() time.Duration { return p.hook("s", "PreToolUse", p.writeTool(), "") }}
-	denied := &series{every: 10, work: func() time.Duration { return p.hook("s", "PreToolUse", bash("rm -rf .git"), denial) }}
-	sideBySide(3000, empty, fast, slow, other, after, write, denied)
-	first := &series{work: func() time.Duration { p.stopEngine(); return fast.work() }}
+	sideBySide(3000, empty, fast)
+	// The others have rounds of their own: whatever follows a large process is slow, and would make up the p99.
+	beside, usual := p.emptyProgram(), through(1, p.program("skillgate-hook"), "claude")
+	slow, other := through(10, p.program("skillgate"), "hook", "claude"), through(10, rivalHook...)
+	after := &series{work: func() time.Duration { return p.hook("s", "PostToolUse", bash("git status")+succeeded, "") }}
+	write := &series{work: func() time.Duration { return p.hook("s", "PreToolUse", p.writeTool(), "") }}
+	denied := &series{work: func() time.Duration { return p.hook("s", "PreToolUse", bash("rm -rf .git"), denial) }}
+	sideBySide(500, beside, usual, slow, other, after, write, denied)
+	first := &series{work: func() time.Duration { p.stopEngine(); return usual.work() }}
 	sideBySide(10, first)
 	const emptyName, leastGain = "an empty Go program", 25
-	gain := float64(other.median()) / float64(fast.median())
+	gain := float64(other.median()) / float64(usual.median())
 	return []row{
 		atMost(3, "`skillgate-hook claude`, `git status`, starter policy: median", fast.median(), empty.median(), emptyName),
 		atMost(2, "the same: p99", fast.percentile(99), fast.median(), "its median"),
 		{"the same, against " + rival, fmt.Sprintf("%.0f× faster (%s)", gain, ms(other.median())), fmt.Sprintf("at least %d×", leastGain), gain >= leastGain},
 		ratio("an empty Go program: p99", empty.percentile(99), empty.median(), "its median"),
-		ratio("`skillgate-hook` after that call", after.median(), empty.median(), emptyName),
-		ratio("`skillgate-hook` before a file is written", write.median(), empty.median(), emptyName),
-		ratio("`skillgate-hook` denying `rm -rf .git`", denied.median(), empty.median(), emptyName),
-		ratio("`skillgate-hook`, `git status`, when it has to start the engine", first.median(), empty.median(), emptyName),
-		ratio("`skillgate hook`, `git status`, without a resident engine", slow.median(), empty.median(), emptyName),
+		ratio("`skillgate-hook` after that call", after.median(), beside.median(), emptyName),
+		ratio("`skillgate-hook` before a file is written", write.median(), beside.median(), emptyName),
+		ratio("`skillgate-hook` denying `rm -rf .git`", denied.median(), beside.median(), emptyName),
+		ratio("`skillgate-hook`, `git status`, when it has to start the engine", first.median(), beside.median(), emptyName),
+		ratio("`skillgate hook`, `git status`, without a resident engine", slow.median(), beside.median(), emptyName),
 	}
 }
 

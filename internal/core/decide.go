@@ -75,25 +75,35 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 }
 
 func (d *decision) evaluate(ctx context.Context) (*input.Output, error) {
-	d.in.Facts = d.facts.Expected(ctx)
+	d.in.Facts = []input.Fact{}
+	evaluation := d.bundle.Start(d.in, d.inForce)
+	needs := evaluation.Expected()
 	for round := 0; ; round++ {
-		out, err := d.bundle.Evaluate(ctx, d.in, d.inForce)
+		if err := d.fill(ctx, needs); err != nil {
+			return nil, err
+		}
+		out, err := evaluation.Round(ctx)
 		if err != nil || len(out.Needs) == 0 {
 			return out, errors.Join(err, ctx.Err())
 		}
-		if round == maxRounds {
-			return nil, fmt.Errorf("a rule still needs %s after %d rounds of facts", out.Needs[0], maxRounds)
-		}
-		filled := map[string]bool{}
-		for _, need := range out.Needs {
-			if filled[string(need)] {
-				continue
-			}
-			fact, err := d.facts.Fill(ctx, need)
-			if err != nil {
-				return nil, err
-			}
-			filled[string(need)], d.in.Facts = true, append(d.in.Facts, fact)
+		if needs = out.Needs; round == maxRounds {
+			return nil, fmt.Errorf("a rule still needs %s after %d rounds of facts", needs[0], maxRounds)
 		}
 	}
+}
+
+// fill answers each need once, though several passes may raise it.
+func (d *decision) fill(ctx context.Context, needs []json.RawMessage) error {
+	filled := map[string]bool{}
+	for _, need := range needs {
+		if filled[string(need)] {
+			continue
+		}
+		fact, err := d.facts.Fill(ctx, need)
+		if err != nil {
+			return err
+		}
+		filled[string(need)], d.in.Facts = true, append(d.in.Facts, fact)
+	}
+	return nil
 }

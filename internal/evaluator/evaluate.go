@@ -3,6 +3,7 @@ package evaluator
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,52 +20,33 @@ type Layers map[string]*Layer
 // Evaluate runs the built-in gates and then each layer's, and adds up what they give.
 // It is a pure function of the bundle, the input and the layers.
 func (b *Bundle) Evaluate(ctx context.Context, in *input.Input, layers Layers) (*input.Output, error) {
-	total := &input.Output{Findings: []event.Finding{}}
-	passes, gates := b.plan(in, layers)
-	if len(passes) == 0 {
-		return total, nil
-	}
-	common, err := commonInput(in, layers)
-	if err != nil {
-		return nil, err
-	}
-	for _, pass := range passes {
-		own := common
-		if pass.layer != nil {
-			own = with(common, ast.Item(ast.InternedTerm("policy"), pass.layer.term),
-				ast.Item(ast.InternedTerm("layer"), common.Get(ast.InternedTerm("layers")).Get(ast.InternedTerm(pass.position))))
-			if own, err = pass.layer.custom.add(ctx, own); err != nil {
-				return nil, fmt.Errorf("the %s layer's Rego: %w", in.Layers[pass.position].Name, err)
-			}
-		}
-		if len(pass.gates) == 0 && own.Get(customKey) == nil {
-			continue
-		}
-		q, err := b.gateQuery(gates)
-		if err == nil {
-			err = runGates(ctx, q, pass.gates, own, total)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	slices.SortStableFunc(total.Findings, func(a, b event.Finding) int {
-		return cmp.Or(event.Strictness(b.Effect)-event.Strictness(a.Effect), strings.Compare(a.Rule, b.Rule))
-	})
-	return total, nil
+	return b.Start(in, layers).Round(ctx)
 }
 
-// pass is one evaluation: of the built-in gates, or for the layer at a position of the input.
+// Evaluation is Evaluate in rounds, between which the input only gains facts.
+type Evaluation struct {
+	bundle *Bundle
+	in     *input.Input
+	layers Layers
+	passes []pass
+	// gates are those of all passes.
+	gates []string
+}
+
+// pass is one run of Rego: for the built-in gates, or for the layer at a position of the input.
 type pass struct {
 	gates    []string
 	layer    *Layer
 	position int
+	// out is the last round's. Once it has no needs, further facts cannot change it.
+	out *input.Output
 }
 
-// plan gives the passes that have anything to evaluate, and the gates of them all.
-func (b *Bundle) plan(in *input.Input, layers Layers) (passes []pass, all []string) {
-	if all = b.reachable(in, layers, nil); len(all) > 0 {
-		passes = []pass{{gates: all}}
+// Start plans the passes that have anything to evaluate.
+func (b *Bundle) Start(in *input.Input, layers Layers) *Evaluation {
+	e := &Evaluation{bundle: b, in: in, layers: layers, gates: b.reachable(in, layers, nil)}
+	if len(e.gates) > 0 {
+		e.passes = []pass{{gates: e.gates}}
 	}
 	for i, state := range in.Layers {
 		layer := layers[state.Name]
@@ -72,10 +54,72 @@ func (b *Bundle) plan(in *input.Input, layers Layers) (passes []pass, all []stri
 			continue
 		}
 		if gates := b.reachable(in, layers, &state); len(gates) > 0 || layer.custom != nil {
-			passes, all = append(passes, pass{gates, layer, i}), slices.Concat(all, gates)
+			e.passes, e.gates = append(e.passes, pass{gates: gates, layer: layer, position: i}), slices.Concat(e.gates, gates)
 		}
 	}
-	return passes, all
+	return e
+}
+
+// Expected gives the needs that its gates nearly always raise. Filling them first saves a round.
+func (e *Evaluation) Expected() (needs []json.RawMessage) {
+	for _, r := range e.bundle.routes {
+		if slices.Contains(e.gates, r.gate) && !isOff(e.in) {
+			needs = append(needs, r.Expects...)
+		}
+	}
+	return needs
+}
+
+// Round gives the output for the facts that the input has now.
+func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
+	total := &input.Output{Findings: []event.Finding{}}
+	if len(e.passes) == 0 {
+		return total, nil
+	}
+	common, err := commonInput(e.in, e.layers)
+	if err != nil {
+		return nil, err
+	}
+	for i := range e.passes {
+		p := &e.passes[i]
+		if p.out == nil || len(p.out.Needs) > 0 {
+			if p.out, err = e.run(ctx, p, common); err != nil {
+				return nil, err
+			}
+		}
+		total.Needs = append(total.Needs, p.out.Needs...)
+		total.Findings = append(total.Findings, p.out.Findings...)
+		total.Updates = append(total.Updates, p.out.Updates...)
+		total.Context = append(total.Context, p.out.Context...)
+		total.Skills = append(total.Skills, p.out.Skills...)
+	}
+	slices.SortStableFunc(total.Findings, func(a, b event.Finding) int {
+		return cmp.Or(event.Strictness(b.Effect)-event.Strictness(a.Effect), strings.Compare(a.Rule, b.Rule))
+	})
+	return total, nil
+}
+
+func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *input.Output, err error) {
+	if p.layer != nil {
+		in = with(in, ast.Item(ast.InternedTerm("policy"), p.layer.term),
+			ast.Item(ast.InternedTerm("layer"), in.Get(ast.InternedTerm("layers")).Get(ast.InternedTerm(p.position))))
+		if in, err = p.layer.custom.add(ctx, in); err != nil {
+			return nil, fmt.Errorf("the %s layer's Rego: %w", e.in.Layers[p.position].Name, err)
+		}
+	}
+	out = &input.Output{}
+	if len(p.gates) == 0 && in.Get(customKey) == nil {
+		return out, nil
+	}
+	q, err := e.bundle.gateQuery(e.gates)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]*ast.Term, len(p.gates))
+	for i, gate := range p.gates {
+		names[i] = ast.InternedTerm(gate)
+	}
+	return out, q.eval(ctx, with(in, ast.Item(ast.InternedTerm("gates"), ast.ArrayTerm(names...))), out)
 }
 
 // commonInput splices in the policies, which were converted when they were compiled.
@@ -97,23 +141,6 @@ func commonInput(in *input.Input, layers Layers) (ast.Object, error) {
 func with(object ast.Object, items ...[2]*ast.Term) ast.Object {
 	object.Foreach(func(key, value *ast.Term) { items = append(items, ast.Item(key, value)) })
 	return ast.NewObject(items...)
-}
-
-func runGates(ctx context.Context, q *query, gates []string, in ast.Object, total *input.Output) error {
-	names := make([]*ast.Term, len(gates))
-	for i, gate := range gates {
-		names[i] = ast.InternedTerm(gate)
-	}
-	var out input.Output
-	if err := q.eval(ctx, with(in, ast.Item(ast.InternedTerm("gates"), ast.ArrayTerm(names...))), &out); err != nil {
-		return err
-	}
-	total.Needs = append(total.Needs, out.Needs...)
-	total.Findings = append(total.Findings, out.Findings...)
-	total.Updates = append(total.Updates, out.Updates...)
-	total.Context = append(total.Context, out.Context...)
-	total.Skills = append(total.Skills, out.Skills...)
-	return nil
 }
 
 // Decision is the decision that an output amounts to.

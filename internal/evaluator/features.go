@@ -25,6 +25,7 @@ type subject struct {
 var features = map[string]func(s *subject, argument string) bool{
 	"noTool": func(s *subject, _ string) bool { return s.Tool == nil },
 	"tool":   func(s *subject, kind string) bool { return s.Tool != nil && string(s.Tool.Kind) == kind },
+	"byUser": func(s *subject, _ string) bool { return s.Source == event.SourceUser },
 	"subAgent": func(s *subject, _ string) bool {
 		return s.Agent != nil || (s.Tool != nil && s.Tool.Kind == event.KindAgent)
 	},

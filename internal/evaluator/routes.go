@@ -20,6 +20,8 @@ type route struct {
 	Sections []string `json:"sections"`
 	// When, if set, names features of an input, as "writes" or "noted:help". Without any of them the gate would give nothing.
 	When []string `json:"when"`
+	// Expects are needs that the gate raises on nearly every input that reaches it.
+	Expects []json.RawMessage `json:"expects"`
 }
 
 // gateTable is what routing reads of a data.json.
@@ -52,6 +54,10 @@ func (b *Bundle) readRoutes() error {
 	return nil
 }
 
+func isOff(in *input.Input) bool {
+	return in.Settings.Off != "" || in.Evidence.Session["switches"]["off"] != nil
+}
+
 // reachable lists the gates to evaluate for a layer, or the built-in ones when state is nil.
 func (b *Bundle) reachable(in *input.Input, layers Layers, state *input.Layer) (gates []string) {
 	s := &subject{Input: in, bundle: b, layers: layers}
@@ -63,7 +69,7 @@ func (b *Bundle) reachable(in *input.Input, layers Layers, state *input.Layer) (
 		specific += "/" + string(in.Tool.Kind)
 	}
 	// While the gates are off, each event that they would have seen is recorded as such.
-	off := in.Settings.Off != "" || in.Evidence.Session["switches"]["off"] != nil
+	off := isOff(in)
 	for _, r := range b.routes {
 		inScope := len(r.Sections) == 0
 		if s.layer != nil {

@@ -45,16 +45,6 @@ type guardedFact struct {
 	StateReads []int `json:"stateReads"`
 }
 
-// Expected answers the needs that every write raises, which saves that decision a round.
-func (s *Source) Expected(ctx context.Context) []input.Fact {
-	if len(s.Input.Writes) > 0 {
-		if fact, err := s.Fill(ctx, []byte(`{"kind":"guarded"}`)); err == nil {
-			return []input.Fact{fact}
-		}
-	}
-	return []input.Fact{}
-}
-
 func findGuarded(ctx context.Context, s *Source, _ struct{}) (guardedFact, error) {
 	fact, places := guardedFact{[]touch{}, []int{}}, s.guardedPlaces()
 	for i, file := range s.Input.Writes {

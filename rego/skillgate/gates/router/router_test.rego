@@ -5,7 +5,7 @@ import data.skillgate.testing_test as t
 
 _match(name, fit, score) := {"name": name, "fit": fit, "score": score, "coverage": 1, "words": [name]}
 
-_ranking(fields) := t.fact({"kind": "ranking", "limit": 8, "names": ["scientific-writing"]}, object.union(
+_ranking(fields) := t.fact(router.route.expects[0], object.union(
 	{
 		"matches": [_match("a", 1, 0.9), _match("b", 0.8, 0.8), _match("c", 0.6, 0.1), _match("d", 0.55, 0.1), _match("e", 0.2, 0.9)],
 		"installed": {},
