@@ -70,6 +70,20 @@ func (f Folder) Skips(path string, isDir bool) (bool, error) {
 	if !f.ignored && !f.patterns.matches(path, isDir) {
 		return false, nil
 	}
+	return f.Untracked(path)
+}
+
+// HasIndex reports whether the folder is in a repository that tracks anything.
+func (f Folder) HasIndex() bool {
+	if f.tracked == nil {
+		return false
+	}
+	tracked, _ := f.tracked() // A damaged index lists nothing.
+	return len(tracked) > 0
+}
+
+// Untracked reports whether an entry of the folder neither is nor holds a tracked file.
+func (f Folder) Untracked(path string) (bool, error) {
 	if f.tracked == nil {
 		return true, nil
 	}

@@ -61,6 +61,8 @@ type Call struct {
 	Text string `json:"text"`
 	// Env is the assignments before the call.
 	Env []string `json:"env,omitempty"`
+	// AfterExport says that an earlier part of the line may have changed its environment.
+	AfterExport bool `json:"afterExport,omitempty"`
 	// Cwd is empty when only known at run time.
 	Cwd string `json:"cwd"`
 	// Script is the local script that holds the call.

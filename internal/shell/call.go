@@ -54,6 +54,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	}
 	defer w.leave()
 	c := w.describe(words, env, at)
+	c.AfterExport = at.exported
 	w.calls = append(w.calls, c.Call)
 	var implied []*Call
 	switch {

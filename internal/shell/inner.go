@@ -58,7 +58,7 @@ func (c *invocation) newShell() *scope {
 	}
 	for _, assigned := range c.env {
 		inner.set(assigned.name, assigned.value)
-		inner.alter("setting " + assigned.name)
+		inner.alterEnvironment("setting " + assigned.name)
 	}
 	return inner
 }

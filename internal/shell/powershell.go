@@ -114,7 +114,7 @@ func splitAssignment(tokens []powerShellToken) (target string, value []powerShel
 
 func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scope) {
 	if strings.HasPrefix(name, "env:") {
-		at.alter("setting $" + name)
+		at.alterEnvironment("setting $" + name)
 	}
 	if len(value) == 1 && strings.ContainsAny(value[0].source[:1], `$'"@(`) && len(value[0].text) <= maxVariableBytes {
 		at.set(name, value[0].word)

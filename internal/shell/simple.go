@@ -70,7 +70,7 @@ const maxVariableBytes = 64 << 10
 
 func (b *bashWalker) declare(c *syntax.DeclClause, at *scope) {
 	if c.Variant.Value != "local" {
-		at.alter(c.Variant.Value)
+		at.alterEnvironment(c.Variant.Value)
 	}
 	for _, assign := range c.Args {
 		switch {

@@ -23,6 +23,8 @@ type state struct {
 	pipefail, errexit, dotglob bool
 	// altered says what changed the meaning of later commands, such as an export.
 	altered string
+	// exported says that later commands may see a variable that the line has set.
+	exported bool
 }
 
 type function struct {
@@ -73,10 +75,15 @@ func (s *state) alter(by string) {
 	}
 }
 
+func (s *state) alterEnvironment(by string) {
+	s.alter(by)
+	s.exported = true
+}
+
 // assigned notes an assignment. A name with a capital may be exported already, and then programs see the new value.
 func (s *state) assigned(name string) {
 	if name != strings.ToLower(name) {
-		s.alter("setting " + name)
+		s.alterEnvironment("setting " + name)
 	}
 }
 
@@ -84,7 +91,7 @@ func (s *state) assigned(name string) {
 func (s *state) merge(other *state) {
 	s.cwdUnsure = s.cwdUnsure || other.cwdUnsure || s.cwd != other.cwd
 	s.pipefail = s.pipefail && other.pipefail
-	s.errexit, s.dotglob = s.errexit || other.errexit, s.dotglob || other.dotglob
+	s.errexit, s.dotglob, s.exported = s.errexit || other.errexit, s.dotglob || other.dotglob, s.exported || other.exported
 	s.alter(other.altered)
 	for name, f := range other.functions {
 		if s.functions[name] == nil {

@@ -26,7 +26,7 @@ func (w *walker) recordMirrored(c *invocation, target word, from string) {
 	w.recordSweep(c, target, filter)
 }
 
-// recordCleaned notes what git clean may delete. At the top of a project, where most is tracked, that is only what git ignores.
+// recordCleaned notes what git clean may delete. At the top of a project, where most is tracked, that is only the entries that go whole.
 func (w *walker) recordCleaned(c *invocation) {
 	if c.row.rest != roleClean {
 		return
@@ -44,28 +44,35 @@ func (w *walker) recordCleaned(c *invocation) {
 		}
 		if folder == "" || folder != top || folder == w.expandTilde("~", c.in) {
 			w.recordSweep(c, target, filter)
-		} else if c.has(traitIgnored) {
-			for _, ignored := range ignoredIn(folder, c.byRole[roleExclude]) {
-				w.recordSweep(c, word{text: ignored}, filter)
-			}
+			continue
+		}
+		for _, entry := range c.cleanedAt(folder) {
+			w.recordSweep(c, word{text: entry}, filter)
 		}
 	}
 }
 
-func ignoredIn(top string, spared []word) (ignored []string) {
+func (c *invocation) cleanedAt(top string) (cleaned []string) {
 	rules := gitignore.Repository(top)
 	entries, _ := os.ReadDir(top) // What cannot be listed cannot be cleaned either.
 	for _, entry := range entries {
 		file := paths.Join(top, entry.Name())
-		isSpared := slices.ContainsFunc(spared, func(pattern word) bool {
+		isSpared := slices.ContainsFunc(c.byRole[roleExclude], func(pattern word) bool {
 			matches, _ := path.Match(excludedName(pattern), entry.Name()) // A bad pattern spares nothing.
 			return matches
 		})
-		if skips, _ := rules.Skips(file, entry.IsDir()); skips && !isSpared && entry.Name() != ".git" { // With a damaged index git refuses.
-			ignored = append(ignored, file)
+		// With a damaged index git refuses.
+		goes, _ := rules.Skips(file, entry.IsDir())
+		if goes {
+			goes = c.has(traitIgnored)
+		} else if rules.HasIndex() && !slices.Contains(c.Flags, "-X") && (!entry.IsDir() || slices.Contains(c.Flags, "-d")) {
+			goes, _ = rules.Untracked(file)
+		}
+		if goes && !isSpared && entry.Name() != ".git" {
+			cleaned = append(cleaned, file)
 		}
 	}
-	return ignored
+	return cleaned
 }
 
 func (w *walker) recordSweep(c *invocation, target word, filter []string) {

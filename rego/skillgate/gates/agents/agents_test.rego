@@ -67,7 +67,7 @@ test_every_call_must_be_listed if {
 	allowing({"calls": [call(3, "git log", {})], "wrappers": [call(1, "time bash", {}), call(2, "bash -c x", {})]}) == set()
 	allowing({"calls": [call(1, "git log", {}), call(2, "make", {})]}) == denied
 	allowing({"calls": [call(1, "git log", {"env": ["PAGER=x"]})]}) == denied
-	allowing({"calls": [call(1, "git log", {"obstacle": "export comes before it"})]}) == denied
+	allowing({"calls": [call(1, "git log", {"afterExport": true})]}) == denied
 	allowing({"calls": [], "unparsed": "open quote"}) == denied
 }
 

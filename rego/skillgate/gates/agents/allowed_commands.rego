@@ -9,11 +9,10 @@ _unlisted_in_command contains sprintf("`%s`", [text.short(line)]) if some line i
 
 _unlisted_in_command contains "a command that does not parse" if input.shell.unparsed
 
-# An assignment is no call, so it shows only in the obstacle of the next one. agents-more.toml pins each of these words.
 _unlisted_in_command contains "setting an environment variable before a call" if {
 	some call in match.calls
 	not call.script
-	regex.match(`^(setting|export|declare|typeset|readonly) `, call.obstacle)
+	call.afterExport
 }
 
 _unlisted_in_command contains sprintf("a redirect to %s", [file.path]) if {
