@@ -25,7 +25,7 @@ func (b *backend) Write(ctx context.Context, _ bool, work func(store.Querier) er
 		if err = work(tx); err == nil {
 			err = tx.commit()
 		}
-		if sqlState(err) == deadlockDetected {
+		if sqlState(err) == deadlockDetected || isUnlinkedRow(err) {
 			return store.ErrConflict
 		}
 		return err

@@ -17,6 +17,7 @@ var errSilent = errors.New("the database did not answer in time")
 // PostgreSQL's error codes, and the prefixes of their classes.
 const (
 	deadlockDetected  = "40P01"
+	nullNotAllowed    = "23502"
 	undefinedTable    = "42P01"
 	duplicateTable    = "42P07"
 	noPrivilege       = "42501"
@@ -33,6 +34,12 @@ func sqlState(err error) string {
 		return failure.Code
 	}
 	return ""
+}
+
+// isUnlinkedRow reports that a ledger row was refused because its session's chain has moved on.
+func isUnlinkedRow(err error) bool {
+	failure, is := errors.AsType[*pgconn.PgError](err)
+	return is && failure.Code == nullNotAllowed && failure.ColumnName == "previous"
 }
 
 func isFailedConnect(err error) bool {

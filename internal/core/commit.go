@@ -23,6 +23,7 @@ func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Upd
 	return d.store.Commit(ctx, store.Commit{
 		Row:     d.row(outcome, redactor),
 		Version: d.evidence.version,
+		Head:    d.evidence.head,
 		Changes: d.evidence.changes(redactor),
 		Blobs:   slices.Concat(d.blobs, d.facts.Blobs),
 		Durable: slices.ContainsFunc(all, func(update input.Update) bool { return update.Durable }),

@@ -20,6 +20,7 @@ type documents struct {
 	store                *store.Store
 	session, agent, call string
 	version              int64
+	head                 store.Head
 	loaded               map[store.Address]input.Document
 	changed              map[store.Address]bool
 	cleared              []store.Change
@@ -50,7 +51,7 @@ func (d *documents) preload(ctx context.Context, places ...input.Place) error {
 		names[i] = at.Name
 	}
 	snapshot, err := d.store.Load(ctx, d.session, names...)
-	d.version = snapshot.Version
+	d.version, d.head = snapshot.Version, snapshot.Head
 	for _, name := range names {
 		if err == nil {
 			err = d.keep(store.Address{Session: d.session, Name: name}, snapshot.Documents[name])

@@ -16,7 +16,14 @@ type Address struct{ Session, Name string }
 type Snapshot struct {
 	// Version counts the commits that changed the session's documents.
 	Version   int64
+	Head      Head
 	Documents map[string][]byte
+}
+
+// Head is the last row of a session's chain.
+type Head struct {
+	Seq  int64
+	Hash string
 }
 
 // Load reads the named documents of a session, and its version, in one statement.
@@ -27,13 +34,13 @@ func (s *Store) Load(ctx context.Context, session string, names ...string) (Snap
 		args = append(args, name)
 		marks[i] = "$" + strconv.Itoa(len(args))
 	}
-	query := `SELECT s.version, e.name, e.body FROM sessions s
+	query := `SELECT s.version, s.seq, s.hash, e.name, e.body FROM sessions s
 		LEFT JOIN evidence e ON e.session = s.session AND e.name IN (` + strings.Join(marks, ",") + `) WHERE s.session = $1`
 	snapshot := Snapshot{Documents: map[string][]byte{}}
 	err := s.readEach(ctx, query, args, func(rows *sql.Rows) error {
 		var name sql.NullString
 		var body []byte
-		err := rows.Scan(&snapshot.Version, &name, &body)
+		err := rows.Scan(&snapshot.Version, &snapshot.Head.Seq, &snapshot.Head.Hash, &name, &body)
 		if name.Valid {
 			snapshot.Documents[name.String] = body
 		}

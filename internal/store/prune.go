@@ -16,10 +16,10 @@ func (s *Store) IsLocal() bool {
 	return is
 }
 
-// noteUse keeps a blob for as long as the session of the row, which is linked to its chain but not yet counted.
+// noteUse keeps a blob for as long as the session of the row.
 func (b Blob) noteUse(ctx context.Context, q Querier, row *Row) error {
 	_, err := q.ExecContext(ctx, `INSERT INTO blob_uses (digest, session, seq) VALUES ($1, $2, $3)
-		ON CONFLICT (session, digest) DO UPDATE SET seq = excluded.seq`, Digest(b.Content), row.Session, row.Seq+1)
+		ON CONFLICT (session, digest) DO UPDATE SET seq = excluded.seq`, Digest(b.Content), row.Session, row.Seq)
 	return err
 }
 

@@ -51,7 +51,7 @@ func TestDocuments(t *testing.T) {
 			store.Change{Address: store.Address{Session: "s", Name: "gone"}}, set("s", "éx/a", "8"))
 		snapshot, err := s.Load(t.Context(), "s", "é_/a", "é_/b", "éx/a", "É_/a", "gone")
 		check(t, err)
-		want := store.Snapshot{Version: 2, Documents: map[string][]byte{"éx/a": []byte("8"), "É_/a": []byte("4")}}
+		want := store.Snapshot{Version: 2, Head: store.Head{Seq: 2, Hash: snapshot.Head.Hash}, Documents: map[string][]byte{"éx/a": []byte("8"), "É_/a": []byte("4")}}
 		if !reflect.DeepEqual(snapshot, want) {
 			t.Errorf("got %q, want %q", snapshot.Documents, want.Documents)
 		}
@@ -102,6 +102,24 @@ func TestACommitThatFailsStoresNothing(t *testing.T) {
 			t.Error("a blob or a row was left behind")
 		}
 		check(t, try(t.Context(), newRow("s"), 1))
+	})
+}
+
+func TestACommitFollowsAHeadThatHasMoved(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, at site) {
+		s := at.open(t)
+		commit(t, s, "s", set("s", "doc", "old"))
+		loaded, err := s.Load(t.Context(), "s", "doc")
+		check(t, err)
+		try := func(changes ...store.Change) error {
+			return s.Commit(t.Context(), store.Commit{Row: newRow("s"), Version: loaded.Version, Head: loaded.Head, Changes: changes})
+		}
+		check(t, try())
+		check(t, try(set("s", "doc", "new")))
+		if err := try(set("s", "doc", "lost")); !errors.Is(err, store.ErrConflict) || s.Failures() != 0 || intactRows(t, s) != 3 {
+			t.Errorf("a stale version gave %v and %d failures", err, s.Failures())
+		}
+		wantDocument(t, s, "s", "doc", "new")
 	})
 }
 
