@@ -61,6 +61,27 @@ func (b *bashWalker) chain(c *syntax.BinaryCmd, at *scope) (implied []*Call) {
 	return implied
 }
 
+// define notes a function. The parser takes what is chained to its body, as in "f() { :; } || g", for a part of it.
+// That runs at once, and may hide the status of all before it.
+func (b *bashWalker) define(c *syntax.FuncDecl, at *scope) {
+	body := c.Body
+	for chained, is := body.Cmd.(*syntax.BinaryCmd); is; chained, is = body.Cmd.(*syntax.BinaryCmd) {
+		body = chained.X
+	}
+	if c.Name != nil {
+		at.own()
+		at.functions[c.Name.Value] = &function{body: body, source: b.source}
+	}
+	if body != c.Body {
+		inner := at.subshell()
+		inner.after = nil
+		b.statement(c.Body, inner)
+		obstruct(b.calls, "a function is defined in the same chain")
+		b.mayFail(nil, at)
+		at.merge(inner.state)
+	}
+}
+
 // isFailingExit recognises the end of "cd dir || exit", which passes the failure on.
 func isFailingExit(statement *syntax.Stmt) bool {
 	call, is := statement.Cmd.(*syntax.CallExpr)

@@ -21,7 +21,7 @@ var (
 	}
 	otherForms = []string{
 		"true", "false", "echo x", "exit", "exit 0", "exit 1", "exit 256", "exec true", "set -e", "set +e", "set -o pipefail", "set +o pipefail", "set -n",
-		"cd sub", "cd ..", "cd nowhere", "cd sub || exit", "pushd sub", "popd", "cd -", "export MODE=x", "MODE=x", "set -a; mode=1", "check() { :; }", "timeout() { :; }",
+		"cd sub", "cd ..", "cd nowhere", "cd sub || exit", "pushd sub", "popd", "cd -", "export MODE=x", "MODE=x", "set -a; mode=1", "check() { :; }", "timeout() { :; }", "g() { :; } || true",
 		"trap 'exit 0' EXIT", "trap 'exit 0' ERR", "eval 'check() { :; }'", "hash -p /bin/true check", "[[ -d sub ]]", "(( 0 ))", "read MODE <<< x",
 		"declare -x MODE=x", "printf -v MODE x", ": ${MODE:=x}", "(( MODE = 1 ))", "let MODE=1", "for MODE in x; do :; done", "builtin cd sub", "command exit 0", "$UNSET exit 0",
 	}

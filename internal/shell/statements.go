@@ -89,10 +89,7 @@ func (b *bashWalker) command(command syntax.Command, at *scope) []*Call {
 	case *syntax.DeclClause:
 		b.declare(c, at)
 	case *syntax.FuncDecl:
-		if c.Name != nil {
-			at.own()
-			at.functions[c.Name.Value] = &function{body: c.Body, source: b.source}
-		}
+		b.define(c, at)
 	default:
 		b.mayFail(nil, at)
 		b.compound(command, at)
