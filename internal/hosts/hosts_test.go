@@ -180,7 +180,8 @@ func FuzzTranslate(f *testing.F) {
 			}
 		}
 	}
-	for _, seed := range []string{``, `null`, `[]`, `{"event":7}`, `{"hook":"tool.execute.after"}`, `{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":null}`} {
+	for _, seed := range []string{``, `null`, `[]`, `{"event":7}`, `{"hook":"tool.execute.after"}`, `{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":null}`,
+		`{"hook_event_name":"PostToolUse","tool_name":"Skill"}`} {
 		f.Add([]byte(seed))
 	}
 	denial := event.Decision{Effect: event.Deny, Findings: []event.Finding{{Rule: "r", Effect: event.Deny, Reason: "No."}}}

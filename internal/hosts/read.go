@@ -22,7 +22,8 @@ func Read(data []byte, payload any, hook *string, events func() ([]event.Event, 
 		exchange.Events, err = events()
 	}
 	if err != nil {
-		return exchange, fmt.Errorf("the %s payload: %w", *hook, err)
+		// Half-read events would be mistaken for the payload's.
+		return &Exchange{Reply: reply}, fmt.Errorf("the %s payload: %w", *hook, err)
 	}
 	return exchange, nil
 }
