@@ -67,7 +67,7 @@ func status(c *cli.Context) error {
 		}
 		in := outcome.Input
 		report.Root, report.Layers, report.Evidence, report.OffBy = in.Root, in.Layers, in.Evidence, in.Settings.Off
-		if in.Evidence.Session["switches"]["off"] != nil {
+		if in.IsSessionOff() {
 			report.OffBy = cmp.Or(report.OffBy, "session")
 		}
 		report.Enabled, report.Skills = report.OffBy == "", len(catalog.Scan("", in.Root, w.environment.Variables))

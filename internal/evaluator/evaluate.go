@@ -63,7 +63,7 @@ func (b *Bundle) Start(in *input.Input, layers Layers) *Evaluation {
 // Expected gives the needs that its gates nearly always raise. Filling them first saves a round.
 func (e *Evaluation) Expected() (needs []json.RawMessage) {
 	for _, r := range e.bundle.routes {
-		if slices.Contains(e.gates, r.gate) && !isOff(e.in) {
+		if slices.Contains(e.gates, r.gate) && !e.in.IsOff() {
 			needs = append(needs, r.Expects...)
 		}
 	}

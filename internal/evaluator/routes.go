@@ -54,10 +54,6 @@ func (b *Bundle) readRoutes() error {
 	return nil
 }
 
-func isOff(in *input.Input) bool {
-	return in.Settings.Off != "" || in.Evidence.Session["switches"]["off"] != nil
-}
-
 // reachable lists the gates to evaluate for a layer, or the built-in ones when state is nil.
 func (b *Bundle) reachable(in *input.Input, layers Layers, state *input.Layer) (gates []string) {
 	s := &subject{Input: in, bundle: b, layers: layers}
@@ -69,7 +65,7 @@ func (b *Bundle) reachable(in *input.Input, layers Layers, state *input.Layer) (
 		specific += "/" + string(in.Tool.Kind)
 	}
 	// While the gates are off, each event that they would have seen is recorded as such.
-	off := isOff(in)
+	off := in.IsOff()
 	for _, r := range b.routes {
 		inScope := len(r.Sections) == 0
 		if s.layer != nil {

@@ -58,7 +58,7 @@ func New(decision event.Decision, in *input.Input, policies Policies) *Explanati
 		Time: time.UnixMilli(in.Time), Session: in.Session, Event: in.Event, Subject: ledger.Subject(in), Off: in.Settings.Off,
 		Understood: understood(in), Lookups: []Lookup{}, Evidence: held(in), Layers: in.Layers,
 	}
-	if in.Evidence.Session["switches"]["off"] != nil {
+	if in.IsSessionOff() {
 		e.Off = cmp.Or(e.Off, "the session's switch")
 	}
 	for _, finding := range decision.Findings {

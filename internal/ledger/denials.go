@@ -102,7 +102,7 @@ func outcome(rule string, retries []*Recorded) string {
 	switch {
 	case last.Entry.Decision.Effect.Stops():
 		return Repeated
-	case objects || last.Entry.Failure != nil || last.Input.Settings.Off != "" || last.Input.Evidence.Session["switches"]["off"] != nil:
+	case objects || last.Entry.Failure != nil || last.Input.IsOff():
 		return Overridden
 	}
 	return Complied
