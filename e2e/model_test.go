@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // toolCall is a call that the scripted model makes. input is encoded as JSON.

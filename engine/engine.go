@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/evidence"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/skillgate-dev/skillgate/internal/validation"
+	"github.com/skillgate-dev/skillgate/internal/base/validation"
 )
 
 //go:embed *.schema.json

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/decisionid"
+	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/resident"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 const usage = `Usage: skillgate-hook HOST < PAYLOAD

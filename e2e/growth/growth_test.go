@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/skillgate-dev/skillgate/engine"
-	"github.com/skillgate-dev/skillgate/internal/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
 	"github.com/skillgate-dev/skillgate/internal/policy"
 )
 

@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/profile"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // AgentSpec is what a profile declares. An empty field means the host's default.

@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"testing/fstest"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 // Project is where layers are tried out. Nothing is recorded in its engine's ledger.

@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // The folders of a suite, besides the built-in bundle's.

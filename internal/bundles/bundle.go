@@ -19,9 +19,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/util"
 	"github.com/tailscale/hujson"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // MaxBytes limits a bundle, both as it is sent and unpacked.

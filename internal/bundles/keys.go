@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 const (

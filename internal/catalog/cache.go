@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 // newHome lays out files, in which <home> stands for the folder. The project is its folder "project".

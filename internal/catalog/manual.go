@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
 )
 
 // maxBodyBytes is how much of a skill's text is kept. What a skill is for stands at its start.

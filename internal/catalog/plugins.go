@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/settings"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // Plugin is a Claude Code plugin that is installed and not switched off.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skillgate-dev/skillgate/internal/terminal"
-	"github.com/skillgate-dev/skillgate/internal/version"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
+	"github.com/skillgate-dev/skillgate/internal/base/version"
 )
 
 // The groups in which --help lists the commands.

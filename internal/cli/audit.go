@@ -9,10 +9,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/ledger"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 func init() {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/bundles"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 func bundlePullCommand() *cli.Command {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -8,14 +8,14 @@ import (
 	"os"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/resident"
 	"github.com/skillgate-dev/skillgate/internal/resident/server"
-	"github.com/skillgate-dev/skillgate/internal/settings"
-	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 // residentEngine answers the requests of clients as `hook` and `decide` would.

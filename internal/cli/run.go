@@ -18,11 +18,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/shell"
-	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 func init() {

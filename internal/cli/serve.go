@@ -10,10 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/resident"
 	"github.com/skillgate-dev/skillgate/internal/resident/server"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 func init() {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/httpapi"
-	"github.com/skillgate-dev/skillgate/internal/settings"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 func httpFlags() []cli.Flag {

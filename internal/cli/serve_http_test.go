@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 func TestServeListensOnLoopbackWithAPrivateTokenAndStopsCleanly(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/version"
 	"github.com/skillgate-dev/skillgate/internal/catalog"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/version"
 )
 
 func init() {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/evidence/postgres"
-	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 // workspace is where a command runs.

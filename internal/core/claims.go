@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/policy"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/redact"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/redact"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

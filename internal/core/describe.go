@@ -5,10 +5,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/skillgate-dev/skillgate/internal/checkout"
+	"github.com/skillgate-dev/skillgate/internal/base/checkout"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/decisionid"
+	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -3,10 +3,10 @@ package core
 import (
 	"slices"
 
+	"github.com/skillgate-dev/skillgate/internal/base/redact"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/redact"
 	"github.com/skillgate-dev/skillgate/internal/shell"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // secretsOf learns the secrets of a call, so that they are also removed where they stand alone, as in its arguments.

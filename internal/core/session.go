@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )

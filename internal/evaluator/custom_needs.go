@@ -8,8 +8,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/policy"
 )
 

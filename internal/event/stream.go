@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // MalformedError is the error of one event that cannot be read. The stream goes on after it.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 // Lookup is a fact, and the same in words.

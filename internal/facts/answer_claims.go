@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/redact"
 	"github.com/skillgate-dev/skillgate/internal/claims"
-	"github.com/skillgate-dev/skillgate/internal/redact"
 )
 
 func init() {

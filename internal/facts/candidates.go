@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/router"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 func init() {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 func init() { register("hookEdit", compareHooks) }

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/redact"
+	"github.com/skillgate-dev/skillgate/internal/base/redact"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 func init() {

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/profile"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 func init() {

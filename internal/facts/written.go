@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 var errContentUnknown = errors.New("what the call writes there is only known at run time")

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // maxEntries bounds how much of one place is looked at, top levels first.

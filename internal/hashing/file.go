@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // File is a regular file as it was when hashed.

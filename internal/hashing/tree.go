@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // TreeQuery chooses the files under Dir that match a glob and that git does not ignore.

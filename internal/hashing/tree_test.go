@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

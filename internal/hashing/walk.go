@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skillgate-dev/skillgate/internal/gitignore"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/gitignore"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // MaxTreeFiles is the most files that one tree may bind.

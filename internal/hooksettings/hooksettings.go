@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillgate-dev/skillgate/internal/jsonedit"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/jsonedit"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // Hook is one command hook, in the form that all command-hook hosts share.

@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // backup is a settings file before Install. Before is nil if there was none.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 func newTarget(t *testing.T) (target hosts.Target, home string) {

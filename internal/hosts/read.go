@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 // Read is the frame of every Translate. It decodes data into payload, whose field hook names the host's event.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // Decider is an engine. Its failures are decisions.

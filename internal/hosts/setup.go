@@ -5,7 +5,7 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // ErrNoHome says that a user's settings have no place.

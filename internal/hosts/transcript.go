@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // What a hook looks for is nearly always in the last lines, so a short tail is tried before the limit.

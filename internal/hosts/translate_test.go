@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 // heads start a payload of each host.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/terminal"
 )
 
 // maxCharacters is what hosts pass to the model intact.

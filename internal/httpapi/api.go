@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 	"github.com/skillgate-dev/skillgate/schema"
 )
 

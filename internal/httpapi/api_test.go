@@ -12,11 +12,11 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/validation"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/validation"
 	"github.com/skillgate-dev/skillgate/schema"
 )
 

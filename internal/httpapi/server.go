@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 const (

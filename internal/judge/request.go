@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/catalog"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/lexical"
 	"github.com/skillgate-dev/skillgate/internal/router"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 const (

@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	_ "github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/ledger"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

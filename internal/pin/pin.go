@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/jsonedit"
+	"github.com/skillgate-dev/skillgate/internal/base/jsonedit"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 const (

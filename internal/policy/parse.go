@@ -13,8 +13,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
-	"github.com/skillgate-dev/skillgate/internal/validation"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/validation"
 	"github.com/skillgate-dev/skillgate/schema"
 )
 

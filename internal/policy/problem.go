@@ -8,7 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/skillgate-dev/skillgate/internal/validation"
+	"github.com/skillgate-dev/skillgate/internal/base/validation"
 )
 
 // Problem is something wrong with a layer.

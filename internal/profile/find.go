@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/catalog"
-	"github.com/skillgate-dev/skillgate/internal/frontmatter"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/settings"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // Finder knows where a host keeps profiles. Without a Host it looks in the folders of all.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/profile"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 func TestFind(t *testing.T) {

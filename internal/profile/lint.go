@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillgate-dev/skillgate/internal/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
 )
 
 // Report is the outcome of linting one file.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
-	"github.com/skillgate-dev/skillgate/internal/validation"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/validation"
 )
 
 // Schema is an output schema.

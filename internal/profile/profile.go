@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/frontmatter"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/toolrule"
 )
 

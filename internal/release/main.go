@@ -17,7 +17,7 @@ import (
 
 const (
 	allPlatforms  = "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64"
-	versionSymbol = "github.com/skillgate-dev/skillgate/internal/version.release"
+	versionSymbol = "github.com/skillgate-dev/skillgate/internal/base/version.release"
 )
 
 var versionForm = regexp.MustCompile(`^v\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?$`)

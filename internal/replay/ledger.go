@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/input"
 	"github.com/skillgate-dev/skillgate/internal/ledger"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )

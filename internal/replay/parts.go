@@ -11,10 +11,10 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 const (

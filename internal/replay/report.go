@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/redact"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/ledger"
-	"github.com/skillgate-dev/skillgate/internal/redact"
 )
 
 // Unknown is the verdict of a rule that needs a fact which was never recorded.

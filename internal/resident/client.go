@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 // The reasons, besides the system's, why a request gets no reply.

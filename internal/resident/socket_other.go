@@ -5,7 +5,7 @@ package resident
 import (
 	"os"
 
-	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 const programName = "skillgate.exe"

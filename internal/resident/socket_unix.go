@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 const programName = "skillgate"

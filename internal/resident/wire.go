@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 // Kind is what a request asks for.

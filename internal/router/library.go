@@ -14,9 +14,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/catalog"
 	"github.com/skillgate-dev/skillgate/internal/lexical"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 const (

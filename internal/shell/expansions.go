@@ -8,7 +8,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // expansion gives the value of a part that starts with $, ` or <(. An array gives several words.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/findexpr"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 // search is the set of paths that a find expression picks below its starting points.

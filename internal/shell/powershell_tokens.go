@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 type powerShellToken struct {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/gitignore"
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/gitignore"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // recordMirrored notes what a mirror may delete from a folder: all but its exclusions, and the hidden entries that its source has too.

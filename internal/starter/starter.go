@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 	"github.com/skillgate-dev/skillgate/schema"
 )
 

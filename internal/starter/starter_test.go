@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/policy"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 type files map[string]string

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // MachineName names this machine and state folder in a shared store. Its random part tells apart two users of one host,

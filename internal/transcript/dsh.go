@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 // dshFormat reads a session log of DeepSeek Harness, which gives an exit status only as text.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 var updateReadings = flag.Bool("update", false, "rewrite the .want files")

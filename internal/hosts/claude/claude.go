@@ -2,10 +2,10 @@
 package claude
 
 import (
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 // Host is Claude Code.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 const noticeTag = "<task-notification>"

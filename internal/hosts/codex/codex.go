@@ -2,9 +2,9 @@
 package codex
 
 import (
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 // Host is Codex.

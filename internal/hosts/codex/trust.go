@@ -10,11 +10,11 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/hooksettings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 const maxConfigBytes = 16 << 20

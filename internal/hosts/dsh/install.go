@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/shim"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 //go:embed *.mjs

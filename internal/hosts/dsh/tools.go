@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 const editorTool = "str_replace_editor"

@@ -3,9 +3,9 @@ package gemini
 import (
 	"path/filepath"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/hooksettings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 func (h Host) settings(target hosts.Target) hosts.Settings {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 const shellTool = "run_shell_command"

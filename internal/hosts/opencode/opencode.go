@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/shim"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 // Host is OpenCode.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/patch"
-	"github.com/skillgate-dev/skillgate/internal/paths"
 )
 
 var kinds = map[string]event.Kind{

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 // Past these limits the file is still named, but its new content is unknown.

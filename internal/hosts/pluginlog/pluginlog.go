@@ -10,10 +10,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/redact"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/redact"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 )
 
 func init() { core.Observe(observe) }

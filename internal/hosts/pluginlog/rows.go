@@ -10,12 +10,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillgate-dev/skillgate/internal/base/redact"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/input"
 	"github.com/skillgate-dev/skillgate/internal/judge"
-	"github.com/skillgate-dev/skillgate/internal/redact"
-	"github.com/skillgate-dev/skillgate/internal/settings"
 	"github.com/skillgate-dev/skillgate/rego"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
 )
 
 //go:embed client.mjs

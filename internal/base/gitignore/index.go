@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
 )
 
 // notYAML makes the reader go key by key.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillgate-dev/skillgate/internal/paths"
-	"github.com/skillgate-dev/skillgate/internal/textfile"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // Folder knows what is ignored in one folder. Paths are absolute, in the form of package paths.

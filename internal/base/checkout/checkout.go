@@ -2,8 +2,8 @@
 package checkout
 
 import (
-	"github.com/skillgate-dev/skillgate/internal/gitignore"
-	"github.com/skillgate-dev/skillgate/internal/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/gitignore"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // Finder remembers its answers, so it is for one decision and one goroutine.
