@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/skillgate-dev/skillgate/internal/event"
+import "github.com/skillgate-dev/skillgate/internal/model/event"
 
 // What a host tells the engine. The fields are those of the event's JSON form.
 type (

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/acceptance"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/resident"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/engine"
 	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 const tested = `{"id": "tested", "when": {"command": ["git push"]}, "require": [{"passed": "make check", "unchanged": ["**/*.go"], "outputIncludes": "PASS"}]}`

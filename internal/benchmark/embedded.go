@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/engine"
 	"github.com/skillgate-dev/skillgate/evidence"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

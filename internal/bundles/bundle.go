@@ -21,7 +21,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 // MaxBytes limits a bundle, both as it is sent and unpacked.

@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 // Installed says what Install did.

@@ -15,7 +15,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/bundles"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 const groupTeams = "Teams"

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/bundles"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 // `bundle build` makes no broken bundle, but another tool or a newer release may.

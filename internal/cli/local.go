@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
 // localEngine decides in this process. It opens the store at the first event, and again for each while that fails,

@@ -14,8 +14,8 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hashing"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/pin"
-	"github.com/skillgate-dev/skillgate/internal/policy"
 )
 
 func init() {

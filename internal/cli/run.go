@@ -21,7 +21,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 

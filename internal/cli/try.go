@@ -12,8 +12,8 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/authoring"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/explain"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 func init() {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 func init() { Observe(copyClaims) }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/redact"
-	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/checkout"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )

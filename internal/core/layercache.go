@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 const maxCachedLayers = 64

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
 // The limits on what a layer's Rego gives in one evaluation.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/engine"
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 const (

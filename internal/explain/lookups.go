@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
 // Lookup is a fact, and the same in words.

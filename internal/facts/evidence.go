@@ -3,7 +3,7 @@ package facts
 import (
 	"context"
 
-	"github.com/skillgate-dev/skillgate/internal/input"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
 const evidenceKind = "evidence"

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/findexpr"
-	"github.com/skillgate-dev/skillgate/internal/input"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/shell"
+	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
 func init() { register("guarded", findGuarded) }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/findexpr"
+	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
 func init() { register("holds", findHeld) }

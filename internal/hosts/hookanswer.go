@@ -1,6 +1,6 @@
 package hosts
 
-import "github.com/skillgate-dev/skillgate/internal/event"
+import "github.com/skillgate-dev/skillgate/internal/model/event"
 
 // HookAnswer is what a command hook prints. Codex lets a call run if the answer has any key besides these.
 type HookAnswer struct {

@@ -3,7 +3,7 @@ package hosts
 import (
 	"encoding/json"
 
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // HookPayload is what the payloads of all command hooks share.

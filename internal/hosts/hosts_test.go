@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/claude"
 	"github.com/skillgate-dev/skillgate/internal/hosts/codex"
 	"github.com/skillgate-dev/skillgate/internal/hosts/dsh"
 	"github.com/skillgate-dev/skillgate/internal/hosts/gemini"
 	"github.com/skillgate-dev/skillgate/internal/hosts/opencode"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 var update = flag.Bool("update", false, "rewrite the .events files of the captures")

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // Read is the frame of every Translate. It decodes data into payload, whose field hook names the host's event.

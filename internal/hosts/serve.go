@@ -8,8 +8,8 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // Decider is an engine. Its failures are decisions.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // heads start a payload of each host.

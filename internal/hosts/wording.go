@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // maxCharacters is what hosts pass to the model intact.

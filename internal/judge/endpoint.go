@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // MaxReplyBytes limits what a model may send.

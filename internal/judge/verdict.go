@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/catalog"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/router"
 )
 

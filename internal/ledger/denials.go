@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

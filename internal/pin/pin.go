@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/jsonedit"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 const (

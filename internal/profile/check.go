@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/skillgate-dev/skillgate/internal/evaluator"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 // Problem is a restriction that a profile breaks.

@@ -14,7 +14,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/toolrule"
+	"github.com/skillgate-dev/skillgate/internal/model/policy/toolrule"
 )
 
 // MaxBytes limits a profile, and its output schema.

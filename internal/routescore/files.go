@@ -19,7 +19,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/catalog"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // MaxFileBytes limits a file of fixtures or of skills.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/code"
+	"github.com/skillgate-dev/skillgate/internal/shell/code"
 )
 
 // The limits of the analysis. Past one, Analyze refuses.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/findexpr"
+	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
 // search is the set of paths that a find expression picks below its starting points.

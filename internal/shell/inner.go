@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/skillgate-dev/skillgate/internal/code"
+	"github.com/skillgate-dev/skillgate/internal/shell/code"
 )
 
 // runInner walks whatever a call runs: a wrapped call, shell text, a script, or code.

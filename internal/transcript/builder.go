@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // builder puts one file's events in the order in which hooks would have seen them.

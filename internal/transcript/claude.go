@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts/claude"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // claudeFormat turns lines back into hook payloads, so that the adapter alone knows what Claude Code's tools mean.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/patch"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // codexFormat reads a rollout. Its response items are what the model sent and saw, and its event messages say how each call ended.

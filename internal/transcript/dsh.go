@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // dshFormat reads a session log of DeepSeek Harness, which gives an exit status only as text.

@@ -18,7 +18,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // MaxBytes limits one transcript, after decompression. A line may have event.MaxBytes.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 var updateReadings = flag.Bool("update", false, "rewrite the .want files")

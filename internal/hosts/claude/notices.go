@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 const noticeTag = "<task-notification>"

@@ -3,8 +3,8 @@ package codex
 
 import (
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // Host is Codex.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 const shellTool = "run_shell_command"

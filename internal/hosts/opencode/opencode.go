@@ -8,9 +8,9 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/shim"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // Host is OpenCode.

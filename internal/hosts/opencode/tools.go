@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/patch"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 var kinds = map[string]event.Kind{

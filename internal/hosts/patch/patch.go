@@ -8,7 +8,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // Past these limits the file is still named, but its new content is unknown.

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/event"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 //go:embed client.mjs

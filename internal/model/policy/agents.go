@@ -3,7 +3,7 @@ package policy
 import (
 	"fmt"
 
-	"github.com/skillgate-dev/skillgate/internal/toolrule"
+	"github.com/skillgate-dev/skillgate/internal/model/policy/toolrule"
 )
 
 // Agents is the policy's "agents" section: what sub-agent profiles may declare, by where they come from.

@@ -10,7 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/glob"
+	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
 )
 
 // Glob is a pattern of paths or names, in the form that Rego matches.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/event"
-	"github.com/skillgate-dev/skillgate/internal/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 

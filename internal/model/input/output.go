@@ -3,7 +3,7 @@ package input
 import (
 	"encoding/json"
 
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // Output is what Rego gives. While it has Needs, the rest is provisional.

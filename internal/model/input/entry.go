@@ -3,7 +3,7 @@ package input
 import (
 	"encoding/json"
 
-	"github.com/skillgate-dev/skillgate/internal/event"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 // Entry is the body of a ledger row.

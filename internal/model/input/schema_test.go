@@ -52,7 +52,7 @@ func describe(t reflect.Type) node {
 }
 
 func TestPublishedSchemaIsThatOfTheTypes(t *testing.T) {
-	const path = "../../schema/input.schema.json"
+	const path = "../../../schema/input.schema.json"
 	root := describe(reflect.TypeFor[Full]())
 	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", "skillgate Rego input"
 	want, _ := json.MarshalIndent(root, "", "  ")
@@ -62,6 +62,6 @@ func TestPublishedSchemaIsThatOfTheTypes(t *testing.T) {
 		}
 	}
 	if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("%s is out of date (%v): run go test ./internal/input -update", path, err)
+		t.Errorf("%s is out of date (%v): run go test ./internal/model/input -update", path, err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/code"
+	"github.com/skillgate-dev/skillgate/internal/shell/code"
 )
 
 var usages = []struct{ language, source, imports, calls string }{

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/toolrule"
+	"github.com/skillgate-dev/skillgate/internal/model/policy/toolrule"
 )
 
 func TestPatterns(t *testing.T) {

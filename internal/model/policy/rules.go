@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/glob"
+	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 

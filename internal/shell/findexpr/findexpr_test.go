@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/findexpr"
+	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
 func never(string) bool { return false }

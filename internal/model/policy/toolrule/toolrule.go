@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/glob"
+	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 
