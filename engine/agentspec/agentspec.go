@@ -14,7 +14,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/profile"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 )
 
 // AgentSpec is what a profile declares. An empty field means the host's default.

@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
-	"github.com/skillgate-dev/skillgate/internal/profile"
 )
 
 func init() {

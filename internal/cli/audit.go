@@ -11,8 +11,8 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
-	"github.com/skillgate-dev/skillgate/internal/ledger"
 	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 func init() {

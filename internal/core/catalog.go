@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/skillgate-dev/skillgate/internal/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 )
 
 type decodedCatalog struct {

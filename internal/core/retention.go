@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/ledger"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 const (

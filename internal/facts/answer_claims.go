@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/redact"
-	"github.com/skillgate-dev/skillgate/internal/claims"
+	"github.com/skillgate-dev/skillgate/internal/facts/claims"
 )
 
 func init() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/skillgate-dev/skillgate/internal/claims"
+	"github.com/skillgate-dev/skillgate/internal/facts/claims"
 )
 
 func init() { register("answer.result", describeResult) }

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/router"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/router"
 )
 
 func init() {

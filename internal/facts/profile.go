@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/profile"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 )
 
 func init() {

@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/skillgate-dev/skillgate/internal/judge"
-	"github.com/skillgate-dev/skillgate/internal/router"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/judge"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/router"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/redact"
-	"github.com/skillgate-dev/skillgate/internal/ledger"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 // Unknown is the verdict of a rule that needs a fact which was never recorded.

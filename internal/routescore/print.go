@@ -5,8 +5,8 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"github.com/skillgate-dev/skillgate/internal/judge"
-	"github.com/skillgate-dev/skillgate/internal/router"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/judge"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/router"
 )
 
 // Print writes the figures, and with cases a line for each case.

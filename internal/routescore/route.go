@@ -8,9 +8,9 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/facts"
-	"github.com/skillgate-dev/skillgate/internal/judge"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/judge"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/router"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
-	"github.com/skillgate-dev/skillgate/internal/router"
 )
 
 // Routing is the engine's decision on a prompt, and the facts behind it.

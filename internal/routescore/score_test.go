@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/judge"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/judge"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/router"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
-	"github.com/skillgate-dev/skillgate/internal/router"
 )
 
 func TestParseFixtures(t *testing.T) {

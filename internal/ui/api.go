@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/skillgate-dev/skillgate/internal/ledger"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 const (

@@ -18,9 +18,9 @@ import (
 	"github.com/skillgate-dev/skillgate/evidence"
 	"github.com/skillgate-dev/skillgate/evidence/postgres"
 	"github.com/skillgate-dev/skillgate/internal/cli"
-	"github.com/skillgate-dev/skillgate/internal/ledger"
 	"github.com/skillgate-dev/skillgate/internal/pgtest"
 	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 // asCommand makes the test binary act as skillgate.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/engine"
-	"github.com/skillgate-dev/skillgate/internal/hashing"
+	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/pgtest"
 	"github.com/skillgate-dev/skillgate/internal/ui"
 )

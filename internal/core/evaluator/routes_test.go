@@ -7,7 +7,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -22,7 +22,7 @@ func TestRoutesSkipOnlyIdleGates(t *testing.T) {
 	if err != nil || unknown != nil {
 		t.Fatalf("unknown features %q: %v", unknown, err)
 	}
-	checks, err := acceptance.Load("../../testdata/acceptance")
+	checks, err := acceptance.Load("../../../testdata/acceptance")
 	if err != nil {
 		t.Fatal(err)
 	}

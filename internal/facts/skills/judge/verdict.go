@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/router"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
-	"github.com/skillgate-dev/skillgate/internal/router"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/profile"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 )
 
 func TestASchemaLoadsNothingElse(t *testing.T) {

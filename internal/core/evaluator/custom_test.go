@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/skillgate-dev/skillgate/engine"
-	"github.com/skillgate-dev/skillgate/internal/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 

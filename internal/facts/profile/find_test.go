@@ -9,7 +9,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/profile"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 )
 
 func TestFind(t *testing.T) {

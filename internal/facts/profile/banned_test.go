@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/profile"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 )
 
 var (

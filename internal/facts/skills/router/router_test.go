@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/rego"
 )
 

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/lexical"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/lexical"
 )
 
 // Matches says whether a line of the prompt matches one of the patterns and none of the exceptions, without letter case.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/catalog"
-	"github.com/skillgate-dev/skillgate/internal/lexical"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/lexical"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/catalog"
-	"github.com/skillgate-dev/skillgate/internal/lexical"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/lexical"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/router"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
-	"github.com/skillgate-dev/skillgate/internal/router"
 )
 
 const (

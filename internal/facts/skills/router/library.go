@@ -15,8 +15,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/catalog"
-	"github.com/skillgate-dev/skillgate/internal/lexical"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/lexical"
 )
 
 const (

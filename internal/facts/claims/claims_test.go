@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/claims"
+	"github.com/skillgate-dev/skillgate/internal/facts/claims"
 )
 
 func TestNumbers(t *testing.T) {

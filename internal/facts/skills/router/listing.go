@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skillgate-dev/skillgate/internal/catalog"
+	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 )
 
 const maxListingBytes = 96 << 10

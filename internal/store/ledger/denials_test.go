@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/ledger"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 func TestWhatFollowedADenial(t *testing.T) {
