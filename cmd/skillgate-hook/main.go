@@ -17,7 +17,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/resident"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident"
 )
 
 const usage = `Usage: skillgate-hook HOST < PAYLOAD

@@ -16,7 +16,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
-	"github.com/skillgate-dev/skillgate/internal/resident"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident"
 )
 
 func TestBothPathsReplyAlike(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/resident"
-	"github.com/skillgate-dev/skillgate/internal/resident/server"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident/server"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/bundles"
+	"github.com/skillgate-dev/skillgate/internal/author/bundles"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 

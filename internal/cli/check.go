@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skillgate-dev/skillgate/internal/authoring"
+	"github.com/skillgate-dev/skillgate/internal/author/authoring"
 )
 
 func init() {

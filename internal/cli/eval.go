@@ -16,12 +16,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/author/routescore"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/judge"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
-	"github.com/skillgate-dev/skillgate/internal/routescore"
 )
 
 func init() {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skillgate-dev/skillgate/internal/authoring"
+	"github.com/skillgate-dev/skillgate/internal/author/authoring"
 )
 
 func init() {

@@ -14,8 +14,8 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
-	"github.com/skillgate-dev/skillgate/internal/resident"
-	"github.com/skillgate-dev/skillgate/internal/resident/server"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident/server"
 )
 
 // residentEngine answers the requests of clients as `hook` and `decide` would.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/resident"
-	"github.com/skillgate-dev/skillgate/internal/resident/server"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident/server"
 )
 
 func init() {

@@ -14,7 +14,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/httpapi"
+	"github.com/skillgate-dev/skillgate/internal/serve/httpapi"
 )
 
 func httpFlags() []cli.Flag {

@@ -9,7 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/skillgate-dev/skillgate/internal/hooksettings"
+	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
 
 // TimeoutSeconds is well past the engine's own deadline, so that the engine's reason arrives first.

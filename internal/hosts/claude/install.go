@@ -1,8 +1,8 @@
 package claude
 
 import (
-	"github.com/skillgate-dev/skillgate/internal/hooksettings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
 
 var hooked = []string{

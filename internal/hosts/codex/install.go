@@ -1,8 +1,8 @@
 package codex
 
 import (
-	"github.com/skillgate-dev/skillgate/internal/hooksettings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
 
 // The user's trust is bound to each hook's definition. Changing one here switches it off for everybody who upgrades.

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/hooksettings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
 
 func (h Host) settings(target hosts.Target) hosts.Settings {

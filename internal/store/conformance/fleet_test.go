@@ -14,7 +14,7 @@ import (
 	"github.com/skillgate-dev/skillgate/engine"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/pgtest"
-	"github.com/skillgate-dev/skillgate/internal/ui"
+	"github.com/skillgate-dev/skillgate/internal/serve/ui"
 )
 
 const testedPolicy = `{"version": 1, "rules": [

@@ -16,9 +16,9 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/serve/ui"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
-	"github.com/skillgate-dev/skillgate/internal/ui"
 )
 
 const (

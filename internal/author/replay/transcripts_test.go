@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/author/replay"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/replay"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -32,7 +32,7 @@ func TestEachHostsTranscript(t *testing.T) {
 		// There the user loaded the skill in the prompt.
 		"codex": "rule.new allow>deny apply_patch new.txt",
 	} {
-		if got := summary(replayTranscripts(t, "../../testdata/transcripts/"+host+".jsonl", rules)); !slices.Equal(got, []string{want}) {
+		if got := summary(replayTranscripts(t, "../../../testdata/transcripts/"+host+".jsonl", rules)); !slices.Equal(got, []string{want}) {
 			t.Errorf("%s: got %q, want %q", host, got, want)
 		}
 	}

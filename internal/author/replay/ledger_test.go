@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/acceptance"
+	"github.com/skillgate-dev/skillgate/internal/author/replay"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
-	"github.com/skillgate-dev/skillgate/internal/replay"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
@@ -49,7 +49,7 @@ func encoded(value any) string {
 
 // The files are gone by the time of the replay, and all evidence is rebuilt: it must come out as it was recorded.
 func TestTheAcceptanceSuiteReplaysExactly(t *testing.T) {
-	checks, err := acceptance.Load("../../testdata/acceptance")
+	checks, err := acceptance.Load("../../../testdata/acceptance")
 	if err != nil || len(checks) == 0 {
 		t.Fatalf("%d checks: %v", len(checks), err)
 	}

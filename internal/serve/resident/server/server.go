@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/resident"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident"
 )
 
 // Engine is what a Server serves.

@@ -117,7 +117,7 @@ func TestThePythonAgent(t *testing.T) {
 	if exec.Command("python3", "-c", "import sys; sys.exit(sys.version_info < (3, 10))").Run() != nil && os.Getenv("SKILLGATE_TEST_PYTHON") == "" {
 		t.Skip("Python 3.10 is not installed")
 	}
-	const example = "../../examples/python-agent"
+	const example = "../../../examples/python-agent"
 	url, stop := start(t, Options{})
 	run := func(token, report string) (output string, published bool) {
 		project := t.TempDir()

@@ -12,11 +12,11 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
+	"github.com/skillgate-dev/skillgate/internal/hosts/transcript"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/transcript"
 )
 
 // knownKinds are the kinds of fact that come from the event, or from the set-up that is being tried, as the policy does.

@@ -15,7 +15,7 @@ import (
 )
 
 func sample(t testing.TB, host string) []byte {
-	content, err := os.ReadFile("../../testdata/transcripts/" + host + ".jsonl")
+	content, err := os.ReadFile("../../../testdata/transcripts/" + host + ".jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}

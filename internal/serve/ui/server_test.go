@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/serve/ui"
 	"github.com/skillgate-dev/skillgate/internal/store"
-	"github.com/skillgate-dev/skillgate/internal/ui"
 )
 
 func TestWhoGetsWhat(t *testing.T) {
