@@ -122,7 +122,7 @@ func TestEveryRuleHasOneEntry(t *testing.T) {
 			entries[heading[1]]++
 		}
 	}
-	// A test of internal/compat keeps this list equal to what the bundle gives.
+	// A test of internal/dev/compat keeps this list equal to what the bundle gives.
 	ids, err := os.ReadFile("../testdata/compat/rules.txt")
 	if err != nil {
 		t.Fatal(err)

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/skillgate-dev/skillgate/internal/acceptance"
+	"github.com/skillgate-dev/skillgate/internal/dev/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/serve/resident"
 )

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skillgate-dev/skillgate/internal/pgtest"
+	"github.com/skillgate-dev/skillgate/internal/dev/pgtest"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 

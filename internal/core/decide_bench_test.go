@@ -13,7 +13,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-// BenchmarkDecide is for profiling. The figures against the targets come from internal/benchmark.
+// BenchmarkDecide is for profiling. The figures against the targets come from internal/dev/benchmark.
 func BenchmarkDecide(b *testing.B) {
 	const policy = `{"version": 1, "rules": [{"id": "tested", "when": {"command": ["git push"], "finish": ["**/*.go"]},
 		"require": [{"passed": "go test ./...", "unchanged": ["**/*.go"]}]}]}`

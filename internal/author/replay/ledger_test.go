@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/author/replay"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/dev/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"

@@ -7,7 +7,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-// BenchmarkUnchangedTree is for profiling. The figure against the target comes from internal/benchmark.
+// BenchmarkUnchangedTree is for profiling. The figure against the target comes from internal/dev/benchmark.
 func BenchmarkUnchangedTree(b *testing.B) {
 	h, dir := newHasher(b)
 	write(b, dir, ".gitignore", "*.log\n/build/\nnode_modules/\n")

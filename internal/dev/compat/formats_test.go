@@ -85,7 +85,7 @@ func TestRoutes(t *testing.T) {
 	var api struct {
 		Paths map[string]map[string]json.RawMessage
 	}
-	source, err := os.ReadFile("../../schema/openapi.json")
+	source, err := os.ReadFile("../../../schema/openapi.json")
 	if err != nil || json.Unmarshal(source, &api) != nil {
 		t.Fatal("the OpenAPI file cannot be read: ", err)
 	}

@@ -11,7 +11,7 @@ import (
 
 var update = flag.Bool("update", false, "add what is new to testdata/compat")
 
-const snapshots = "../../testdata/compat/"
+const snapshots = "../../../testdata/compat/"
 
 // keeps fails if anything in a snapshot is no longer offered, or if something is offered that the snapshot lacks.
 // -update only ever adds.
@@ -36,7 +36,7 @@ func keeps(t *testing.T, name string, offered []string) {
 	}
 	for _, entry := range offered {
 		if !slices.Contains(promised, entry) {
-			t.Errorf("new, and kept for ever once released: %s; run go test ./internal/compat -update", entry)
+			t.Errorf("new, and kept for ever once released: %s; run go test ./internal/dev/compat -update", entry)
 		}
 	}
 }

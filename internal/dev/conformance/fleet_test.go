@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/engine"
+	"github.com/skillgate-dev/skillgate/internal/dev/pgtest"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
-	"github.com/skillgate-dev/skillgate/internal/pgtest"
 	"github.com/skillgate-dev/skillgate/internal/serve/ui"
 )
 

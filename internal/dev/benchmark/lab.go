@@ -17,7 +17,7 @@ func (l *lab) program(name string) string { return filepath.Join(l.dir, "bin", n
 
 func (l *lab) build() {
 	const module = "github.com/skillgate-dev/skillgate"
-	command := exec.Command("go", "build", "-o", l.program("")+"/", module+"/cmd/...", module+"/internal/benchmark/empty")
+	command := exec.Command("go", "build", "-o", l.program("")+"/", module+"/cmd/...", module+"/internal/dev/benchmark/empty")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	output(command)
 }

@@ -1,7 +1,7 @@
 // Benchmark measures skillgate against its speed targets, and prints the tables of docs/performance.md.
 // It needs Linux, git, npm and 2 GiB in the temporary folder. From the repository's root:
 //
-//	go run ./internal/benchmark [-only hook,embedded,pin,tree,memory,route]
+//	go run ./internal/dev/benchmark [-only hook,embedded,pin,tree,memory,route]
 package main
 
 import (

@@ -1,7 +1,7 @@
 // Survey sends each command of a file to the engine, as text, and prints those that it objects to.
 // The file has one JSON string a line. No command is executed. docs/accuracy.md describes the method.
 //
-//	go run ./internal/survey COMMANDS.jsonl
+//	go run ./internal/dev/survey COMMANDS.jsonl
 package main
 
 import (
@@ -34,7 +34,7 @@ var formatSkills = []event.Skill{{Name: "office-xlsx"}, {Name: "office-docx"}, {
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./internal/survey COMMANDS.jsonl")
+		fmt.Fprintln(os.Stderr, "usage: go run ./internal/dev/survey COMMANDS.jsonl")
 		os.Exit(1)
 	}
 	if err := surveyFile(os.Args[1]); err != nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/skillgate-dev/skillgate/evidence"
 	"github.com/skillgate-dev/skillgate/evidence/postgres"
 	"github.com/skillgate-dev/skillgate/internal/cli"
-	"github.com/skillgate-dev/skillgate/internal/pgtest"
+	"github.com/skillgate-dev/skillgate/internal/dev/pgtest"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )

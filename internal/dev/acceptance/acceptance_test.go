@@ -5,15 +5,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/dev/acceptance"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/schema"
 )
 
 func forEachCheck(t *testing.T, play func(*testing.T, *acceptance.World)) {
-	checks, err := acceptance.Load("../../testdata/acceptance")
+	checks, err := acceptance.Load("../../../testdata/acceptance")
 	if err != nil || len(checks) == 0 {
 		t.Fatalf("%d checks: %v", len(checks), err)
 	}

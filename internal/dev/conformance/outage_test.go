@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/engine"
-	"github.com/skillgate-dev/skillgate/internal/pgtest"
+	"github.com/skillgate-dev/skillgate/internal/dev/pgtest"
 )
 
 func wantCause(t *testing.T, decision engine.Decision, cause string) {

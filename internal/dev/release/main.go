@@ -1,6 +1,6 @@
 // Release builds the release archives and their checksums. Run it at the root of a checkout:
 //
-//	go run ./internal/release v1.2.3
+//	go run ./internal/dev/release v1.2.3
 package main
 
 import (
