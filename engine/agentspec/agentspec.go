@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/author/profilelint"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/facts/profile"
@@ -48,7 +49,7 @@ func ParsePlugin(content string) (AgentSpec, error) { return parse(content, prof
 
 func parse(content string, source profile.Source) (AgentSpec, error) {
 	p := profile.Read(content, "", source)
-	problems, err := profile.Checker{Strict: true}.Check(context.Background(), p)
+	problems, err := profilelint.Checker{Strict: true}.Check(context.Background(), p)
 	if err != nil {
 		return AgentSpec{}, err
 	}

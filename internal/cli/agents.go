@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/author/profilelint"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts/profile"
@@ -59,7 +60,7 @@ func lintAgents(c *cli.Context) error {
 	switch {
 	case err != nil:
 	case c.Bool("sarif"):
-		err = printJSON(c, profile.SARIF(reports))
+		err = printJSON(c, profilelint.SARIF(reports))
 	case c.Bool("json"):
 		for _, report := range reports {
 			err = errors.Join(err, printJSON(c, report))
@@ -67,19 +68,19 @@ func lintAgents(c *cli.Context) error {
 	default:
 		printLint(textOut(c), reports)
 	}
-	if err == nil && slices.ContainsFunc(reports, func(r profile.Report) bool { return slices.ContainsFunc(r.Findings, profile.Problem.IsError) }) {
+	if err == nil && slices.ContainsFunc(reports, func(r profilelint.Report) bool { return slices.ContainsFunc(r.Findings, profilelint.Problem.IsError) }) {
 		return exitStatus(1)
 	}
 	return err
 }
 
-func (w *workspace) lintProfiles(ctx context.Context, places []string, source profile.Source, strict bool) ([]profile.Report, error) {
+func (w *workspace) lintProfiles(ctx context.Context, places []string, source profile.Source, strict bool) ([]profilelint.Report, error) {
 	policies, err := w.profilePolicies()
 	if err != nil {
 		return nil, err
 	}
 	finder := profile.Finder{Root: w.root, Variables: w.environment.Variables}
-	return profile.Checker{Strict: strict, Policies: policies}.Lint(ctx, places, func(file string) profile.Source {
+	return profilelint.Checker{Strict: strict, Policies: policies}.Lint(ctx, places, func(file string) profile.Source {
 		if source != "" {
 			return source
 		}
@@ -108,7 +109,7 @@ func (w *workspace) profilePolicies() (map[string]*policy.Policy, error) {
 	return policies, nil
 }
 
-func printLint(out io.Writer, reports []profile.Report) {
+func printLint(out io.Writer, reports []profilelint.Report) {
 	counts := map[string]int{}
 	for _, report := range reports {
 		for _, problem := range report.Findings {

@@ -1,4 +1,4 @@
-package profile
+package profilelint
 
 import (
 	"net/url"

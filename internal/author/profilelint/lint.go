@@ -1,4 +1,4 @@
-package profile
+package profilelint
 
 import (
 	"context"
@@ -7,23 +7,24 @@ import (
 	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 )
 
 // Report is the outcome of linting one file.
 type Report struct {
-	Path   string `json:"path"`
-	Source Source `json:"source"`
+	Path   string         `json:"path"`
+	Source profile.Source `json:"source"`
 	// Spec is nil for a file whose front matter could not be read.
-	Spec     *Spec     `json:"spec"`
-	Findings []Problem `json:"findings"`
+	Spec     *profile.Spec `json:"spec"`
+	Findings []Problem     `json:"findings"`
 }
 
 // Lint checks files, and the Markdown files in and below folders. A place that cannot be read gets a report that says so.
-func (c Checker) Lint(ctx context.Context, places []string, sourceOf func(file string) Source) ([]Report, error) {
+func (c Checker) Lint(ctx context.Context, places []string, sourceOf func(file string) profile.Source) ([]Report, error) {
 	var reports []Report
 	seen := map[string]bool{}
 	for _, place := range places {
-		files, err := Files(filepath.Clean(place))
+		files, err := profile.Files(filepath.Clean(place))
 		if err == nil && len(files) == 0 {
 			err = fmt.Errorf("there is no .md file in %s", place)
 		}
@@ -35,7 +36,7 @@ func (c Checker) Lint(ctx context.Context, places []string, sourceOf func(file s
 				continue
 			}
 			seen[file] = true
-			p, err := ReadFile(file, sourceOf(file))
+			p, err := profile.ReadFile(file, sourceOf(file))
 			if err != nil {
 				reports = append(reports, unreadable(file, sourceOf(file), err))
 				continue
@@ -53,7 +54,7 @@ func (c Checker) Lint(ctx context.Context, places []string, sourceOf func(file s
 	return reports, nil
 }
 
-func (c Checker) report(ctx context.Context, p *Profile, earlier []Report) (report Report, err error) {
+func (c Checker) report(ctx context.Context, p *profile.Profile, earlier []Report) (report Report, err error) {
 	report = Report{Path: filepath.ToSlash(p.Path), Source: p.Source}
 	if p.State == frontmatter.Present {
 		report.Spec = &p.Spec
@@ -69,6 +70,6 @@ func (c Checker) report(ctx context.Context, p *Profile, earlier []Report) (repo
 	return report, err
 }
 
-func unreadable(place string, source Source, err error) Report {
+func unreadable(place string, source profile.Source, err error) Report {
 	return Report{Path: filepath.ToSlash(place), Source: source, Findings: []Problem{{Check: "unreadable", Severity: "error", Line: 1, Message: err.Error()}}}
 }

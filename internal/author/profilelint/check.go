@@ -1,4 +1,5 @@
-package profile
+// Package profilelint holds sub-agent profiles to the restrictions of the agents gate, outside any session.
+package profilelint
 
 import (
 	"context"
@@ -6,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
@@ -42,12 +44,12 @@ type Checker struct {
 }
 
 // Check gives all of a profile's problems, in the order of their lines.
-func (c Checker) Check(ctx context.Context, p *Profile) (problems []Problem, err error) {
+func (c Checker) Check(ctx context.Context, p *profile.Profile) (problems []Problem, err error) {
 	bundle, err := evaluator.BuiltIn()
 	if err == nil {
 		err = bundle.Eval(ctx, "gates.agents", "report", struct {
 			Checker
-			Profile *Profile `json:"profile"`
+			Profile *profile.Profile `json:"profile"`
 		}{c, p}, &problems)
 	}
 	if err != nil {

@@ -1,4 +1,4 @@
-package profile_test
+package profilelint_test
 
 import (
 	"encoding/base64"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/author/profilelint"
 	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 )
 
@@ -55,11 +56,11 @@ func spell(r *rand.Rand, key string) string {
 }
 
 func isRefused(t *testing.T, content string) bool {
-	problems, err := profile.Checker{}.Check(t.Context(), profile.Read(content, "", profile.Plugin))
+	problems, err := profilelint.Checker{}.Check(t.Context(), profile.Read(content, "", profile.Plugin))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.ContainsFunc(problems, profile.Problem.IsError)
+	return slices.ContainsFunc(problems, profilelint.Problem.IsError)
 }
 
 // The check is the lenient one, in which an unknown key is only a warning.
