@@ -14,7 +14,11 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-func init() { register("answer.call", describeOwnWords) }
+func init() {
+	register(kind[ownWordsNeed, ownWords]{
+		name: "answer.call", provide: describeOwnWords, Traits: Traits{Replayable: true, ReadsEvidence: true},
+	})
+}
 
 // A number is stored as this many hex digits of a hash, so that no output reaches the store.
 const numberKeyLength = 10

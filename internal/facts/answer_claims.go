@@ -10,8 +10,14 @@ import (
 )
 
 func init() {
-	register("answer.claims", extractClaims)
-	register("answer.waiver", func(_ context.Context, s *Source, _ struct{}) (bool, error) { return claims.Waives(s.Event.Text), nil })
+	register(kind[claimsNeed, []claimFact]{
+		name: "answer.claims", provide: extractClaims, Traits: Traits{Replayable: true, ReadsEvidence: true},
+	})
+	register(kind[struct{}, bool]{name: "answer.waiver", provide: findWaiver, Traits: Traits{Replayable: true}})
+}
+
+func findWaiver(_ context.Context, s *Source, _ struct{}) (bool, error) {
+	return claims.Waives(s.Event.Text), nil
 }
 
 const (

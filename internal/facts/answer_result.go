@@ -12,7 +12,11 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/facts/claims"
 )
 
-func init() { register("answer.result", describeResult) }
+func init() {
+	register(kind[resultNeed, resultFact]{
+		name: "answer.result", provide: describeResult, Traits: Traits{Replayable: true, ReadsEvidence: true},
+	})
+}
 
 // The sections of the document that holds the answer gate's evidence.
 const (

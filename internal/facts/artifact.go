@@ -14,9 +14,9 @@ import (
 )
 
 func init() {
-	register("genre", readGenre)
-	register("claim", readClaim)
-	register("alias", findAliases)
+	register(kind[fileNeed, genreFact]{name: "genre", provide: readGenre})
+	register(kind[struct{}, map[string]string]{name: "claim", provide: readClaim})
+	register(kind[struct{}, aliasFact]{name: "alias", provide: findAliases})
 }
 
 const (

@@ -14,9 +14,9 @@ import (
 )
 
 func init() {
-	register("resources", matchResources)
-	register("references", matchReferences)
-	register("skips", findSkips)
+	register(kind[resourcesNeed, resourcesFact]{name: "resources", provide: matchResources})
+	register(kind[referencesNeed, []router.File]{name: "references", provide: matchReferences})
+	register(kind[struct{}, []skip]{name: "skips", provide: findSkips})
 }
 
 type resourcesNeed struct {

@@ -2,13 +2,22 @@ package facts
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 )
 
-func init() { register("skills", installedSkills) }
+func init() {
+	register(kind[skillsNeed, []catalog.Skill]{
+		name: "skills", provide: installedSkills, Traits: Traits{Replayable: true, OnlyWords: true}, open: openSkills,
+		lookedFor: func(need skillsNeed, _ func(string) string) string {
+			return "an installed skill named " + strings.Join(need.Names, " or ")
+		},
+	})
+}
 
 type skillsNeed struct {
 	// Names are looked for without letter case, with or without a plugin's prefix.
@@ -29,4 +38,13 @@ func installedSkills(ctx context.Context, s *Source, need skillsNeed) ([]catalog
 		}
 	}
 	return found, nil
+}
+
+func openSkills(need json.RawMessage) (string, error) {
+	var fields map[string]json.RawMessage
+	var names []string
+	if json.Unmarshal(need, &fields) != nil || len(fields) != 2 || json.Unmarshal(fields["names"], &names) != nil {
+		return "", errors.New(`needs "names", a list of strings, and no other key`)
+	}
+	return "", nil
 }

@@ -1,5 +1,5 @@
 // Package facts fills Rego's needs: typed requests for what is costly to know, or too private to put in every input.
-// Each kind of need has a file here, which registers its provider.
+// Each kind of need has a file here, which registers it; kinds.go says what a registration holds.
 package facts
 
 import (
@@ -29,6 +29,8 @@ type Source struct {
 	Catalog func(context.Context) ([]catalog.Skill, error)
 	// Document gives an evidence document; nil if there is none.
 	Document func(context.Context, input.Place) (input.Document, error)
+	// Past says that the event is from a transcript. Only what is replayable is answered then.
+	Past bool
 	// Blobs are stored with the decision. A provider may add to them.
 	Blobs []store.Blob
 
@@ -43,53 +45,46 @@ type fatal struct{ error }
 
 func (f fatal) Unwrap() error { return f.error }
 
-type provider func(context.Context, *Source, json.RawMessage) (any, error)
-
-var providers = map[string]provider{}
-
-// register makes provide answer the needs of a kind, each decoded into a Need.
-func register[Need, Value any](kind string, provide func(context.Context, *Source, Need) (Value, error)) {
-	providers[kind] = func(ctx context.Context, s *Source, raw json.RawMessage) (any, error) {
-		var need Need
-		if err := json.Unmarshal(raw, &need); err != nil {
-			return nil, fatal{fmt.Errorf("the need %s has the wrong form: %w", raw, err)}
-		}
-		return provide(ctx, s, need)
-	}
-}
+// errPast keeps a provider from taking a file of today for that of a past event.
+var errPast = fatal{errors.New("the files of the time are not known")}
 
 // Fill answers a need. An error means that the decision cannot go on.
 func (s *Source) Fill(ctx context.Context, need json.RawMessage) (input.Fact, error) {
 	if fact, known := s.answered[string(need)]; known {
 		return fact, nil
 	}
-	var head struct{ Kind string }
-	if json.Unmarshal(need, &head) != nil || providers[head.Kind] == nil {
-		return input.Fact{}, fmt.Errorf("the need %s is of no known kind", need)
-	}
-	fact := input.Fact{Need: need}
-	value, err := providers[head.Kind](ctx, s, need)
-	_, isFatal := errors.AsType[fatal](err)
+	k := kindOf(need)
 	switch {
-	case isFatal || (err != nil && ctx.Err() != nil):
+	case k.provide == nil:
+		return input.Fact{}, fmt.Errorf("the need %s is of no known kind", need)
+	case s.Past && !k.Replayable:
+		return input.Fact{}, errPast
+	}
+	value, err := k.provide(ctx, s, need)
+	fact, err := factOf(ctx, need, value, err)
+	if err != nil || k.ReadsEvidence {
 		return fact, err
-	case errors.Is(err, errMissing) || textfile.IsAbsent(err):
-		fact.Missing = true
-	case err != nil:
-		fact.Error = err.Error()
-	default:
-		if fact.Value, err = json.Marshal(value); err != nil {
-			return fact, err
-		}
 	}
 	// A decision that lost a race is made again, on fresh evidence but the same files.
-	if head.Kind != evidenceKind {
-		if s.answered == nil {
-			s.answered = map[string]input.Fact{}
-		}
-		s.answered[string(need)] = fact
+	if s.answered == nil {
+		s.answered = map[string]input.Fact{}
 	}
+	s.answered[string(need)] = fact
 	return fact, nil
+}
+
+func factOf(ctx context.Context, need json.RawMessage, value any, cause error) (input.Fact, error) {
+	_, isFatal := errors.AsType[fatal](cause)
+	switch {
+	case isFatal || (cause != nil && ctx.Err() != nil):
+		return input.Fact{}, cause
+	case errors.Is(cause, errMissing) || textfile.IsAbsent(cause):
+		return input.Fact{Need: need, Missing: true}, nil
+	case cause != nil:
+		return input.Fact{Need: need, Error: cause.Error()}, nil
+	}
+	encoded, err := json.Marshal(value)
+	return input.Fact{Need: need, Value: encoded}, err
 }
 
 // resolve makes a policy's path absolute.

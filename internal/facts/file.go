@@ -2,6 +2,7 @@ package facts
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -11,15 +12,27 @@ import (
 )
 
 func init() {
-	register("file", hashFile)
-	register("stat", statFile)
-	register("quote", findQuote)
+	register(kind[fileNeed, fileFact]{
+		name: "file", provide: hashFile, open: openByPath(), lookedFor: fileNeed.words,
+		found: func(_ fileNeed, file fileFact) string {
+			return fmt.Sprintf("%d bytes, SHA-256 %.12s", file.Bytes, file.SHA256)
+		},
+	})
+	register(kind[fileNeed, fileFact]{name: "stat", provide: statFile, open: openByPath(), lookedFor: fileNeed.words})
+	register(kind[quoteNeed, bool]{
+		name: "quote", provide: findQuote, open: openByPath("text"),
+		lookedFor: func(need quoteNeed, short func(string) string) string {
+			return fmt.Sprintf("%q in %s", need.Text, short(need.Path))
+		},
+	})
 }
 
 // maxTextBytes limits a file whose text a rule asks about.
 const maxTextBytes = 32 << 20
 
 type fileNeed struct{ Path string }
+
+func (n fileNeed) words(short func(string) string) string { return "the file " + short(n.Path) }
 
 type fileFact struct {
 	Real       string `json:"real"`

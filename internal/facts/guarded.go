@@ -15,7 +15,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
-func init() { register("guarded", findGuarded) }
+func init() {
+	register(kind[struct{}, guardedFact]{name: "guarded", provide: findGuarded, Traits: Traits{Replayable: true}})
+}
 
 // The kinds of place that keep the gates working.
 const (

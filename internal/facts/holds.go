@@ -14,7 +14,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
-func init() { register("holds", findHeld) }
+func init() {
+	register(kind[holdsNeed, []held]{name: "holds", provide: findHeld, Traits: Traits{Replayable: true}})
+}
 
 // holdsNeed asks which places of some kinds lie at or below each target.
 type holdsNeed struct {

@@ -14,7 +14,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
-func init() { register("hookEdit", compareHooks) }
+func init() {
+	register(kind[fileNeed, hookEdit]{name: "hookEdit", provide: compareHooks})
+}
 
 // hookEdit compares a host's settings file with what the call would leave there.
 type hookEdit struct {

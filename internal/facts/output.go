@@ -2,6 +2,7 @@ package facts
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -11,8 +12,16 @@ import (
 )
 
 func init() {
-	register("output", searchOutput)
-	register("output.summary", summariseOutput)
+	register(kind[outputNeed, bool]{
+		name: "output", provide: searchOutput, Traits: Traits{Replayable: true},
+		lookedFor: func(need outputNeed, _ func(string) string) string {
+			if need.Includes == "" {
+				return ""
+			}
+			return fmt.Sprintf("%q in the output", need.Includes)
+		},
+	})
+	register(kind[struct{}, outputSummary]{name: "output.summary", provide: summariseOutput, Traits: Traits{Replayable: true}})
 }
 
 func (s *Source) output() string {
@@ -29,6 +38,8 @@ func searchOutput(_ context.Context, s *Source, need outputNeed) (bool, error) {
 	switch {
 	case need.Pattern != "":
 		return regexp.MatchString(need.Pattern, s.output())
+	case need.File != "" && s.Past:
+		return false, errPast
 	case need.File != "":
 		content, err := textfile.Read(s.resolve(need.File), maxTextBytes)
 		// Hosts trim the ends of an output.

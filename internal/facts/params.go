@@ -15,7 +15,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 
-func init() { register("params", findParams) }
+func init() {
+	register(kind[paramsNeed, []paramUse]{name: "params", provide: findParams})
+}
 
 type paramsNeed struct{ Guard policy.ParamGuard }
 

@@ -11,9 +11,9 @@ import (
 )
 
 func init() {
-	register("profile", findProfile)
-	register("profile.written", writtenProfile)
-	register("profile.output", checkAgentOutput)
+	register(kind[profileNeed, *profile.Profile]{name: "profile", provide: findProfile, Traits: Traits{Replayable: true}})
+	register(kind[writtenProfileNeed, *profile.Profile]{name: "profile.written", provide: writtenProfile, Traits: Traits{Replayable: true}})
+	register(kind[agentOutputNeed, agentOutput]{name: "profile.output", provide: checkAgentOutput, Traits: Traits{Replayable: true}})
 }
 
 func (s *Source) profiles() profile.Finder {

@@ -12,10 +12,10 @@ import (
 )
 
 func init() {
-	register("ranking", rankSkills)
-	register("route", matchRoute)
-	register("judge", askJudge)
-	register("listing", listSkills)
+	register(kind[rankingNeed, Ranking]{name: "ranking", provide: rankSkills})
+	register(kind[routeNeed, bool]{name: "route", provide: matchRoute})
+	register(kind[judgeNeed, judge.Verdict]{name: "judge", provide: askJudge})
+	register(kind[listingNeed, string]{name: "listing", provide: listSkills})
 }
 
 // library is the session's indexed catalog. Its error only becomes a fact, since a router failure never blocks.

@@ -2,14 +2,20 @@ package facts
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-func init() { register("tree", hashTree) }
+func init() {
+	register(kind[treeNeed, treeFact]{
+		name: "tree", provide: hashTree, Traits: Traits{OfCheckout: true}, lookedFor: treeNeed.words, found: treeNeed.found,
+	})
+}
 
 // maxChangedShown is how many changed paths reach Rego.
 const maxChangedShown = 5
@@ -58,4 +64,21 @@ func hashTree(ctx context.Context, s *Source, need treeNeed) (treeFact, error) {
 		fact.Changed, fact.ChangedCount = append(fact.Changed, changed[:min(len(changed), maxChangedShown)]...), len(changed)
 	}
 	return fact, nil
+}
+
+func (n treeNeed) words(func(string) string) string {
+	if n.Since != "" {
+		return "changes to " + strings.Join(n.Globs, ", ")
+	}
+	return "the files " + strings.Join(n.Globs, ", ")
+}
+
+func (n treeNeed) found(tree treeFact) string {
+	switch {
+	case n.Since == tree.Digest:
+		return "none"
+	case tree.ChangedCount > 0:
+		return fmt.Sprintf("%d changed, first %s", tree.ChangedCount, strings.Join(tree.Changed, ", "))
+	}
+	return fmt.Sprintf("%d in all, digest %.12s", tree.Files, tree.Digest)
 }

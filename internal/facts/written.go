@@ -13,6 +13,9 @@ var errContentUnknown = errors.New("what the call writes there is only known at 
 
 // written gives what the call about to run would leave in the file at an absolute path. A deleted file is missing.
 func (s *Source) written(path string) (string, error) {
+	if s.Past {
+		return "", errPast
+	}
 	if s.Input.Shell != nil {
 		if content, known := s.Input.Shell.Contents[path]; known {
 			return content, nil

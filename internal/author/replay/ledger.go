@@ -145,7 +145,7 @@ func (s *ledgerSession) pastOf(in *input.Input) past {
 	}
 	return past{
 		ownEvidence: s.trimmed,
-		fact: func(_ context.Context, n need) (input.Fact, bool) {
+		fact: func(_ context.Context, n need, _ documentReader) (input.Fact, bool) {
 			fact, has := recorded[n.key()]
 			return fact, has
 		},

@@ -13,7 +13,9 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
@@ -102,9 +104,8 @@ func (m *machine) asking(ctx context.Context, t *trial) (asking map[string]need,
 		}
 		for _, raw := range out.Needs {
 			switch n := readNeed(raw); {
-			case part == "", n.Kind == evidenceKind, slices.ContainsFunc(custom, func(c json.RawMessage) bool { return bytes.Equal(c, raw) }):
-			case n.Kind == "skills" && strings.HasPrefix(part, rulePrefix):
-				// A policy's rule looks a skill up only to say how to load it.
+			case part == "", n.Kind == input.EvidenceKind, slices.ContainsFunc(custom, func(c json.RawMessage) bool { return bytes.Equal(c, raw) }):
+			case facts.TraitsOf(raw).OnlyWords && strings.HasPrefix(part, rulePrefix):
 				wording = append(wording, n)
 			default:
 				asking[part] = n

@@ -37,7 +37,7 @@ type past struct {
 	bundle *evaluator.Bundle
 	layers evaluator.Layers
 	// fact answers a need other than one for evidence, if the answer is known.
-	fact answerer
+	fact recall
 	// document gives evidence that cannot be rebuilt, in place of what the scratch store has.
 	document func(need) (input.Fact, bool)
 	// ownEvidence keeps the evidence that the input came with.
@@ -54,7 +54,10 @@ type need struct {
 	raw json.RawMessage
 }
 
-const evidenceKind = "evidence"
+// recall answers a need about a past event, given the evidence as it has been rebuilt.
+type recall func(context.Context, need, documentReader) (input.Fact, bool)
+
+type documentReader = func(context.Context, input.Place) (input.Document, error)
 
 func readNeed(raw json.RawMessage) need {
 	n := need{raw: raw}
@@ -124,8 +127,8 @@ type answerer func(context.Context, need) (input.Fact, bool)
 
 // known answers a need from the rebuilt evidence or from the record.
 func (t *trial) known(ctx context.Context, n need) (input.Fact, bool) {
-	if n.Kind != evidenceKind {
-		return t.fact(ctx, n)
+	if n.Kind != input.EvidenceKind {
+		return t.fact(ctx, n, t.rerun.Document)
 	}
 	if t.document != nil {
 		if fact, kept := t.document(n); kept {
@@ -168,7 +171,7 @@ func (t *trial) suppose(ctx context.Context, blank bool) ([]event.Finding, error
 		in.Evidence = input.Evidence{Session: input.Document{}, Agent: input.Document{}, Call: maps.Clone(in.Evidence.Call)}
 	}
 	out, err := t.evaluate(ctx, &in, func(ctx context.Context, n need) (input.Fact, bool) {
-		if blank && n.Kind == evidenceKind {
+		if blank && n.Kind == input.EvidenceKind {
 			return input.Fact{Missing: true}, true
 		}
 		if fact, has := t.known(ctx, n); has {

@@ -19,10 +19,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-// knownKinds are the kinds of fact that come from the event, or from the set-up that is being tried, as the policy does.
-// Any other would take the files of today for those of the time.
-var knownKinds = []string{"output", "output.summary", "answer.call", "answer.result", "answer.claims", "answer.waiver", "guarded", "holds", "profile", "profile.output"}
-
 // transcriptRun is one replay of transcripts.
 type transcriptRun struct {
 	*machine
@@ -119,21 +115,21 @@ func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root st
 	return step, err
 }
 
-func (r *transcriptRun) factsOf(e *event.Event, in *input.Input, skills []event.Skill) answerer {
-	source := &facts.Source{Event: e, Input: in, Variables: r.environment.Variables, Store: r.scratch, Catalog: func(context.Context) (listed []catalog.Skill, _ error) {
+func (r *transcriptRun) factsOf(e *event.Event, in *input.Input, skills []event.Skill) recall {
+	source := &facts.Source{Event: e, Input: in, Variables: r.environment.Variables, Store: r.scratch, Past: true}
+	source.Catalog = func(context.Context) (listed []catalog.Skill, _ error) {
+		if skills == nil {
+			return nil, errors.New("the transcript lists no skills")
+		}
 		for _, skill := range skills {
 			listed = append(listed, catalog.Skill(skill))
 		}
 		return listed, nil
-	}}
-	return func(ctx context.Context, n need) (input.Fact, bool) {
-		// This one is missing, without a look at any content, for a file that is no profile.
-		const writtenProfile = "profile.written"
-		if (n.Kind == "skills" && skills != nil) || (slices.Contains(knownKinds, n.Kind) && n.File == "") || n.Kind == writtenProfile {
-			fact, err := source.Fill(ctx, n.raw)
-			return fact, err == nil && (n.Kind != writtenProfile || fact.Missing)
-		}
-		return input.Fact{}, false
+	}
+	return func(ctx context.Context, n need, evidence documentReader) (input.Fact, bool) {
+		source.Document = evidence
+		fact, err := source.Fill(ctx, n.raw)
+		return fact, err == nil
 	}
 }
 

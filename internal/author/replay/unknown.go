@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
@@ -18,8 +19,7 @@ type doubtScope struct{ session, root string }
 
 func (d doubts) add(in *input.Input, part string, n need) {
 	scope := doubtScope{session: in.Session}
-	// What is bound to a tree belongs to the checkout, and outlives the session.
-	if n.Kind == "tree" {
+	if facts.TraitsOf(n.raw).OfCheckout {
 		scope = doubtScope{root: in.Root}
 	}
 	if d[scope] == nil {
@@ -69,11 +69,11 @@ func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, 
 // answerWithNone answers needs with an empty list, and evaluates again into out.
 func (t *trial) answerWithNone(ctx context.Context, needs []need, out *input.Output) error {
 	recorded := t.fact
-	t.fact = func(ctx context.Context, n need) (input.Fact, bool) {
+	t.fact = func(ctx context.Context, n need, evidence documentReader) (input.Fact, bool) {
 		if slices.ContainsFunc(needs, func(other need) bool { return other.key() == n.key() }) {
 			return input.Fact{Value: []byte("[]")}, true
 		}
-		return recorded(ctx, n)
+		return recorded(ctx, n, evidence)
 	}
 	again, err := t.evaluate(ctx, t.in, t.known)
 	if err == nil {

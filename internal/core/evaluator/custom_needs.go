@@ -2,13 +2,13 @@ package evaluator
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
@@ -16,7 +16,7 @@ import (
 // answerFor gives the fact that a layer's Rego may have for a need; nil if the input does not have it yet.
 func answerFor(in ast.Object, need json.RawMessage, term *ast.Term) (*ast.Term, error) {
 	if textAt(in, "layer", "name") == policy.Project {
-		path, err := pathAskedAbout(need, textAt(term.Value, "kind"))
+		path, err := facts.ProjectPath(need)
 		if err != nil {
 			return nil, fmt.Errorf("the need %.200s %w", need, err)
 		}
@@ -24,8 +24,8 @@ func answerFor(in ast.Object, need json.RawMessage, term *ast.Term) (*ast.Term, 
 			return toTerm(input.Fact{Need: need, Error: "a project's Rego cannot ask about a file outside the project"})
 		}
 	}
-	facts, _ := in.Get(ast.InternedTerm("facts")).Value.(*ast.Array)
-	return factFor(facts, term), nil
+	answered, _ := in.Get(ast.InternedTerm("facts")).Value.(*ast.Array)
+	return factFor(answered, term), nil
 }
 
 func factFor(facts *ast.Array, need *ast.Term) *ast.Term {
@@ -35,33 +35,6 @@ func factFor(facts *ast.Array, need *ast.Term) *ast.Term {
 		}
 	}
 	return nil
-}
-
-// pathAskedAbout checks a project's need to the last key, since one that a provider cannot read fails the whole decision.
-func pathAskedAbout(need json.RawMessage, kind string) (string, error) {
-	switch kind {
-	case "file", "stat":
-		fields, err := textFields(need, "kind", "path")
-		return fields["path"], err
-	case "quote":
-		fields, err := textFields(need, "kind", "path", "text")
-		return fields["path"], err
-	case "evidence":
-		fields, err := textFields(need, "kind", "scope", "doc")
-		path, isRead := strings.CutPrefix(fields["doc"], "read/")
-		if err == nil && (!isRead || fields["scope"] != string(input.ScopeAgent)) {
-			err = errors.New("is not open to a project's Rego, which may only ask for the evidence of a read")
-		}
-		return path, err
-	case "skills":
-		var fields map[string]json.RawMessage
-		var names []string
-		if json.Unmarshal(need, &fields) != nil || len(fields) != 2 || json.Unmarshal(fields["names"], &names) != nil {
-			return "", errors.New(`needs "names", a list of strings, and no other key`)
-		}
-		return "", nil
-	}
-	return "", errors.New("is not of a kind that is open to a project's Rego: file, stat, quote, skills or evidence")
 }
 
 // inProject reports whether a path, with its links followed, is in the root or in the worktree that the event is from.

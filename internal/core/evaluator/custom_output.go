@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -70,7 +68,7 @@ func readOutput(name string, value json.RawMessage, into *input.Custom) error {
 }
 
 func readFinding(item json.RawMessage) (event.Finding, error) {
-	fields, err := textFields(item, "rule", "effect", "reason", "fix")
+	fields, err := input.TextFields(item, "rule", "effect", "reason", "fix")
 	finding := event.Finding{Rule: fields["rule"], Effect: cmp.Or(event.Effect(fields["effect"]), event.Deny), Reason: fields["reason"], Fix: fields["fix"]}
 	switch {
 	case err != nil:
@@ -84,17 +82,4 @@ func readFinding(item json.RawMessage) (event.Finding, error) {
 		err = errors.New(`needs a "reason"`)
 	}
 	return finding, err
-}
-
-// textFields reads an object of strings that has no keys but the given ones.
-func textFields(item json.RawMessage, keys ...string) (fields map[string]string, err error) {
-	if json.Unmarshal(item, &fields) != nil {
-		return nil, fmt.Errorf("is not an object of strings with the keys %s", strings.Join(keys, ", "))
-	}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if !slices.Contains(keys, key) {
-			return nil, fmt.Errorf("has the key %q; its keys may be %s", key, strings.Join(keys, ", "))
-		}
-	}
-	return fields, nil
 }

@@ -14,6 +14,9 @@ type Evidence struct {
 	Call Document `json:"call"`
 }
 
+// EvidenceKind is the kind of need that fetches a document. The need is a Place.
+const EvidenceKind = "evidence"
+
 // Scope says whom a document belongs to.
 type Scope string
 

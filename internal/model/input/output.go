@@ -2,6 +2,10 @@ package input
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
@@ -20,4 +24,17 @@ type Output struct {
 type Custom struct {
 	Needs    []json.RawMessage `json:"needs"`
 	Findings []event.Finding   `json:"findings"`
+}
+
+// TextFields reads a finding or a need that is an object of strings and has no keys but the given ones.
+func TextFields(item json.RawMessage, keys ...string) (fields map[string]string, err error) {
+	if json.Unmarshal(item, &fields) != nil {
+		return nil, fmt.Errorf("is not an object of strings with the keys %s", strings.Join(keys, ", "))
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(keys, key) {
+			return nil, fmt.Errorf("has the key %q; its keys may be %s", key, strings.Join(keys, ", "))
+		}
+	}
+	return fields, nil
 }

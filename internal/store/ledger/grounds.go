@@ -42,7 +42,7 @@ func Grounds(ctx context.Context, s *store.Store, r *Recorded) ([]*Ground, error
 			input.Place
 		}
 		var document input.Document
-		if json.Unmarshal(fact.Need, &need) == nil && need.Kind == "evidence" && json.Unmarshal(fact.Value, &document) == nil {
+		if json.Unmarshal(fact.Need, &need) == nil && need.Kind == input.EvidenceKind && json.Unmarshal(fact.Value, &document) == nil {
 			add(need.Place, document)
 		}
 	}
