@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/version"
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -44,6 +45,8 @@ type statusReport struct {
 	Session string        `json:"session,omitempty"`
 	// Evidence is the session's and its main agent's.
 	Evidence input.Evidence `json:"evidence"`
+
+	summary evaluator.Summary
 }
 
 func status(c *cli.Context) error {
@@ -66,10 +69,11 @@ func status(c *cli.Context) error {
 			return errors.New(outcome.Failure.Cause)
 		}
 		in := outcome.Input
-		report.Root, report.Layers, report.Evidence, report.OffBy = in.Root, in.Layers, in.Evidence, in.Settings.Off
-		if in.IsSessionOff() {
-			report.OffBy = cmp.Or(report.OffBy, "session")
+		report.summary, err = engine.Summary(c.Context, in)
+		if err != nil {
+			return err
 		}
+		report.Root, report.Layers, report.Evidence, report.OffBy = in.Root, in.Layers, in.Evidence, report.summary.Off
 		report.Enabled, report.Skills = report.OffBy == "", len(catalog.Scan("", in.Root, w.environment.Variables))
 		if c.Bool("json") {
 			return printJSON(c, report)
@@ -95,10 +99,9 @@ func (r *statusReport) print(out io.Writer) {
 		fmt.Fprintln(out, "No session has been seen in this project.")
 		return
 	}
-	session := r.Evidence.Session
-	fmt.Fprintf(out, "Session: %s\n  skills loaded: %v\n  proofs: %d\n  actions in flight: %d\n", r.Session,
-		slices.Sorted(maps.Keys(r.Evidence.Agent["skills"])), len(session["proofs"])+len(session["help"]), len(session["running"]))
-	for _, skill := range slices.Sorted(maps.Keys(session["denied"])) {
-		fmt.Fprintf(out, "  denials for %s: %s\n", skill, session["denied"][skill])
+	session := r.summary
+	fmt.Fprintf(out, "Session: %s\n  skills loaded: %v\n  proofs: %d\n  actions in flight: %d\n", r.Session, session.Skills, session.Proofs, session.Running)
+	for _, skill := range slices.Sorted(maps.Keys(session.Denials)) {
+		fmt.Fprintf(out, "  denials for %s: %s\n", skill, session.Denials[skill])
 	}
 }

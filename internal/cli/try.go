@@ -101,7 +101,11 @@ func tryCall(c *cli.Context) error {
 		for name, layer := range outcome.Layers {
 			policies[name] = layer.Policy
 		}
-		if err := w.printExplanation(c, explain.New(outcome.Decision, outcome.Input, policies)); err != nil {
+		explanation, err := explain.New(c.Context, outcome.Decision, outcome.Input, policies)
+		if err != nil {
+			return err
+		}
+		if err := w.printExplanation(c, explanation); err != nil {
 			return err
 		}
 		return statusOf(outcome.Decision)

@@ -244,3 +244,19 @@ func TestACommandPastALimitIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSessionsSwitchCoversFailures(t *testing.T) {
+	p := newProject(t, checkFirst)
+	tooDeep := p.request(event.ToolBefore, "deep", strings.Repeat("$(", 500)+strings.Repeat(")", 500))
+	malformed := p.request(event.ToolBefore, "empty", "")
+	for action, want := range map[string]event.Effect{"off": event.Allow, "on": event.Deny} {
+		control := p.request(event.ToolBefore, "", "")
+		control.Control = &input.Control{Action: action, Session: true}
+		p.want(event.Allow, control)
+		p.want(want, tooDeep)
+		p.want(want, malformed)
+		other := tooDeep
+		other.Event.Session = "other"
+		p.want(event.Deny, other)
+	}
+}

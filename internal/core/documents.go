@@ -26,6 +26,15 @@ type documents struct {
 	cleared              []store.Change
 }
 
+// newDocuments gives the view of an input's session, agent and call.
+func newDocuments(s *store.Store, in *input.Input) *documents {
+	d := &documents{store: s, session: in.Session, call: in.Call, loaded: map[store.Address]input.Document{}, changed: map[store.Address]bool{}}
+	if in.Agent != nil {
+		d.agent = in.Agent.ID
+	}
+	return d
+}
+
 func (d *documents) address(place input.Place) (store.Address, error) {
 	switch place.Scope {
 	case input.ScopeSession:

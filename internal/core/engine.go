@@ -49,6 +49,11 @@ func Warm() {
 // Store is the engine's store.
 func (e *Engine) Store() *store.Store { return e.store }
 
+// Summary says what the evidence of an outcome's input means.
+func (e *Engine) Summary(ctx context.Context, in *input.Input) (evaluator.Summary, error) {
+	return e.bundle.Summary(ctx, in)
+}
+
 // Environment is where an event comes from.
 type Environment struct {
 	// Variables is nil for an engine that must read no home folder and no system layer.
@@ -111,7 +116,7 @@ func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
 		err = fmt.Errorf("no decision within %s (%w); send the call again, or raise SKILLGATE_DEADLINE_MS", deadline, err)
 	}
 	if err != nil {
-		outcome = e.fail(ctx, &request, input.Failure{Rule: RuleEngineError, Cause: err.Error()})
+		outcome = e.fail(ctx, &request, request.Event.Session, input.Failure{Rule: RuleEngineError, Cause: err.Error()})
 	}
 	if !request.DryRun {
 		e.notify(ctx, &request, outcome)

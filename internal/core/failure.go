@@ -31,16 +31,19 @@ func (e *Engine) Refuse(ctx context.Context, request Request, cause error) *Outc
 	if request.ID == "" {
 		request.ID = decisionid.New(e.clock())
 	}
+	session := request.Event.Session
 	request.Event = event.Event{Event: "invalid", Session: OwnSession + "invalid", Cwd: request.Event.Cwd, Time: e.clock()}
 	if !paths.IsAbs(request.Event.Cwd) || strings.ContainsRune(request.Event.Cwd, 0) {
 		request.Event.Cwd = "/"
 	}
-	return e.fail(ctx, &request, input.Failure{Rule: RuleEventInvalid, Cause: cause.Error()})
+	return e.fail(ctx, &request, session, input.Failure{Rule: RuleEventInvalid, Cause: cause.Error()})
 }
 
 // fail records a failure if the store allows. It gains no evidence.
-func (e *Engine) fail(ctx context.Context, request *Request, failure input.Failure) *Outcome {
-	outcome := Fail(request, failure)
+func (e *Engine) fail(ctx context.Context, request *Request, session string, failure input.Failure) *Outcome {
+	in := sketch(request)
+	in.Evidence.Session = e.sessionEvidence(ctx, session)
+	outcome := judgeFailure(request, in, failure)
 	if request.DryRun {
 		return outcome
 	}
@@ -67,9 +70,26 @@ func (e *Engine) fail(ctx context.Context, request *Request, failure input.Failu
 	return outcome
 }
 
-// Fail gives the decision of the failure rules, without a store. Only if Rego itself cannot run does Go deny.
+// sessionEvidence lets the failure rules see the session's own switch, if the store answers soon.
+func (e *Engine) sessionEvidence(ctx context.Context, session string) input.Document {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), failureGrace/4)
+	defer cancel()
+	document, _ := watch(ctx, func() (input.Document, error) {
+		return newDocuments(e.store, &input.Input{Session: session}).get(ctx, sessionPlace)
+	})
+	if document == nil {
+		return input.Document{}
+	}
+	return document
+}
+
+// Fail gives the decision of the failure rules, without a store.
 func Fail(request *Request, failure input.Failure) *Outcome {
-	in := sketch(request)
+	return judgeFailure(request, sketch(request), failure)
+}
+
+// judgeFailure denies in Go only if Rego itself cannot run.
+func judgeFailure(request *Request, in *input.Input, failure input.Failure) *Outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), failureGrace)
 	defer cancel()
 	out, err := watch(ctx, func() (*input.Output, error) {

@@ -14,13 +14,7 @@ type Rerun struct{ d *decision }
 // NewRerun gives in the evidence that the events before it left in scratch.
 func NewRerun(ctx context.Context, scratch *store.Store, in *input.Input) (*Rerun, error) {
 	d := &decision{Engine: &Engine{store: scratch}, in: in}
-	d.evidence = &documents{
-		store: scratch, session: in.Session, call: in.Call,
-		loaded: map[store.Address]input.Document{}, changed: map[store.Address]bool{},
-	}
-	if in.Agent != nil {
-		d.evidence.agent = in.Agent.ID
-	}
+	d.evidence = newDocuments(scratch, in)
 	err := d.evidence.preload(ctx, sessionPlace, agentPlace, callPlace)
 	if err == nil {
 		in.Evidence.Call, err = d.pair(ctx)

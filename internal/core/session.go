@@ -55,13 +55,7 @@ func FindRoot(dir string) string {
 }
 
 func (d *decision) loadSession(ctx context.Context) error {
-	d.evidence = &documents{
-		store: d.store, session: d.in.Session, call: d.in.Call,
-		loaded: map[store.Address]input.Document{}, changed: map[store.Address]bool{},
-	}
-	if d.in.Agent != nil {
-		d.evidence.agent = d.in.Agent.ID
-	}
+	d.evidence = newDocuments(d.store, d.in)
 	if err := d.evidence.preload(ctx, recordPlace, sessionPlace, agentPlace, callPlace); err != nil {
 		return err
 	}

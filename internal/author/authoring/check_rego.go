@@ -32,17 +32,13 @@ func (c *checker) checkRego() {
 	if len(modules) == 0 {
 		return
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(modules)), definesFindings) {
+	if !evaluator.DefinesFindings(modules) {
 		first := slices.Min(slices.Collect(maps.Keys(modules)))
 		warn(policy.Problem{File: first, Line: modules[first].Package.Location.Row, Message: "no module of this layer adds to `findings`, so its Rego can never fire"})
 	}
 	for _, problem := range inputMistakes(modules) {
 		warn(problem)
 	}
-}
-
-func definesFindings(module *ast.Module) bool {
-	return slices.ContainsFunc(module.Rules, func(rule *ast.Rule) bool { return rule.Head.Ref()[0].String() == "findings" })
 }
 
 // inputMistakes type-checks modules against the input's schema, which finds a field that is never there.

@@ -17,40 +17,46 @@ import (
 // checkRules looks for rules that can never fire, and for those that can never be met.
 func (c *checker) checkRules(ctx context.Context) {
 	for i, rule := range c.layer.Policy.Rules {
-		pointer := fmt.Sprintf("/rules/%d", i)
-		c.checkWhen(ctx, pointer+"/when", rule.When)
-		for j, requirement := range rule.Require {
-			c.checkRequirement(ctx, fmt.Sprintf("%s/require/%d", pointer, j), rule, requirement)
+		for _, part := range rule.Parts() {
+			part.Pointer = fmt.Sprintf("/rules/%d%s", i, part.Pointer)
+			c.checkPart(ctx, rule, part)
 		}
 	}
 }
 
-func (c *checker) checkWhen(ctx context.Context, pointer string, when policy.When) {
-	for key, patterns := range map[string][]string{"/command": when.Command, "/read": when.Read, "/write": when.Write, "/tool": when.Tool} {
-		for _, pattern := range patterns {
-			if slip := slipIn(pattern, key != "/command"); slip != "" {
-				c.warnf(pointer+key, "%q is matched as it is typed, with %s", pattern, slip)
+func (c *checker) checkPart(ctx context.Context, rule policy.Rule, part policy.Part) {
+	switch part.Syntax {
+	case policy.CommandPatterns, policy.PathGlobs, policy.NameGlobs:
+		for _, pattern := range part.Entries {
+			c.checkPattern(part, pattern)
+		}
+	case policy.TreeGlobs:
+		c.checkTree(ctx, part.Pointer, part.Entries, part.Unmatched)
+	case policy.SkillNames:
+		c.checkSkills(ctx, part.Pointer, part.Entries, part.Unmatched)
+	case policy.ExistingPath:
+		for _, file := range part.Entries {
+			if file != "" && c.inProject() && !c.ask(ctx, need{Kind: "stat", Path: file}, &struct{}{}) {
+				c.warnf(part.Pointer, "%s does not exist, so %s", file, part.Unmatched)
 			}
 		}
+	case policy.Checks:
+		c.checkOwnChecks(ctx, rule, part)
 	}
-	for _, pattern := range when.Command {
-		if strings.Contains(pattern, "*") || strings.HasPrefix(pattern, "^") {
-			c.warnf(pointer+"/command", "%q is matched word for word, not as a glob or a regular expression; further arguments match anyway", pattern)
-		}
+}
+
+func (c *checker) checkPattern(part policy.Part, pattern string) {
+	if slip := slipIn(pattern, part.Syntax != policy.CommandPatterns); slip != "" {
+		c.warnf(part.Pointer, "%q is matched as it is typed, with %s", pattern, slip)
 	}
-	for _, pattern := range when.Tool {
-		if strings.ContainsAny(pattern, "( |") {
-			c.warnf(pointer+"/tool", `%q can never match: it is a glob of a tool's name alone; shell commands go under "command"`, pattern)
-		}
+	switch {
+	case part.Syntax == policy.CommandPatterns && (strings.Contains(pattern, "*") || strings.HasPrefix(pattern, "^")):
+		c.warnf(part.Pointer, "%q is matched word for word, not as a glob or a regular expression; further arguments match anyway", pattern)
+	case part.Syntax == policy.NameGlobs && strings.ContainsAny(pattern, "( |"):
+		c.warnf(part.Pointer, `%q can never match: it is a glob of a tool's name alone; shell commands go under "command"`, pattern)
+	case part.Syntax == policy.PathGlobs && c.whyNoPathMatches(pattern) != "":
+		c.warnf(part.Pointer, "%q can never match: %s", pattern, c.whyNoPathMatches(pattern))
 	}
-	for key, globs := range map[string][]string{"/read": when.Read, "/write": when.Write} {
-		for _, pattern := range globs {
-			if cause := c.whyNoPathMatches(pattern); cause != "" {
-				c.warnf(pointer+key, "%q can never match: %s", pattern, cause)
-			}
-		}
-	}
-	c.checkTree(ctx, pointer+"/finish", when.Finish, "the rule cannot fire at a finish")
 }
 
 // slipIn names what typing or pasting has left in a pattern by mistake.
@@ -93,26 +99,15 @@ func (c *checker) checkTree(ctx context.Context, pointer string, globs []string,
 	}
 }
 
-func (c *checker) checkRequirement(ctx context.Context, pointer string, rule policy.Rule, requirement policy.Requirement) {
-	if requirement.Skill != "" {
-		c.checkSkills(ctx, pointer+"/skill", []string{requirement.Skill}, "the rule cannot be met")
-	}
-	if requirement.NotAfter != nil {
-		c.checkWhen(ctx, pointer+"/notAfter", *requirement.NotAfter)
-	}
-	for key, file := range map[string]string{"/read": requirement.Read, "/in": requirement.In} {
-		if file != "" && c.inProject() && !c.ask(ctx, need{Kind: "stat", Path: file}, &struct{}{}) {
-			c.warnf(pointer+key, "%s does not exist, so the rule cannot be met", file)
-		}
-	}
-	c.checkTree(ctx, pointer+"/unchanged", requirement.Unchanged, "no edit ends a pass")
+// checkOwnChecks warns of a rule that stops the very check that it asks for.
+func (c *checker) checkOwnChecks(ctx context.Context, rule policy.Rule, part policy.Part) {
 	if len(rule.When.Command) == 0 || rule.Effect == string(event.Warn) {
 		return
 	}
-	for _, command := range requirement.Passed {
-		outcome, err := c.dryRun(ctx, policyOf(rule), path.Join(c.Root, requirement.In), command)
+	for _, command := range part.Entries {
+		outcome, err := c.dryRun(ctx, policyOf(rule), path.Join(c.Root, part.In), command)
 		if err == nil && slices.ContainsFunc(outcome.Decision.Findings, func(f event.Finding) bool { return f.Rule == "rule."+rule.ID }) {
-			c.warnf(pointer+"/passed", "the rule stops its own check `%s`, so an agent cannot meet it; narrow its \"when\"", command)
+			c.warnf(part.Pointer, "the rule stops its own check `%s`, so an agent cannot meet it; narrow its \"when\"", command)
 		}
 	}
 }

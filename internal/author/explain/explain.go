@@ -4,12 +4,14 @@ package explain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
@@ -52,23 +54,26 @@ type Finding struct {
 type Policies map[string]*policy.Policy
 
 // New explains a decision.
-func New(decision event.Decision, in *input.Input, policies Policies) *Explanation {
+func New(ctx context.Context, decision event.Decision, in *input.Input, policies Policies) (*Explanation, error) {
+	bundle, err := evaluator.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	summary, summaryErr := bundle.Summary(ctx, in)
+	looked, lookupErr := lookups(ctx, bundle, in, policies)
 	e := &Explanation{
 		Effect: decision.Effect, Findings: []Finding{}, Context: decision.Context,
 		Time: time.UnixMilli(in.Time), Session: in.Session, Event: in.Event, Subject: ledger.Subject(in), Off: in.Settings.Off,
-		Understood: understood(in), Lookups: []Lookup{}, Evidence: held(in), Layers: in.Layers,
+		Understood: understood(in), Lookups: looked, Evidence: held(in), Layers: in.Layers,
 	}
-	if in.IsSessionOff() {
-		e.Off = cmp.Or(e.Off, "the session's switch")
+	if summary.Off != e.Off {
+		e.Off = "the session's switch"
 	}
 	for _, finding := range decision.Findings {
 		place := locate(finding, in, policies[finding.Layer])
 		e.Findings = append(e.Findings, Finding{finding, place.File, place.Line})
 	}
-	for _, fact := range in.Facts {
-		e.Lookups = append(e.Lookups, lookupOf(fact, in, policies))
-	}
-	return e
+	return e, errors.Join(summaryErr, lookupErr)
 }
 
 // Recorded explains a decision of the ledger, by the policies that were in force then.
@@ -99,7 +104,10 @@ func Recorded(ctx context.Context, s *store.Store, id string) (*Explanation, err
 			policies[layer.Name] = parsed
 		}
 	}
-	e := New(recorded.Entry.Decision, &recorded.Input, policies)
+	e, err := New(ctx, recorded.Entry.Decision, &recorded.Input, policies)
+	if err != nil {
+		return nil, err
+	}
 	e.ID, e.Redacted = id, recorded.Entry.Redacted
 	return e, nil
 }

@@ -39,11 +39,9 @@ var builtInParts = sync.OnceValues(func() (p *parts, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var judging []string
-	for name, content := range whole.Source {
-		if gate := gateOf(name); gate != "" && bytes.Contains(content, []byte("\nfindings ")) {
-			judging = append(judging, gate)
-		}
+	judging, err := whole.Judges()
+	if err != nil {
+		return nil, err
 	}
 	only := func(gates ...string) *evaluator.Bundle {
 		source := maps.Clone(whole.Source)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,8 +36,6 @@ type Bundle struct {
 
 	data   storage.Store
 	routes []route
-	// programs lists those in the rows of each table, by the name of its folder.
-	programs map[string][]string
 	// firstGates are the gates of the first evaluation.
 	firstGates atomic.Pointer[[]string]
 	modules    sync.Map // file name to *ast.Module
@@ -81,27 +78,65 @@ func NewBundle(source policy.Source) (*Bundle, error) {
 		}
 	}
 	b.data = inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true))
-	return b, b.readRoutes()
+	return b, b.readRoutes(data)
 }
 
-var libraryReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`data\.skillgate\.lib\.(\w+)`) })
-
-// withLibraries adds the folders of the libraries that the modules in some folders use, directly or not.
-func (b *Bundle) withLibraries(folders []string) []string {
+// parseWithLibraries gives the modules in some folders, and those of the libraries that they use, directly or not.
+func (b *Bundle) parseWithLibraries(folders []string) (map[string]*ast.Module, error) {
 	folders = slices.Clone(folders)
+	all := map[string]*ast.Module{}
 	for i := 0; i < len(folders); i++ {
-		for name, content := range b.Source {
-			if !strings.HasPrefix(name, folders[i]) {
-				continue
-			}
-			for _, match := range libraryReference().FindAllSubmatch(content, -1) {
-				if library := libraryFolder + string(match[1]) + "/"; !slices.Contains(folders, library) {
+		modules, err := b.parse(folders[i])
+		if err != nil {
+			return nil, err
+		}
+		for name, module := range modules {
+			all[name] = module
+			for _, library := range librariesOf(module) {
+				if !slices.Contains(folders, library) {
 					folders = append(folders, library)
 				}
 			}
 		}
 	}
+	return all, nil
+}
+
+var libraryRoot = ast.MustParseRef("data.skillgate.lib")
+
+// librariesOf gives the folders of the libraries that a module refers to.
+func librariesOf(module *ast.Module) (folders []string) {
+	ast.WalkRefs(module, func(ref ast.Ref) bool {
+		if len(ref) > len(libraryRoot) && ref.HasPrefix(libraryRoot) {
+			folders = append(folders, libraryFolder+textAt(ref[len(libraryRoot)].Value)+"/")
+		}
+		return false
+	})
 	return folders
+}
+
+// Judges lists the gates that can object: those that define findings.
+func (b *Bundle) Judges() (gates []string, err error) {
+	for _, r := range b.routes {
+		modules, err := b.parse(gatesFolder + r.gate + "/")
+		if err != nil {
+			return nil, err
+		}
+		if DefinesFindings(modules) {
+			gates = append(gates, r.gate)
+		}
+	}
+	return gates, nil
+}
+
+// DefinesFindings reports whether any of some modules has a rule of that name.
+func DefinesFindings(modules map[string]*ast.Module) bool {
+	for _, module := range modules {
+		if slices.ContainsFunc(outputsOf(module), func(output customOutput) bool { return output.name() == "findings" }) {
+			return true
+		}
+	}
+	return false
 }
 
 // parse gives the modules in the given folders.

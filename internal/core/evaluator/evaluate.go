@@ -29,8 +29,9 @@ type Evaluation struct {
 	in     *input.Input
 	layers Layers
 	passes []pass
-	// gates are those of all passes.
-	gates []string
+	// gates and expected are those of all passes.
+	gates    []string
+	expected []json.RawMessage
 }
 
 // pass is one run of Rego: for the built-in gates, or for the layer at a position of the input.
@@ -44,31 +45,31 @@ type pass struct {
 
 // Start plans the passes that have anything to evaluate.
 func (b *Bundle) Start(in *input.Input, layers Layers) *Evaluation {
-	e := &Evaluation{bundle: b, in: in, layers: layers, gates: b.reachable(in, layers, nil)}
-	if len(e.gates) > 0 {
-		e.passes = []pass{{gates: e.gates}}
-	}
-	for i, state := range in.Layers {
-		layer := layers[state.Name]
-		if layer == nil {
-			continue
-		}
-		if gates := b.reachable(in, layers, &state); len(gates) > 0 || layer.custom != nil {
-			e.passes, e.gates = append(e.passes, pass{gates: gates, layer: layer, position: i}), slices.Concat(e.gates, gates)
+	e := &Evaluation{bundle: b, in: in, layers: layers}
+	routing := newRouting(in, layers)
+	e.plan(routing, pass{})
+	for i := range in.Layers {
+		if layer := layers[in.Layers[i].Name]; layer != nil {
+			routing.enter(&in.Layers[i], layer)
+			e.plan(routing, pass{layer: layer, position: i})
 		}
 	}
 	return e
 }
 
-// Expected gives the needs that its gates nearly always raise. Filling them first saves a round.
-func (e *Evaluation) Expected() (needs []json.RawMessage) {
-	for _, r := range e.bundle.routes {
-		if slices.Contains(e.gates, r.gate) && !e.in.IsOff() {
-			needs = append(needs, r.Expects...)
-		}
+func (e *Evaluation) plan(routing *routing, p pass) {
+	gates, expected := routing.reach(e.bundle.routes, p.layer)
+	if len(gates) == 0 && (p.layer == nil || p.layer.custom == nil) {
+		return
 	}
-	return needs
+	p.gates = gates
+	e.passes = append(e.passes, p)
+	e.gates = append(e.gates, gates...)
+	e.expected = append(e.expected, expected...)
 }
+
+// Expected gives the needs that its gates nearly always raise. Filling them first saves a round.
+func (e *Evaluation) Expected() []json.RawMessage { return e.expected }
 
 // Round gives the output for the facts that the input has now.
 func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {

@@ -1,19 +1,13 @@
 package evaluator
 
-import "strings"
-
-// Unrouted gives the bundle without the features of its routes, and the features that it names but nobody defines.
-func (b *Bundle) Unrouted() (plain *Bundle, unknown []string, err error) {
-	if plain, err = NewBundle(b.Source); err != nil {
-		return nil, nil, err
+// Unrouted gives the bundle without the probes of its routes.
+func (b *Bundle) Unrouted() (*Bundle, error) {
+	plain, err := NewBundle(b.Source)
+	for i := range plain.routes {
+		plain.routes[i].Probes = nil
 	}
-	for i, r := range plain.routes {
-		for _, feature := range r.When {
-			if name, _, _ := strings.Cut(feature, ":"); features[name] == nil {
-				unknown = append(unknown, feature)
-			}
-		}
-		plain.routes[i].When = nil
-	}
-	return plain, unknown, nil
+	return plain, err
 }
+
+// Gates are those that the evaluation runs.
+func (e *Evaluation) Gates() []string { return e.gates }

@@ -1,14 +1,12 @@
 package evaluator
 
 import (
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
+	"errors"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/probe"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -21,8 +19,9 @@ type Layer struct {
 	Policy   *policy.Policy
 	Warnings policy.Problems
 
-	term        *ast.Term
-	expressions sync.Map // text to *regexp.Regexp
+	term *ast.Term
+	// watches holds for an input that one of the layer's rules may be about.
+	watches probe.Test
 	// custom evaluates the layer's own Rego; nil if it has none.
 	custom *customRules
 }
@@ -39,36 +38,17 @@ func (b *Bundle) Compile(source policy.Source, place func(file string) string, h
 		return nil, problems
 	}
 	layer := &Layer{Source: source, Digest: store.Digest(source.Encode()), Revision: source.Revision(), Policy: parsed, Warnings: problems}
-	var err error
-	if layer.term, err = toTerm(parsed); err != nil {
+	term, termErr := toTerm(parsed)
+	watches, probeErr := probeCompiler(nil).Compile(parsed.Probes())
+	if err := errors.Join(termErr, probeErr); err != nil {
 		return nil, policy.Problems{{File: place(policy.FileName), Message: err.Error()}}
 	}
+	layer.term, layer.watches = term, watches
 	if layer.custom, problems = b.compileCustom(source, place); problems != nil {
 		return nil, problems
 	}
 	return layer, nil
 }
 
-// has takes a key of the policy, or keys joined by dots.
-func (l *Layer) has(keys string) bool {
-	term := l.term
-	for key := range strings.SplitSeq(keys, ".") {
-		if term = term.Get(ast.InternedTerm(key)); term == nil {
-			return false
-		}
-	}
-	return true
-}
-
-// mayMatch leaves an expression that does not compile for Rego to report.
-func (l *Layer) mayMatch(expression string, texts ...string) bool {
-	compiled, known := l.expressions.Load(expression)
-	if !known {
-		fresh, err := regexp.Compile(expression)
-		if err != nil {
-			return true
-		}
-		compiled, _ = l.expressions.LoadOrStore(expression, fresh)
-	}
-	return slices.ContainsFunc(texts, compiled.(*regexp.Regexp).MatchString)
-}
+// has reports whether the policy has a section.
+func (l *Layer) has(section string) bool { return l.term.Get(ast.InternedTerm(section)) != nil }

@@ -90,7 +90,7 @@ func (b *Bundle) query(text string, folders ...string) (*query, error) {
 	once, known := b.queries.Load(key)
 	if !known {
 		once, _ = b.queries.LoadOrStore(key, sync.OnceValues(func() (*query, error) {
-			modules, err := b.parse(b.withLibraries(folders)...)
+			modules, err := b.parseWithLibraries(folders)
 			if err != nil {
 				return nil, err
 			}

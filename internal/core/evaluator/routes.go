@@ -5,76 +5,114 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/probe"
 )
 
-// route is a gate's own statement, in its data.json, of the events that can reach it.
+// route is a gate's own statement, in its data.json, of the inputs that can reach it.
 type route struct {
-	gate string
 	// Events are names such as "prompt" or "tool.before", or "tool.before/shell" for one kind of tool.
 	Events []string `json:"events"`
 	// Sections makes it a gate that runs once for each layer whose policy has one of these keys.
 	Sections []string `json:"sections"`
-	// When, if set, names features of an input, as "writes" or "noted:help". Without any of them the gate would give nothing.
-	When []string `json:"when"`
-	// Expects are needs that the gate raises on nearly every input that reaches it.
-	Expects []json.RawMessage `json:"expects"`
+	// Probes, if set, are those of which one must hold. Otherwise the gate would give nothing.
+	// A bundle that routes in some other way, such as an older one in a ledger, is evaluated without.
+	Probes []probe.Probe `json:"probes"`
+	// Kinds adds the probes of the kinds of `when` and `require` that the layer's rules use.
+	Kinds bool `json:"kinds"`
+	// Expects are needs that the gate raises on nearly every input that reaches it, unless one of ExpectsUnless holds.
+	Expects       []json.RawMessage `json:"expects"`
+	ExpectsUnless []probe.Probe     `json:"expectsUnless"`
+
+	gate               string
+	wanted, unexpected probe.Test
 }
 
-// gateTable is what routing reads of a data.json.
-type gateTable struct {
-	Route route
-	Table json.RawMessage
+func probeCompiler(data any) probe.Compiler {
+	return probe.Compiler{Input: reflect.TypeFor[input.Full](), Data: data}
 }
 
-func (b *Bundle) readRoutes() error {
-	b.programs = map[string][]string{}
+func (b *Bundle) readRoutes(data any) error {
 	for _, name := range slices.Sorted(maps.Keys(b.Source)) {
-		if path.Base(name) != "data.json" {
+		if path.Base(name) != "data.json" || !strings.HasPrefix(name, gatesFolder) {
 			continue
 		}
-		var data gateTable
-		if err := json.Unmarshal(b.Source[name], &data); err != nil {
+		r, err := readRoute(b.Source[name], probeCompiler(data))
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		owner := path.Base(path.Dir(name))
-		var rows map[string]struct{ Programs []string }
-		if json.Unmarshal(data.Table, &rows) == nil {
-			for _, row := range rows {
-				b.programs[owner] = append(b.programs[owner], row.Programs...)
-			}
-		}
-		if data.Route.gate = owner; strings.HasPrefix(name, gatesFolder) {
-			b.routes = append(b.routes, data.Route)
-		}
+		r.gate = path.Base(path.Dir(name))
+		b.routes = append(b.routes, r)
 	}
 	return nil
 }
 
-// reachable lists the gates to evaluate for a layer, or the built-in ones when state is nil.
-func (b *Bundle) reachable(in *input.Input, layers Layers, state *input.Layer) (gates []string) {
-	s := &subject{Input: in, bundle: b, layers: layers}
-	if state != nil {
-		s.layerName, s.layer = state.Name, layers[state.Name]
+func readRoute(table []byte, compiler probe.Compiler) (route, error) {
+	var data struct{ Route route }
+	err := json.Unmarshal(table, &data)
+	if err != nil {
+		return route{}, err
 	}
-	specific := string(in.Event)
+	r := data.Route
+	r.wanted, err = compiler.Compile(r.Probes)
+	if err != nil {
+		return route{}, err
+	}
+	r.unexpected, err = compiler.Compile(r.ExpectsUnless)
+	return r, err
+}
+
+// routing finds the gates that one input reaches.
+type routing struct {
+	full    input.Full
+	subject probe.Subject
+	// specific is the event with its kind of tool.
+	specific string
+}
+
+func newRouting(in *input.Input, layers Layers) *routing {
+	r := &routing{full: input.Full{Input: *in, Policies: make(map[string]*policy.Policy, len(layers))}, specific: string(in.Event)}
+	r.subject.Input = reflect.ValueOf(&r.full)
+	for name, layer := range layers {
+		r.full.Policies[name] = layer.Policy
+	}
 	if in.Tool != nil {
-		specific += "/" + string(in.Tool.Kind)
+		r.specific += "/" + string(in.Tool.Kind)
 	}
-	// While the gates are off, each event that they would have seen is recorded as such.
-	off := in.IsOff()
-	for _, r := range b.routes {
-		inScope := len(r.Sections) == 0
-		if s.layer != nil {
-			inScope = slices.ContainsFunc(r.Sections, s.layer.has)
+	return r
+}
+
+// enter makes it the input of one layer's gates.
+func (r *routing) enter(state *input.Layer, layer *Layer) {
+	r.full.Layer, r.full.Policy, r.subject.Layer = state, layer.Policy, state.Name
+}
+
+// reach lists the gates to evaluate for a layer, or the built-in ones for nil, and the needs that they expect.
+func (r *routing) reach(routes []route, layer *Layer) (gates []string, expected []json.RawMessage) {
+	for i := range routes {
+		gate := &routes[i]
+		if !r.reaches(gate, layer) {
+			continue
 		}
-		if inScope && (slices.Contains(r.Events, specific) || slices.Contains(r.Events, string(in.Event))) &&
-			(off || len(r.When) == 0 || slices.ContainsFunc(r.When, s.has)) {
-			gates = append(gates, r.gate)
+		gates = append(gates, gate.gate)
+		if !gate.unexpected(&r.subject) {
+			expected = append(expected, gate.Expects...)
 		}
 	}
-	return gates
+	return gates, expected
+}
+
+func (r *routing) reaches(gate *route, layer *Layer) bool {
+	switch {
+	case !slices.Contains(gate.Events, r.specific) && !slices.Contains(gate.Events, string(r.full.Event)):
+		return false
+	case layer == nil && len(gate.Sections) > 0, layer != nil && !slices.ContainsFunc(gate.Sections, layer.has):
+		return false
+	}
+	return len(gate.Probes) == 0 || gate.wanted(&r.subject) || (gate.Kinds && layer != nil && layer.watches(&r.subject))
 }

@@ -1,7 +1,10 @@
 package evaluator_test
 
 import (
+	"encoding/json"
 	"reflect"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -12,16 +15,45 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-// A gate that gains a rule must gain the route feature that leads to it. This test then fails on the rule's own cases.
-func TestRoutesSkipOnlyIdleGates(t *testing.T) {
+var unrouted = sync.OnceValues(func() (*evaluator.Bundle, error) {
 	routed, err := evaluator.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	return routed.Unrouted()
+})
+
+// comparing gives a function that decides on events, and fails the test where the gates without their probes give anything else.
+func comparing(t *testing.T, w *acceptance.World) func(event.Event) event.Decision {
+	plain, err := unrouted()
 	if err != nil {
 		t.Fatal(err)
 	}
-	plain, unknown, err := routed.Unrouted()
-	if err != nil || unknown != nil {
-		t.Fatalf("unknown features %q: %v", unknown, err)
+	routed, _ := evaluator.BuiltIn()
+	s, err := store.OpenMemory(t.Context())
+	if err != nil {
+		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = s.Close() })
+	engine, _ := core.New(s, time.Now)
+	return func(e event.Event) event.Decision {
+		outcome := engine.Decide(t.Context(), core.Request{Event: e, Environment: core.Environment{Variables: w.Variables}})
+		got, gotErr := routed.Evaluate(t.Context(), outcome.Input, outcome.Layers)
+		want, wantErr := plain.Evaluate(t.Context(), outcome.Input, outcome.Layers)
+		if outcome.Failure == nil && (gotErr != nil || wantErr != nil || !reflect.DeepEqual(got, want)) {
+			t.Errorf("%s %+v: with routes %s (%v), without %s (%v)", e.Event, e.Tool, encoded(got), gotErr, encoded(want), wantErr)
+		}
+		return outcome.Decision
+	}
+}
+
+func encoded(value any) []byte {
+	text, _ := json.Marshal(value)
+	return text
+}
+
+// A gate that gains a rule must gain the probe that leads to it. This test then fails on the rule's own cases.
+func TestRoutesSkipOnlyIdleGates(t *testing.T) {
 	checks, err := acceptance.Load("../../../testdata/acceptance")
 	if err != nil {
 		t.Fatal(err)
@@ -29,22 +61,28 @@ func TestRoutesSkipOnlyIdleGates(t *testing.T) {
 	for _, check := range checks {
 		t.Run(check.Name, func(t *testing.T) {
 			t.Parallel()
-			s, err := store.OpenMemory(t.Context())
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer s.Close()
-			engine, _ := core.New(s, time.Now)
 			w := acceptance.NewWorld(t, check)
-			w.Play(func(e event.Event) event.Decision {
-				outcome := engine.Decide(t.Context(), core.Request{Event: e, Environment: core.Environment{Variables: w.Variables}})
-				got, gotErr := routed.Evaluate(t.Context(), outcome.Input, outcome.Layers)
-				want, wantErr := plain.Evaluate(t.Context(), outcome.Input, outcome.Layers)
-				if outcome.Failure == nil && (gotErr != nil || wantErr != nil || !reflect.DeepEqual(got, want)) {
-					t.Errorf("%s: with routes %+v (%v), without %+v (%v)", e.Event, got, gotErr, want, wantErr)
-				}
-				return outcome.Decision
-			})
+			w.Play(comparing(t, w))
 		})
+	}
+}
+
+func TestAPlainCallReachesNoGate(t *testing.T) {
+	w := acceptance.NewWorld(t, acceptance.Check{Case: acceptance.Case{Policy: new(`{"version": 1, "rules": [{"id": "tested",
+		"when": {"command": ["git push"], "finish": ["**"]}, "require": [{"passed": "make check", "unchanged": ["**"]}]}]}`)}})
+	s, err := store.OpenMemory(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	engine, _ := core.New(s, time.Now)
+	bundle, _ := evaluator.BuiltIn()
+	engine.Decide(t.Context(), core.Request{Event: event.Event{Event: event.Prompt, Session: "s", Cwd: w.Project}})
+	for command, want := range map[string][]string{"git status": nil, "ls -la | sort": nil, "git push": {"rules"}, "make check": {"rules"}} {
+		e := event.Event{Event: event.ToolBefore, Session: "s", Cwd: w.Project, Tool: &event.Tool{Kind: event.KindShell, Command: command}}
+		outcome := engine.Decide(t.Context(), core.Request{Event: e, DryRun: true})
+		if got := bundle.Start(outcome.Input, outcome.Layers).Gates(); !slices.Equal(got, want) {
+			t.Errorf("%s reaches %v, want %v", command, got, want)
+		}
 	}
 }

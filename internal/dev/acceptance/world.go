@@ -104,3 +104,10 @@ func (w *World) put(files map[string]fileContent, keepTimes bool) {
 		}
 	}
 }
+
+// Write creates files with a line of text.
+func (w *World) Write(names ...string) {
+	for _, name := range names {
+		w.put(map[string]fileContent{name: {text: "true\n"}}, false)
+	}
+}

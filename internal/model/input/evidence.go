@@ -73,3 +73,11 @@ type Update struct {
 	// Durable makes the reply wait until the row is on disk.
 	Durable bool `json:"durable,omitempty"`
 }
+
+// Origin says how to find the decisions that recorded a document's values.
+type Origin struct {
+	// Times gives, by section and key, when a value was recorded.
+	Times map[string]map[string]int64 `json:"times"`
+	// Record gives fields of a record that the decision has in its row.
+	Record map[string]string `json:"record"`
+}

@@ -91,6 +91,8 @@ func (p *Policy) normaliseActions(r *reader) {
 	quoted := make([]string, len(p.Protect))
 	for i, text := range p.Protect {
 		quoted[i] = regexp.QuoteMeta(text)
+		longest := slices.MaxFunc(strings.Split(text, " "), func(a, b string) int { return len(a) - len(b) })
+		p.Index.ProtectWords = append(p.Index.ProtectWords, longest)
 	}
 	p.Index.Protect = strings.Join(quoted, "|")
 	p.Index.Actions, p.Index.Assertions = map[string]int{}, map[string][]int{}

@@ -38,6 +38,8 @@ type Index struct {
 	RuleIndex
 	// Protect matches any protect string.
 	Protect string `json:"protect,omitempty"`
+	// ProtectWords has a word of each protect string, which shows in a call however its words are quoted.
+	ProtectWords []string `json:"protectWords,omitempty"`
 	// Actions gives the position of the action with a command.
 	Actions map[string]int `json:"actions,omitempty"`
 	// Assertions gives the positions of the actions that cite a command.

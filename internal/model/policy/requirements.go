@@ -1,31 +1,15 @@
 package policy
 
 import (
+	"encoding/json"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
-
-// Requirement is what must hold when a rule applies. Every part that is set must be met.
-type Requirement struct {
-	Passed         textList  `json:"passed,omitempty"`
-	In             string    `json:"in,omitempty"`
-	Unchanged      textList  `json:"unchanged,omitempty"`
-	OutputIncludes string    `json:"outputIncludes,omitempty"`
-	Within         *Duration `json:"within,omitempty"`
-	// Proofs are the keys, in the index, of which any one meets Passed.
-	Proofs []string `json:"proofs,omitempty"`
-
-	Skill    string   `json:"skill,omitempty"`
-	Read     string   `json:"read,omitempty"`
-	AtMost   *float64 `json:"atMost,omitempty"`
-	NotAfter *When    `json:"notAfter,omitempty"`
-	// NotAfterKey is the Owner of NotAfter's patterns.
-	NotAfterKey string `json:"notAfterKey,omitempty"`
-}
 
 // Proof is one way to meet a "passed" requirement.
 type Proof struct {
@@ -37,24 +21,57 @@ type Proof struct {
 	OutputIncludes string   `json:"outputIncludes,omitempty"`
 }
 
-func (q *Requirement) normalise(r *reader, pointer string, index *RuleIndex) {
+// has gives the keys that a requirement sets.
+func (q *Requirement) has() (keys map[string]json.RawMessage) {
+	encoded, _ := json.Marshal(q) // The policy's own types always encode.
+	_ = json.Unmarshal(encoded, &keys)
+	return keys
+}
+
+func (q *Requirement) kinds() []requireKind {
+	has := q.has()
+	return slices.DeleteFunc(slices.Clone(requireKinds), func(kind requireKind) bool { return has[kind.keys[0].name] == nil })
+}
+
+func (x *RuleIndex) require(at place, q *Requirement) {
 	q.Proofs, q.NotAfterKey = nil, ""
-	switch {
-	case len(q.Passed) > 0:
-		q.indexProofs(r, pointer, index)
-	case q.In != "" || len(q.Unchanged) > 0 || q.OutputIncludes != "" || q.Within != nil:
-		r.errorf(pointer, `"in", "unchanged", "outputIncludes" and "within" belong beside a "passed"`)
-	case q.Skill == "" && q.Read == "" && q.AtMost == nil && q.NotAfter == nil:
-		r.errorf(pointer, "it requires nothing: give it passed, skill, read, atMost or notAfter")
+	has := q.has()
+	var own []string
+	isEmpty := true
+	for _, kind := range requireKinds {
+		name := kind.keys[0].name
+		own = append(own, name)
+		var beside []string
+		hasBeside := false
+		for _, key := range kind.keys[1:] {
+			beside = append(beside, strconv.Quote(key.name))
+			hasBeside = hasBeside || has[key.name] != nil
+		}
+		switch {
+		case has[name] != nil && kind.index != nil:
+			kind.index(x, at, q)
+		case has[name] == nil && hasBeside:
+			at.errorf(at.pointer, "%s belong beside a %q", listed(beside, "and"), name)
+		}
+		isEmpty = isEmpty && has[name] == nil && !hasBeside
 	}
-	if q.NotAfter != nil {
-		q.NotAfter.Finish = nil
-		q.NotAfterKey = keyOf(q.NotAfter)
-		index.watch(r, pointer+"/notAfter", *q.NotAfter, Owner{NotAfter: q.NotAfterKey})
+	if isEmpty {
+		at.errorf(at.pointer, "it requires nothing: give it %s", listed(own, "or"))
 	}
 }
 
-func (q *Requirement) indexProofs(r *reader, pointer string, index *RuleIndex) {
+func (x *RuleIndex) watchNotAfter(at place, q *Requirement) {
+	for _, kind := range whenKinds {
+		if kind.onlyTriggers {
+			*kind.entries(q.NotAfter) = nil
+		}
+	}
+	q.NotAfterKey = keyOf(q.NotAfter)
+	x.watch(at.at("notAfter"), q.NotAfter, Owner{NotAfter: q.NotAfterKey})
+}
+
+func (x *RuleIndex) addProofs(at place, q *Requirement) {
+	r, pointer := at.reader, at.pointer
 	proof := Proof{In: path.Clean(paths.Slashes(q.In)), Unchanged: r.treeGlobs(pointer+"/unchanged", q.Unchanged), OutputIncludes: q.OutputIncludes}
 	if paths.IsAbs(q.In) || proof.In == ".." || strings.HasPrefix(proof.In, "../") {
 		r.errorf(pointer+"/in", "%q must be a folder in the project, relative to its root", q.In)
@@ -68,9 +85,9 @@ func (q *Requirement) indexProofs(r *reader, pointer string, index *RuleIndex) {
 			r.errorf(pointer+"/passed", `%q cannot be proved: %v. Give each check a requirement of its own, and its folder as "in"`, source, err)
 		}
 		key := keyOf(proof)
-		q.Proofs, index.Proofs[key] = append(q.Proofs, key), proof
-		if keys := index.Checks[proof.Check.Text]; !slices.Contains(keys, key) {
-			index.Checks[proof.Check.Text] = append(keys, key)
+		q.Proofs, x.Proofs[key] = append(q.Proofs, key), proof
+		if keys := x.Checks[proof.Check.Text]; !slices.Contains(keys, key) {
+			x.Checks[proof.Check.Text] = append(keys, key)
 		}
 	}
 }

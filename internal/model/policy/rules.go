@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
@@ -22,15 +21,6 @@ type Rule struct {
 	Reason   string        `json:"reason,omitempty"`
 	Fix      string        `json:"fix,omitempty"`
 	Examples *Examples     `json:"examples,omitempty"`
-}
-
-// When lists what a rule is about. Any entry may match.
-type When struct {
-	Command textList `json:"command,omitempty"`
-	Read    textList `json:"read,omitempty"`
-	Write   textList `json:"write,omitempty"`
-	Tool    textList `json:"tool,omitempty"`
-	Finish  textList `json:"finish,omitempty"`
 }
 
 // Examples are commands that must, and must not, match a rule's When.
@@ -53,6 +43,14 @@ type RuleIndex struct {
 	// Checks gives the keys of the Proofs that a call with some text can make.
 	Checks map[string][]string `json:"checks,omitempty"`
 	Proofs map[string]Proof    `json:"proofs,omitempty"`
+	// Occasions word each kind of `when`, for the briefing.
+	Occasions []Occasion `json:"occasions,omitempty"`
+}
+
+// Occasion gives the format of one kind's entries.
+type Occasion struct {
+	Key    string `json:"key"`
+	Format string `json:"format"`
 }
 
 // Owner is what a pattern belongs to: the When of the rule at a position, or the notAfter with a key.
@@ -79,57 +77,96 @@ type Finish struct {
 	Rules []int    `json:"rules"`
 }
 
-func (p *Policy) normaliseRules(r *reader) {
-	p.Index.RuleIndex = RuleIndex{Commands: map[string][]CommandWatch{}, Finishes: map[string]Finish{}, Checks: map[string][]string{}, Proofs: map[string]Proof{}}
-	index, positions := &p.Index.RuleIndex, map[string]int{}
-	for i := range p.Rules {
-		rule, pointer := &p.Rules[i], fmt.Sprintf("/rules/%d", i)
-		if first, repeated := positions[rule.ID]; repeated {
-			r.errorf(pointer+"/id", "$.rules[%d] has the id %q too", first, rule.ID)
-		}
-		positions[rule.ID], rule.Effect = i, cmp.Or(rule.Effect, "deny")
-		index.watch(r, pointer+"/when", rule.When, Owner{Rule: &i})
-		if globs := r.treeGlobs(pointer+"/when/finish", rule.When.Finish); len(globs) > 0 {
-			key := keyOf(globs)
-			index.Finishes[key] = Finish{globs, append(index.Finishes[key].Rules, i)}
-		}
-		rule.Require = append([]Requirement{}, rule.Require...)
-		for j := range rule.Require {
-			rule.Require[j].normalise(r, fmt.Sprintf("%s/require/%d", pointer, j), index)
-		}
-	}
-	anyTool := make([]string, len(index.Tools))
-	for i, watch := range index.Tools {
-		anyTool[i] = "(?:" + watch.Glob.Regexp + ")"
-	}
-	index.AnyTool = strings.Join(anyTool, "|")
+// place is a value of the policy that is being read.
+type place struct {
+	*reader
+	pointer string
 }
 
-func (x *RuleIndex) watch(r *reader, pointer string, when When, owner Owner) {
-	if len(slices.Concat(when.Command, when.Read, when.Write, when.Tool, when.Finish)) == 0 {
-		r.errorf(pointer, "it names no command, read, write, tool or finish, so it can never match")
+func (p place) at(key string) place { return place{p.reader, p.pointer + "/" + key} }
+
+func (p *Policy) normaliseRules(r *reader) {
+	index := &p.Index.RuleIndex
+	*index = RuleIndex{Commands: map[string][]CommandWatch{}, Finishes: map[string]Finish{}, Checks: map[string][]string{}, Proofs: map[string]Proof{}}
+	positions := map[string]int{}
+	for i := range p.Rules {
+		rule, at := &p.Rules[i], place{r, fmt.Sprintf("/rules/%d", i)}
+		if first, repeated := positions[rule.ID]; repeated {
+			r.errorf(at.pointer+"/id", "$.rules[%d] has the id %q too", first, rule.ID)
+		}
+		positions[rule.ID] = i
+		rule.Effect = cmp.Or(rule.Effect, "deny")
+		index.watch(at.at("when"), &rule.When, Owner{Rule: &i})
+		rule.Require = append([]Requirement{}, rule.Require...)
+		for j := range rule.Require {
+			index.require(at.at(fmt.Sprintf("require/%d", j)), &rule.Require[j])
+		}
 	}
-	for _, source := range when.Command {
+	if len(p.Rules) == 0 {
+		return
+	}
+	for _, kind := range whenKinds {
+		index.Occasions = append(index.Occasions, Occasion{kind.key, kind.occasion})
+	}
+}
+
+func (x *RuleIndex) watch(at place, when *When, owner Owner) {
+	var keys []string
+	isEmpty := true
+	for _, kind := range whenKinds {
+		keys = append(keys, kind.key)
+		if entries := *kind.entries(when); len(entries) > 0 {
+			isEmpty = false
+			kind.index(x, at.at(kind.key), entries, owner)
+		}
+	}
+	if isEmpty {
+		at.errorf(at.pointer, "it names no %s, so it can never match", listed(keys, "or"))
+	}
+}
+
+// listed joins words as a sentence does.
+func listed(words []string, conjunction string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}
+
+func (x *RuleIndex) watchCommands(at place, sources []string, owner Owner) {
+	for _, source := range sources {
 		pattern, err := shell.ParsePattern(source)
 		if err != nil {
-			r.errorf(pointer+"/command", "the pattern %q cannot be used: %v", source, err)
+			at.errorf(at.pointer, "the pattern %q cannot be used: %v", source, err)
 		}
 		program := strings.ToLower(pattern.Program)
 		x.Commands[program] = append(x.Commands[program], CommandWatch{owner, pattern})
 	}
-	for _, compiled := range r.pathGlobs(pointer+"/read", when.Read) {
-		x.Reads = append(x.Reads, GlobWatch{owner, compiled})
-	}
-	for _, compiled := range r.pathGlobs(pointer+"/write", when.Write) {
-		x.Writes = append(x.Writes, GlobWatch{owner, compiled})
-	}
-	for _, source := range when.Tool {
+}
+
+func (x *RuleIndex) watchTools(at place, sources []string, owner Owner) {
+	for _, source := range sources {
 		expression, err := glob.Regexp(source)
 		if err != nil {
-			r.errorf(pointer+"/tool", "%v", err)
+			at.errorf(at.pointer, "%v", err)
 		}
 		x.Tools = append(x.Tools, GlobWatch{owner, Glob{Source: source, Regexp: expression}})
+		x.AnyTool = strings.TrimPrefix(x.AnyTool+"|(?:"+expression+")", "|")
 	}
+}
+
+func (x *RuleIndex) watchFinish(at place, sources []string, owner Owner) {
+	globs := at.treeGlobs(at.pointer, sources)
+	key := keyOf(globs)
+	x.Finishes[key] = Finish{globs, append(x.Finishes[key].Rules, *owner.Rule)}
+}
+
+func watches(globs []Glob, owner Owner) (all []GlobWatch) {
+	for _, compiled := range globs {
+		all = append(all, GlobWatch{owner, compiled})
+	}
+	return all
 }
 
 func (r *reader) pathGlobs(pointer string, sources []string) (globs []Glob) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
@@ -162,7 +163,15 @@ func (a api) decision(ctx context.Context, query url.Values) (*decisionPage, err
 	if err != nil {
 		return nil, err
 	}
-	grounds, err := ledger.Grounds(ctx, a.store, r)
+	bundle, err := evaluator.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	origins, err := bundle.Origins(ctx, &r.Input)
+	if err != nil {
+		return nil, err
+	}
+	grounds, err := ledger.Grounds(ctx, a.store, r, origins)
 	return &decisionPage{
 		ledger.LineOf(row), r.Entry.Decision.Context, grounds,
 		append([]input.Fact{}, r.Input.Facts...), append([]input.Layer{}, r.Input.Layers...), row.Hash, r.Entry.Input,

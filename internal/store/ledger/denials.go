@@ -102,7 +102,7 @@ func outcome(rule string, retries []*Recorded) string {
 	switch {
 	case last.Entry.Decision.Effect.Stops():
 		return Repeated
-	case objects || last.Entry.Failure != nil || last.Input.IsOff():
+	case objects || last.Entry.Failure != nil || last.hasRecord(map[string]string{"stage": "disabled"}):
 		return Overridden
 	}
 	return Complied

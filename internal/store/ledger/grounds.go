@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -24,31 +23,33 @@ type Ground struct {
 	Value   json.RawMessage `json:"value"`
 	// Origin is the decision that recorded it, if that is found.
 	Origin *Line `json:"origin,omitempty"`
+
+	clue input.Origin
 }
 
-// Grounds lists the evidence of a decision, and finds where each piece came from.
-func Grounds(ctx context.Context, s *store.Store, r *Recorded) ([]*Ground, error) {
+// Grounds lists the evidence of a decision, and finds where each piece came from. origins are those of its facts, by position.
+func Grounds(ctx context.Context, s *store.Store, r *Recorded, origins map[int]input.Origin) ([]*Ground, error) {
 	grounds := []*Ground{}
-	add := func(place input.Place, document input.Document) {
+	add := func(place input.Place, document input.Document, origin input.Origin) {
 		for _, section := range slices.Sorted(maps.Keys(document)) {
 			for _, key := range slices.Sorted(maps.Keys(document[section])) {
-				grounds = append(grounds, &Ground{Place: place, Section: section, Key: key, Value: document[section][key]})
+				grounds = append(grounds, &Ground{Place: place, Section: section, Key: key, Value: document[section][key], clue: origin})
 			}
 		}
 	}
-	for _, fact := range r.Input.Facts {
+	for i, fact := range r.Input.Facts {
 		var need struct {
 			Kind string
 			input.Place
 		}
 		var document input.Document
 		if json.Unmarshal(fact.Need, &need) == nil && need.Kind == input.EvidenceKind && json.Unmarshal(fact.Value, &document) == nil {
-			add(need.Place, document)
+			add(need.Place, document, origins[i])
 		}
 	}
-	add(input.Place{Scope: input.ScopeCall}, r.Input.Evidence.Call)
-	add(input.Place{Scope: input.ScopeAgent}, r.Input.Evidence.Agent)
-	add(input.Place{Scope: input.ScopeSession}, r.Input.Evidence.Session)
+	add(input.Place{Scope: input.ScopeCall}, r.Input.Evidence.Call, input.Origin{})
+	add(input.Place{Scope: input.ScopeAgent}, r.Input.Evidence.Agent, input.Origin{})
+	add(input.Place{Scope: input.ScopeSession}, r.Input.Evidence.Session, input.Origin{})
 
 	var open []*Ground
 	for _, ground := range grounds {
@@ -63,11 +64,10 @@ func Grounds(ctx context.Context, s *store.Store, r *Recorded) ([]*Ground, error
 
 // findByTime is for what outlives sessions: a proof or a waiver holds the time of its decision.
 func (g *Ground) findByTime(ctx context.Context, s *store.Store, user *store.Row) error {
-	var value struct{ Time, From int64 }
-	if _ = json.Unmarshal(g.Value, &value); value.Time+value.From == 0 {
+	at := g.clue.Times[g.Section][g.Key]
+	if at == 0 {
 		return nil
 	}
-	at := max(value.Time, value.From)
 	rows, err := s.Newest(ctx, store.Filter{Project: user.Project, Since: at, Until: at + 1, Before: user.Position}, 1)
 	if len(rows) > 0 {
 		g.Origin = new(Brief(&rows[0]))
@@ -101,21 +101,27 @@ func findInSession(ctx context.Context, s *store.Store, r *Recorded, open []*Gro
 
 // recordedBy is asked of each earlier row in turn, going back: the first that did not yet see a value is the one that wrote it.
 func (g *Ground) recordedBy(earlier, user *Recorded) bool {
-	path, isRead := strings.CutPrefix(g.Doc, "read/")
 	switch {
 	case g.Scope == input.ScopeCall:
 		return earlier.Input.Event == event.ToolBefore && earlier.Input.Call == user.Input.Call
 	case g.Scope == input.ScopeAgent && agentOf(earlier) != agentOf(user):
 		return false
-	case isRead:
-		return slices.ContainsFunc(earlier.Entry.Records, func(encoded json.RawMessage) bool {
-			var record struct{ Stage, Path string }
-			return json.Unmarshal(encoded, &record) == nil && record.Stage == "file-read" && record.Path == path
-		})
+	case g.clue.Record != nil:
+		return earlier.hasRecord(g.clue.Record)
 	case g.Doc != "":
 		return false
 	case g.Scope == input.ScopeAgent:
 		return !bytes.Equal(earlier.Input.Evidence.Agent[g.Section][g.Key], g.Value)
 	}
 	return !bytes.Equal(earlier.Input.Evidence.Session[g.Section][g.Key], g.Value)
+}
+
+// hasRecord reports whether one of the row's records has these fields.
+func (r *Recorded) hasRecord(fields map[string]string) bool {
+	return slices.ContainsFunc(r.Entry.Records, func(encoded json.RawMessage) bool {
+		var record map[string]string
+		_ = json.Unmarshal(encoded, &record) // Fields that are no text stay empty.
+		maps.DeleteFunc(record, func(name, _ string) bool { return fields[name] == "" })
+		return maps.Equal(record, fields)
+	})
 }

@@ -20,3 +20,9 @@ test_a_malformed_event_is_denied if {
 test_off_is_the_way_out if {
 	failure.result.findings == set() with input as t.before("ls", {"failure": _failure, "settings": {"off": "file"}})
 }
+
+test_so_is_the_sessions_switch[rule] if {
+	some rule in ["engine.error", "event.invalid"]
+	given := t.before("ls", {"failure": {"rule": rule, "cause": "x"}, "evidence": {"session": {"switches": {"off": true}}}})
+	failure.result.findings == set() with input as given
+}

@@ -3,6 +3,7 @@
 package skillgate.main
 
 import data.skillgate.lib.facts
+import data.skillgate.lib.switches
 
 # METADATA
 # description: All that one evaluation gives. While there are needs, the rest is provisional.
@@ -55,11 +56,7 @@ skills := [skill |
 
 # METADATA
 # description: What switched the gates off; undefined while they are on.
-off := switch if {
-	switch := input.settings.off
-} else := "session" if {
-	input.evidence.session.switches.off
-}
+off := switches.off
 
 _raised contains _in_layer(finding) if {
 	some gate in input.gates

@@ -135,7 +135,7 @@ _changes_state(call) if {
 
 # These languages are not parsed, so inline code that names a guarded file and a way to change one has to do.
 _changes_state(call) if {
-	call.program in {"node", "deno", "bun", "perl", "ruby", "php", "javascript", "js", "typescript"}
+	call.program in data.skillgate.gates.guard.inlineLanguages
 	regex.match(`\.skillgate\b|skill-gate\.off|/(state|\.config)/skillgate|\.claude/settings`, input.tool.command)
 	regex.match(`(?i)(write_?file|append_?file|file\.write|put_contents|unlink|rmsync|rm_rf|rename)`, input.tool.command)
 }

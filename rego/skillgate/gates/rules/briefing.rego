@@ -27,8 +27,7 @@ _line(rule) := sprintf("- Avoid %s.", [_occasions(rule.when)]) if {
 } else := sprintf("- Before %s: %s.", [_occasions(rule.when), concat("; ", array.flatten([_wants(entry) | some entry in rule.require]))])
 
 _occasions(when) := text.some_of(occasions, count(occasions)) if {
-	forms := [["command", "`%s`"], ["read", "reading %s"], ["write", "changing %s"], ["tool", "%s"], ["finish", "finishing with changes to %s"]]
-	occasions := [sprintf(form[1], [entry]) | some form in forms; some entry in when[form[0]]]
+	occasions := [sprintf(kind.format, [entry]) | some kind in input.policy.index.occasions; some entry in when[kind.key]]
 }
 
 _wants(requirement) := array.flatten([

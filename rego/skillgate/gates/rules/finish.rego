@@ -24,6 +24,25 @@ updates contains evidence.drop("session", _key("baselines"), "") if {
 	input.policy.index.finishes
 }
 
+# The route skips this gate for a call whose checkouts, and whose layer's digest, all have such a mark.
+updates contains evidence.put("session", _key("baselines"), name, true) if {
+	input.policy.index.finishes
+	some name in (_visited | {input.layer.digest})
+	name != ""
+	not _still_marked[name]
+}
+
+updates contains evidence.drop("session", _key("baselines"), name) if {
+	not _still_marked
+	some name, true in input.evidence.session[_key("baselines")]
+	not input.source == "user"
+}
+
+_still_marked := input.evidence.session[_key("baselines")] if {
+	input.evidence.session[_key("baselines")][input.layer.digest]
+	not input.source == "user"
+}
+
 updates contains evidence.put("session", _key("baselines"), _baseline_key(baseline), object.union(baseline, {"tree": tree})) if {
 	some baseline in _new_baselines
 

@@ -27,9 +27,13 @@ _layer(require, proof) := {
 			"checks": {"make check": ["k"]},
 			"proofs": {"k": proof},
 			"finishes": {"f": {"globs": ["**/*.go"], "rules": [0]}},
+			"occasions": [
+				{"key": "command", "format": "`%s`"}, {"key": "read", "format": "reading %s"},
+				{"key": "write", "format": "changing %s"}, {"key": "finish", "format": "finishing with changes to %s"},
+			],
 		},
 	},
-	"evidence": {"session": {"project:baselines": {"f:/p": {"finish": "f", "checkout": "/p", "tree": "t0"}}}},
+	"evidence": {"session": {"project:baselines": {"f:/p": {"finish": "f", "checkout": "/p", "tree": "t0"}, "v1": true, "/p": true}}},
 }
 
 _tested := _layer([_passed], _proof)

@@ -1,9 +1,8 @@
 # METADATA
-# description: Keeps what every gate may ask about, which is turns, loaded skills and the session's switch. It objects to nothing.
+# description: Keeps what every gate may ask about, which is turns and loaded skills. It objects to nothing.
 package skillgate.gates.session
 
 import data.skillgate.lib.evidence
-import data.skillgate.lib.facts
 
 updates contains evidence.add("session", "turn", "count", 1) if input.source == "user"
 
@@ -39,23 +38,3 @@ updates contains evidence.on_deny(evidence.drop("agent", "unseen", "")) if {
 }
 
 updates contains {"op": "clear", "scope": "agent"} if input.event == "session.compact"
-
-updates contains evidence.put("session", "switches", "off", true) if {
-	input.control.session
-	input.control.action == "off"
-}
-
-updates contains evidence.drop("session", "switches", "off") if {
-	input.control.session
-	input.control.action == "on"
-}
-
-updates contains evidence.record("switch", {"enabled": input.control.action == "on"}) if {
-	input.control.action in {"on", "off"}
-}
-
-updates contains object.union(evidence.put("shared", "rules", input.control.rule, waiver), {"doc": doc}) if {
-	input.control.action == "waive"
-	waiver := {"from": input.time, "until": input.control.until}
-	doc := facts.waivers.doc
-}

@@ -15,9 +15,6 @@ test_updates[name] if {
 		"a load not yet seen": [t.after({"skill": {"name": "pdf"}}, {"result": {"unseen": true}}), {["set", "skills"], ["set", "unseen"]}],
 		"a step shows results": [t.event("step", _unseen), {["delete", "unseen"], ["set", "steps"]}],
 		"so does a denial, without steps": [t.before("ls", _unseen), {["delete", "unseen"]}],
-		"off": [t.event("control", {"control": {"action": "off", "session": true}}), {["set", "switches"]}],
-		"on": [t.event("control", {"control": {"action": "on", "session": true}}), {["delete", "switches"]}],
-		"waive": [t.event("control", {"control": {"action": "waive", "rule": "rule.x", "until": 5}}), {["set", "rules"]}],
 	}
 	t.changes(session.updates) == want with input as given
 }

@@ -1,0 +1,190 @@
+package policy
+
+import (
+	"fmt"
+
+	"github.com/skillgate-dev/skillgate/internal/model/probe"
+)
+
+// This file lists the kinds of `when` and `require`. A kind's field and row drive the schema, the index, routing and `check`.
+// Its verdict is in the rules gate.
+
+// When lists what a rule is about. Any entry may match.
+type When struct {
+	Command textList `json:"command,omitempty"`
+	Read    textList `json:"read,omitempty"`
+	Write   textList `json:"write,omitempty"`
+	Tool    textList `json:"tool,omitempty"`
+	Finish  textList `json:"finish,omitempty"`
+}
+
+type whenKind struct {
+	key, help string
+	syntax    Syntax
+	entries   func(*When) *textList
+	// occasion words one entry for the briefing.
+	occasion string
+	// onlyTriggers keeps it out of notAfter.
+	onlyTriggers bool
+	// unmatched is what follows if no file fits the entries.
+	unmatched string
+	index     func(x *RuleIndex, at place, entries []string, owner Owner)
+	// probes hold for every call that an entry may match.
+	probes func(*RuleIndex) []probe.Probe
+}
+
+var whenKinds = []whenKind{{
+	key: "command", help: `Patterns of a program, its sub-commands and flags, such as "git push --force".`,
+	syntax: CommandPatterns, entries: func(w *When) *textList { return &w.Command }, occasion: "`%s`",
+	index: (*RuleIndex).watchCommands, probes: (*RuleIndex).commandProbes,
+}, {
+	key: "read", help: "Globs of files that are read.",
+	syntax: PathGlobs, entries: func(w *When) *textList { return &w.Read }, occasion: "reading %s",
+	index: func(x *RuleIndex, at place, entries []string, owner Owner) {
+		x.Reads = append(x.Reads, watches(at.pathGlobs(at.pointer, entries), owner)...)
+	},
+	probes: func(x *RuleIndex) []probe.Probe { return fileProbes("reads", x.Reads) },
+}, {
+	key: "write", help: "Globs of files that are written.",
+	syntax: PathGlobs, entries: func(w *When) *textList { return &w.Write }, occasion: "changing %s",
+	index: func(x *RuleIndex, at place, entries []string, owner Owner) {
+		x.Writes = append(x.Writes, watches(at.pathGlobs(at.pointer, entries), owner)...)
+	},
+	probes: func(x *RuleIndex) []probe.Probe { return fileProbes("writes", x.Writes) },
+}, {
+	key: "tool", help: "Globs of the host's tool names.",
+	syntax: NameGlobs, entries: func(w *When) *textList { return &w.Tool }, occasion: "%s",
+	index: (*RuleIndex).watchTools, probes: func(x *RuleIndex) []probe.Probe { return nameProbes("tool.name", x.Tools) },
+}, {
+	key: "finish", help: "Globs of files; matches a final answer when one has changed since the user's last prompt.",
+	syntax: TreeGlobs, entries: func(w *When) *textList { return &w.Finish }, occasion: "finishing with changes to %s",
+	onlyTriggers: true, unmatched: "the rule cannot fire at a finish", index: (*RuleIndex).watchFinish,
+}}
+
+// Requirement is what must hold when a rule applies. Every part that is set must be met.
+type Requirement struct {
+	Passed         textList  `json:"passed,omitempty"`
+	In             string    `json:"in,omitempty"`
+	Unchanged      textList  `json:"unchanged,omitempty"`
+	OutputIncludes string    `json:"outputIncludes,omitempty"`
+	Within         *Duration `json:"within,omitempty"`
+	// Proofs are the keys, in the index, of which any one meets Passed.
+	Proofs []string `json:"proofs,omitempty"`
+
+	Skill    string   `json:"skill,omitempty"`
+	Read     string   `json:"read,omitempty"`
+	AtMost   *float64 `json:"atMost,omitempty"`
+	NotAfter *When    `json:"notAfter,omitempty"`
+	// NotAfterKey is the Owner of NotAfter's patterns.
+	NotAfterKey string `json:"notAfterKey,omitempty"`
+}
+
+type requireKind struct {
+	// keys starts with the kind's own. The others belong beside it.
+	keys  []requireKey
+	index func(*RuleIndex, place, *Requirement)
+	// probes hold for the calls, other than triggers, that the gate must see.
+	probes func(*RuleIndex) []probe.Probe
+	// parts are what `check` looks at. Their pointers start at the requirement.
+	parts func(*Requirement) []Part
+}
+
+type requireKey struct {
+	name, help string
+	// schema is that of the value.
+	schema string
+}
+
+const (
+	textSchema  = `{"$ref": "#/$defs/text"}`
+	textsSchema = `{"$ref": "#/$defs/texts"}`
+	// eventsSchema stands for that of a `when` without the kinds that only trigger.
+	eventsSchema = "events"
+
+	cannotBeMet = "the rule cannot be met"
+)
+
+var requireKinds = []requireKind{{
+	keys: []requireKey{
+		{"passed", "A command that must have passed, or a list of alternatives.", textsSchema},
+		{"in", "The folder in which it must have run. Default: the project root.", textSchema},
+		{"unchanged", "Globs of files that must be as they were when it passed.", textsSchema},
+		{"outputIncludes", "Text that its output must have held.", textSchema},
+		{"within", "How long ago it may have passed. Default: ttl, or no limit with unchanged.", `{"$ref": "#/$defs/duration"}`},
+	},
+	index: (*RuleIndex).addProofs, probes: (*RuleIndex).checkProbes,
+	parts: func(q *Requirement) []Part {
+		return []Part{
+			{Pointer: "/passed", Syntax: Checks, Entries: q.Passed, In: q.In},
+			{Pointer: "/in", Syntax: ExistingPath, Entries: []string{q.In}, Unmatched: cannotBeMet},
+			{Pointer: "/unchanged", Syntax: TreeGlobs, Entries: q.Unchanged, Unmatched: "no edit ends a pass"},
+		}
+	},
+}, {
+	keys: []requireKey{{"skill", "A skill that this agent must have loaded.", textSchema}},
+	parts: func(q *Requirement) []Part {
+		return []Part{{Pointer: "/skill", Syntax: SkillNames, Entries: []string{q.Skill}, Unmatched: cannotBeMet}}
+	},
+}, {
+	keys: []requireKey{{"read", "A file that this agent must have read whole, as it is now.", textSchema}},
+	parts: func(q *Requirement) []Part {
+		return []Part{{Pointer: "/read", Syntax: ExistingPath, Entries: []string{q.Read}, Unmatched: cannotBeMet}}
+	},
+}, {
+	keys: []requireKey{{"atMost", "How many matching calls a session may make.", `{"type": "integer", "minimum": 0}`}},
+}, {
+	keys:  []requireKey{{"notAfter", "What must not have happened earlier in the session.", eventsSchema}},
+	index: (*RuleIndex).watchNotAfter,
+	parts: func(q *Requirement) []Part { return q.NotAfter.parts("/notAfter") },
+}}
+
+// Syntax says how the entries of a part of a rule are read.
+type Syntax int
+
+// The syntaxes.
+const (
+	CommandPatterns Syntax = iota
+	PathGlobs
+	NameGlobs
+	// TreeGlobs choose files of a checkout.
+	TreeGlobs
+	Checks
+	SkillNames
+	ExistingPath
+)
+
+// Part is a value in a rule that may be valid and yet never match anything.
+type Part struct {
+	// Pointer is a JSON Pointer from the rule.
+	Pointer string
+	Syntax  Syntax
+	Entries []string
+	// In is the folder in which Checks run.
+	In string
+	// Unmatched is what follows if nothing fits the entries.
+	Unmatched string
+}
+
+// Parts lists a rule's, by the tables of kinds.
+func (r *Rule) Parts() []Part {
+	parts := r.When.parts("/when")
+	for i := range r.Require {
+		for _, kind := range r.Require[i].kinds() {
+			if kind.parts == nil {
+				continue
+			}
+			for _, part := range kind.parts(&r.Require[i]) {
+				part.Pointer = fmt.Sprintf("/require/%d%s", i, part.Pointer)
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
+}
+
+func (w *When) parts(pointer string) (parts []Part) {
+	for _, kind := range whenKinds {
+		parts = append(parts, Part{Pointer: pointer + "/" + kind.key, Syntax: kind.syntax, Entries: *kind.entries(w), Unmatched: kind.unmatched})
+	}
+	return parts
+}

@@ -1,0 +1,89 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/skillgate-dev/skillgate/internal/model/probe"
+)
+
+// Probes hold for every call that one of the policy's rules may be about.
+func (p *Policy) Probes() (probes []probe.Probe) {
+	for _, kind := range whenKinds {
+		if kind.probes != nil {
+			probes = append(probes, kind.probes(&p.Index.RuleIndex)...)
+		}
+	}
+	for _, kind := range requireKinds {
+		if kind.probes != nil {
+			probes = append(probes, kind.probes(&p.Index.RuleIndex)...)
+		}
+	}
+	return probes
+}
+
+var everyCall = probe.List{"shell.calls.*", "shell.wrappers.*"}
+
+func present(paths ...string) probe.Probe { return probe.Probe{At: paths} }
+
+func oneOf(words []string, paths ...string) probe.Probe {
+	return probe.Probe{At: paths, Is: probe.Words{List: append([]string{}, words...)}}
+}
+
+// commandProbes look for a call that may have a pattern's program and its first sub-command.
+func (x *RuleIndex) commandProbes() []probe.Probe {
+	if len(x.Commands) == 0 {
+		return nil
+	}
+	var alone, programs, subcommands []string
+	for program, watches := range x.Commands {
+		for _, watch := range watches {
+			if len(watch.Pattern.Subcommands) == 0 {
+				alone = append(alone, program)
+				continue
+			}
+			programs = append(programs, program)
+			subcommands = append(subcommands, watch.Pattern.Subcommands[0])
+		}
+	}
+	runs := func(names []string) probe.Probe {
+		wraps := probe.Probe{All: []probe.Probe{present("mayWrap"), oneOf(names, "operands.*")}}
+		return probe.Probe{Any: []probe.Probe{oneOf(names, "program", "family", "runs"), wraps}}
+	}
+	mayHaveSubcommand := probe.Probe{Any: []probe.Probe{present("dynamic"), oneOf(subcommands, "operands.*")}}
+	return []probe.Probe{{At: everyCall, Any: []probe.Probe{
+		{At: probe.List{"program"}, Absent: true}, runs(alone), {All: []probe.Probe{runs(programs), mayHaveSubcommand}},
+	}}}
+}
+
+func (x *RuleIndex) checkProbes() []probe.Probe {
+	if len(x.Checks) == 0 {
+		return nil
+	}
+	return []probe.Probe{{At: everyCall, All: []probe.Probe{{At: probe.List{"text"}, KeyOf: probe.List{"policy.index.checks"}}}}}
+}
+
+// fileProbes look into a list of the input's file accesses.
+func fileProbes(list string, watches []GlobWatch) []probe.Probe {
+	switch {
+	case len(watches) == 0:
+		return nil
+	case slices.ContainsFunc(watches, func(watch GlobWatch) bool { return watch.Glob.Up > 0 }):
+		return []probe.Probe{present(list)}
+	}
+	matches := probe.Probe{At: probe.List{"path", "real", "rel", "realRel"}, Like: expressionsOf(watches)}
+	return []probe.Probe{{At: probe.List{list + ".*"}, Any: []probe.Probe{present("recursive", "dynamic"), matches}}}
+}
+
+func nameProbes(path string, watches []GlobWatch) []probe.Probe {
+	if len(watches) == 0 {
+		return nil
+	}
+	return []probe.Probe{{At: probe.List{path}, Like: expressionsOf(watches)}}
+}
+
+func expressionsOf(watches []GlobWatch) (expressions []string) {
+	for _, watch := range watches {
+		expressions = append(expressions, watch.Glob.Regexp)
+	}
+	return expressions
+}
