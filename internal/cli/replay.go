@@ -77,7 +77,7 @@ func replayLedger(c *cli.Context, s *store.Store, w *workspace, report *replay.R
 
 func replayTranscripts(c *cli.Context, w *workspace, report *replay.Report) error {
 	if !c.Args().Present() {
-		return errors.New("name the transcripts: files, or folders such as ~/.claude/projects, ~/.codex/sessions or ~/.dsh/sessions")
+		return errors.New("name the transcripts: files, or folders such as " + transcriptFolders())
 	}
 	filter, err := readFilter(c, nil)
 	if err != nil {

@@ -41,10 +41,9 @@ func compareHooks(_ context.Context, s *Source, need fileNeed) (hookEdit, error)
 	return edit, nil
 }
 
-// bearsOnHooks matches the settings that can switch hooks off, or change what ours run and read.
-var bearsOnHooks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)hook|skill_?gate|answer_gate|^/env/(home|path|userprofile|xdg_.*|claude_(config_dir|project_dir|code_(simple|shell.*)))$`)
-})
+func isOurs(text string) bool { return strings.Contains(strings.ToLower(text), "skillgate") }
+
+var bearsOnHooks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(guardTable().BearsOnHooks) })
 
 const maxSettingsNesting = 1000
 

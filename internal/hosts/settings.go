@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
 
@@ -17,12 +18,8 @@ const TimeoutSeconds = 30
 
 // Settings describes a host whose hooks are commands in JSON settings.
 type Settings struct {
-	// Host is also the name of the host's program.
+	// Host names the row of package places that says where the settings are.
 	Host string
-	// Folder is the host's folder in a project, and UserFolder the user's; that is "" without a home.
-	Folder, UserFolder string
-	// File is the settings' name in both. PrivateFile, if the host has one, is the project's that is not committed.
-	File, PrivateFile string
 	// MergesEqual says that the host runs a command once, however many files name it.
 	MergesEqual bool
 	// Reads is what the host accepts besides plain JSON.
@@ -40,18 +37,30 @@ func OrExit(command string, status int) string {
 	return command + " || exit " + strconv.Itoa(status)
 }
 
+// places gives the project's settings, its private ones and the user's. The last two may be "".
+func (s Settings) places(target Target) (shared, private, user string) {
+	host := places.Of(s.Host)
+	shared = filepath.Join(target.Root, host.Folder, host.Settings[0])
+	if host.PrivateSettings != "" {
+		private = filepath.Join(target.Root, host.Folder, host.PrivateSettings)
+	}
+	if dir := target.UserFolder(s.Host); dir != "" {
+		user = filepath.Join(dir, host.Settings[0])
+	}
+	return shared, private, user
+}
+
 // files gives the file to install into, then the others that may hold our hooks for the same target.
 func (s Settings) files(target Target) ([]string, error) {
-	shared, private := filepath.Join(target.Root, s.Folder, s.File), filepath.Join(target.Root, s.Folder, s.PrivateFile)
-	user := filepath.Join(s.UserFolder, s.File)
+	shared, private, user := s.places(target)
 	switch {
-	case !target.User && target.Portable && s.PrivateFile == "":
+	case !target.User && target.Portable && private == "":
 		return []string{shared}, nil
 	case !target.User && target.Portable:
 		return []string{shared, private}, nil
-	case !target.User && s.PrivateFile != "":
+	case !target.User && private != "":
 		return []string{private, shared}, nil
-	case s.UserFolder == "":
+	case user == "":
 		return nil, ErrNoHome
 	case target.User:
 		return []string{user}, nil
@@ -91,20 +100,17 @@ func (s Settings) Uninstall(target Target) ([]string, error) {
 
 // Files lists the settings that apply in the target's project, the user's last.
 func (s Settings) Files(target Target) []string {
-	files := []string{filepath.Join(target.Root, s.Folder, s.File)}
-	if s.PrivateFile != "" {
-		files = append(files, filepath.Join(target.Root, s.Folder, s.PrivateFile))
-	}
+	shared, private, user := s.places(target)
 	// The project may be the home folder itself.
-	if user := filepath.Join(s.UserFolder, s.File); s.UserFolder != "" && user != files[0] {
-		files = append(files, user)
+	if user == shared {
+		user = ""
 	}
-	return files
+	return slices.DeleteFunc([]string{shared, private, user}, func(file string) bool { return file == "" })
 }
 
 // Inspect is the part of Host.Inspect that these hosts share.
 func (s Settings) Inspect(target Target) Setup {
-	setup := Setup{Found: IsThere(s.Host, filepath.Join(target.Root, s.Folder), s.UserFolder)}
+	setup := Setup{Found: target.Has(s.Host)}
 	for _, file := range s.Files(target) {
 		hooks, err := hooksettings.Installed(file)
 		if err != nil {
@@ -126,7 +132,7 @@ func (s Settings) Inspect(target Target) Setup {
 		})
 		if len(missing) > 0 {
 			setup.Problems = append(setup.Problems, Problem{
-				file + " has no skillgate hook for " + strings.Join(missing, ", ") + ".", InitCure(s.Host, filepath.Dir(file) == s.UserFolder),
+				file + " has no skillgate hook for " + strings.Join(missing, ", ") + ".", InitCure(s.Host, filepath.Dir(file) == target.UserFolder(s.Host)),
 			})
 		}
 	}

@@ -3,9 +3,10 @@ package hosts
 import (
 	"errors"
 	"os/exec"
-	"slices"
+	"path/filepath"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 )
 
 // ErrNoHome says that a user's settings have no place.
@@ -35,10 +36,14 @@ type Problem struct {
 	Cure string `json:"cure"`
 }
 
-// IsThere reports whether a program is on the PATH or one of some folders exists.
-func IsThere(program string, folders ...string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil || slices.ContainsFunc(folders, paths.IsDir)
+// UserFolder gives a host's; "" without a home.
+func (t Target) UserFolder(host string) string { return places.Of(host).User(t.Variables) }
+
+// Has reports whether a host's program is on the PATH, or one of its folders exists.
+func (t Target) Has(host string) bool {
+	_, err := exec.LookPath(host)
+	folder := places.Of(host).Folder
+	return err == nil || paths.IsDir(t.UserFolder(host)) || (folder != "" && paths.IsDir(filepath.Join(t.Root, folder)))
 }
 
 // InitCure is the cure for hooks that are missing or out of date.

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 )
 
 // Variables are the environment variables that matter to a decision. A resident engine gets them with each request.
@@ -15,8 +17,6 @@ var (
 	relevantPrefixes = []string{"SKILLGATE", "DSH_SKILL_GATE", "DSH_ANSWER_GATE"}
 	relevantNames    = map[string]bool{
 		"HOME": true, "USERPROFILE": true, "ProgramData": true, "XDG_CONFIG_HOME": true, "XDG_STATE_HOME": true,
-		"CLAUDE_PROJECT_DIR": true, "CLAUDE_CONFIG_DIR": true, "CODEX_HOME": true, "DSH_HOME": true,
-		"GEMINI_CLI_HOME": true, "GEMINI_PROJECT_DIR": true,
 	}
 )
 
@@ -37,7 +37,7 @@ func isRelevant(name string) bool {
 			return true
 		}
 	}
-	return relevantNames[name]
+	return relevantNames[name] || places.IsVariable(name)
 }
 
 // Home is the user's home folder, or "" when no variable names it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
@@ -20,18 +21,6 @@ type Finder struct {
 	Host, Root string
 	Variables  settings.Variables
 }
-
-// hostFolders gives each host's folders under the project, and under the home. Codex and DeepSeek Harness use no such files.
-var hostFolders = []struct {
-	host          string
-	project, home []string
-}{
-	{"claude", []string{".claude/agents"}, []string{".claude/agents"}},
-	{"gemini", []string{".gemini/agents"}, []string{".gemini/agents"}},
-	{openCode, []string{".opencode/agents", ".opencode/agent"}, []string{".config/opencode/agents", ".config/opencode/agent"}},
-}
-
-var movedHomes = map[string]string{".claude": "CLAUDE_CONFIG_DIR", ".config": "XDG_CONFIG_HOME"}
 
 // builtIn agents give way only to a host profile of exactly their name.
 var builtIn = []string{"general-purpose", "Explore", "Plan"}
@@ -44,7 +33,7 @@ func (f Finder) Find(agentType string) *Profile {
 			return p
 		}
 	}
-	if f.Host != "" && f.Host != "claude" {
+	if f.Host != "" && f.Host != catalog.PluginHost.Name {
 		return nil
 	}
 	for _, plugin := range append(catalog.Plugins(f.Root, f.Variables), catalog.Plugin{Dir: f.Root}) {
@@ -60,24 +49,22 @@ func (f Finder) Find(agentType string) *Profile {
 }
 
 func (f Finder) folders() (found []string) {
-	projects := []string{f.Root}
-	if dir := f.Variables["CLAUDE_PROJECT_DIR"]; paths.IsAbs(dir) && dir != f.Root {
-		projects = []string{dir, f.Root}
-	}
 	var user []string
-	for _, row := range hostFolders {
-		if f.Host != "" && f.Host != row.host {
+	for _, host := range places.Hosts {
+		if f.Host != "" && f.Host != host.Name {
 			continue
 		}
-		for _, project := range projects {
-			for _, folder := range row.project {
-				found = append(found, paths.Join(project, folder))
-			}
+		projects := []string{f.Root}
+		if dir := f.Variables[host.ProjectVariable]; paths.IsAbs(dir) && dir != f.Root {
+			projects = []string{dir, f.Root}
 		}
-		for _, folder := range row.home {
-			top, rest, _ := strings.Cut(folder, "/")
-			if home := f.Variables.Folder(movedHomes[top], top); home != "" {
-				user = append(user, paths.Join(home, rest))
+		home := host.User(f.Variables)
+		for _, name := range host.Profiles {
+			for _, project := range projects {
+				found = append(found, paths.Join(project, host.Folder+"/"+name))
+			}
+			if home != "" {
+				user = append(user, paths.Join(home, name))
 			}
 		}
 	}
@@ -85,8 +72,8 @@ func (f Finder) folders() (found []string) {
 }
 
 // named prefers the exact name to one that differs in letter case or separators, which hosts also accept.
-func named(name string, source Source, places []string) (near *Profile) {
-	for _, place := range places {
+func named(name string, source Source, folders []string) (near *Profile) {
+	for _, place := range folders {
 		files, _ := Files(place) // What we cannot read, the host cannot load.
 		for _, file := range files {
 			p, err := ReadFile(file, source)
@@ -181,11 +168,11 @@ func (m manifest) places(dir string) []string {
 	if json.Unmarshal(m.Agents, &listed) != nil {
 		_ = json.Unmarshal(slices.Concat([]byte("["), m.Agents, []byte("]")), &listed)
 	}
-	places := make([]string, 0, len(listed)+1)
+	folders := make([]string, 0, len(listed)+1)
 	for _, place := range append(listed, "agents") {
-		places = append(places, paths.Join(dir, place))
+		folders = append(folders, paths.Join(dir, place))
 	}
-	return places
+	return folders
 }
 
 // SourceOf says whose profile a file at an absolute path is, or would be.
@@ -203,11 +190,12 @@ func (f Finder) SourceOf(file string) Source {
 		return Host
 	}
 	// A plugin needs no manifest.
-	places := []string{paths.Join(f.Root, ".claude/plugins")}
-	if home := f.Variables.Folder("CLAUDE_CONFIG_DIR", ".claude"); home != "" {
-		places = append(places, paths.Real(paths.Join(home, "plugins")))
+	host := catalog.PluginHost
+	folders := []string{paths.Join(f.Root, host.Folder+"/"+host.Marketplace)}
+	if home := host.User(f.Variables); home != "" {
+		folders = append(folders, paths.Real(paths.Join(home, host.Marketplace)))
 	}
-	if slices.ContainsFunc(places, holds) && !strings.Contains(file, "/skills/") {
+	if slices.ContainsFunc(folders, holds) && !strings.Contains(file, "/skills/") {
 		return Plugin
 	}
 	for _, plugin := range catalog.Plugins(f.Root, f.Variables) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/frontmatter"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/model/policy/toolrule"
 )
@@ -171,11 +172,14 @@ func switchedOff(tools frontmatter.Field) []string {
 }
 
 func dialectOf(file string) string {
-	switch file = "/" + paths.Slashes(file); {
-	case strings.Contains(file, "/.gemini/agents/"):
-		return "gemini"
-	case strings.Contains(file, "/.opencode/agent"), strings.Contains(file, "/opencode/agent"):
-		return openCode
+	file = "/" + paths.Slashes(file)
+	for _, host := range places.Hosts {
+		for _, name := range host.Profiles {
+			holds := func(folder string) bool { return strings.Contains(file, "/"+path.Base(folder)+"/"+name+"/") }
+			if host.OwnDialect && (holds(host.Folder) || holds(host.UserFolder)) {
+				return host.Name
+			}
+		}
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package claude
 
 import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
@@ -43,7 +44,7 @@ func (Host) Translate(data []byte, variables settings.Variables) (*hosts.Exchang
 	var p payload
 	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, p.reply)
 	// cwd follows the shell's cd, so it may have left the project before we first hear of the session.
-	if dir := variables["CLAUDE_PROJECT_DIR"]; exchange != nil && paths.IsAbs(dir) {
+	if dir := variables[places.Of(Host{}.Name()).ProjectVariable]; exchange != nil && paths.IsAbs(dir) {
 		exchange.ProjectDir = dir
 	}
 	return exchange, err

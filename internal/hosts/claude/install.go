@@ -10,10 +10,9 @@ var hooked = []string{
 	subagentStart, subagentStop, stop, preCompact, sessionEnd,
 }
 
-func (h Host) settings(target hosts.Target) hosts.Settings {
+func (h Host) settings() hosts.Settings {
 	return hosts.Settings{
-		Host: h.Name(), Folder: ".claude", UserFolder: target.Variables.Folder("CLAUDE_CONFIG_DIR", ".claude"),
-		File: "settings.json", PrivateFile: "settings.local.json", Events: hooked, MergesEqual: true, Reads: hooksettings.Extras{ByteOrderMark: true},
+		Host: h.Name(), Events: hooked, MergesEqual: true, Reads: hooksettings.Extras{ByteOrderMark: true},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call, but not lock the user out of prompting or finishing.
 			if hook.Event == preTool {
@@ -26,17 +25,17 @@ func (h Host) settings(target hosts.Target) hosts.Settings {
 
 // Install adds the hooks to Claude Code's settings.
 func (h Host) Install(target hosts.Target) ([]string, error) {
-	return h.settings(target).Install(target)
+	return h.settings().Install(target)
 }
 
 // Uninstall takes the hooks out again.
 func (h Host) Uninstall(target hosts.Target) ([]string, error) {
-	return h.settings(target).Uninstall(target)
+	return h.settings().Uninstall(target)
 }
 
 // Inspect reads the settings.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
-	settings := h.settings(target)
+	settings := h.settings()
 	setup := settings.Inspect(target)
 	setup.Problems = append(setup.Problems, settings.SwitchedOff(target, "/disableAllHooks", true)...)
 	return setup

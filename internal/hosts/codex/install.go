@@ -6,9 +6,9 @@ import (
 )
 
 // The user's trust is bound to each hook's definition. Changing one here switches it off for everybody who upgrades.
-func (h Host) settings(target hosts.Target) hosts.Settings {
+func (h Host) settings() hosts.Settings {
 	return hosts.Settings{
-		Host: h.Name(), Folder: ".codex", UserFolder: target.Variables.Folder("CODEX_HOME", ".codex"), File: "hooks.json",
+		Host:   h.Name(),
 		Events: []string{sessionStart, promptSubmit, preTool, postTool, subagentStart, subagentStop, stop, postCompact, sessionEnd},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			switch hook.Event {
@@ -25,20 +25,20 @@ func (h Host) settings(target hosts.Target) hosts.Settings {
 
 // Install adds the hooks to hooks.json. Only the user can trust them.
 func (h Host) Install(target hosts.Target) ([]string, error) {
-	return h.settings(target).Install(target)
+	return h.settings().Install(target)
 }
 
 // Uninstall takes the hooks out again.
 func (h Host) Uninstall(target hosts.Target) ([]string, error) {
-	return h.settings(target).Uninstall(target)
+	return h.settings().Uninstall(target)
 }
 
 // Inspect reads hooks.json, and the trust that config.toml records.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
-	settings := h.settings(target)
+	settings := h.settings()
 	setup := settings.Inspect(target)
 	for _, installed := range setup.Hooks {
-		setup.Problems = append(setup.Problems, trustProblems(settings.UserFolder, target.Root, installed.File)...)
+		setup.Problems = append(setup.Problems, trustProblems(target.UserFolder(h.Name()), target.Root, installed.File)...)
 	}
 	return setup
 }

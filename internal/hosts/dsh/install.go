@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/shim"
@@ -16,13 +17,12 @@ var modules embed.FS
 
 var plugin = shim.Plugin{Modules: modules}
 
-const (
-	pluginFile = "skillgate.mjs"
-	patchFile  = "cordis.patch.yml"
-)
+const pluginFile = "skillgate.mjs"
+
+var patchFile = places.Of(Host{}.Name()).Settings[0]
 
 // home is the only place for a plugin: DeepSeek Harness has no settings in a project.
-func home(target hosts.Target) string { return target.Variables.Folder("DSH_HOME", ".dsh") }
+func home(target hosts.Target) string { return target.UserFolder(Host{}.Name()) }
 
 // Install writes the plugin and then lists it, since a listed plugin that is missing stops the host from starting.
 func (Host) Install(target hosts.Target) ([]string, error) {
@@ -66,7 +66,7 @@ func (Host) Uninstall(target hosts.Target) ([]string, error) {
 // Inspect also looks for the plugin that skillgate replaces.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	dir := home(target)
-	setup := hosts.Setup{Found: hosts.IsThere(h.Name(), dir)}
+	setup := hosts.Setup{Found: target.Has(h.Name())}
 	if dir == "" {
 		return setup
 	}

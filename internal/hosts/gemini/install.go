@@ -8,9 +8,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
 
-func (h Host) settings(target hosts.Target) hosts.Settings {
-	s := hosts.Settings{
-		Host: h.Name(), Folder: ".gemini", File: "settings.json", MergesEqual: true, Reads: hooksettings.Extras{Comments: true},
+func (h Host) settings() hosts.Settings {
+	return hosts.Settings{
+		Host: h.Name(), MergesEqual: true, Reads: hooksettings.Extras{Comments: true},
 		Events: []string{sessionStart, beforeAgent, beforeTool, afterTool, preCompress, afterAgent, sessionEnd},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call (2). Elsewhere it only warns (1), or the user would be locked out.
@@ -22,28 +22,24 @@ func (h Host) settings(target hosts.Target) hosts.Settings {
 			return hook
 		},
 	}
-	if home := target.Variables.Folder("GEMINI_CLI_HOME", "."); home != "" {
-		s.UserFolder = filepath.Join(home, s.Folder)
-	}
-	return s
 }
 
 // Install adds the hooks to Gemini CLI's settings.
 func (h Host) Install(target hosts.Target) ([]string, error) {
-	return h.settings(target).Install(target)
+	return h.settings().Install(target)
 }
 
 // Uninstall takes the hooks out again.
 func (h Host) Uninstall(target hosts.Target) ([]string, error) {
-	return h.settings(target).Uninstall(target)
+	return h.settings().Uninstall(target)
 }
 
 // Inspect reads the settings and the trusted folders.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
-	settings := h.settings(target)
+	settings := h.settings()
 	setup := settings.Inspect(target)
 	setup.Problems = append(setup.Problems, settings.SwitchedOff(target, "/hooksConfig/enabled", false)...)
-	if setup.Hooks != nil && isDistrusted(settings.UserFolder, target.Root) {
+	if setup.Hooks != nil && isDistrusted(target.UserFolder(h.Name()), target.Root) {
 		setup.Problems = append(setup.Problems, hosts.Problem{
 			What: "Gemini CLI is told not to trust this folder, and skips its hooks.", Cure: "Start `gemini` here, and trust the folder with /permissions.",
 		})

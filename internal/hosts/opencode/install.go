@@ -4,6 +4,7 @@ import (
 	"embed"
 	"path/filepath"
 
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/shim"
 )
@@ -13,29 +14,29 @@ var modules embed.FS
 
 var plugin = shim.Plugin{Modules: modules}
 
-const pluginFile = "plugins/skillgate.js"
-
-// folders gives the project's and the user's; that is "" without a home.
-func folders(target hosts.Target) (project, user string) {
-	if config := target.Variables.Folder("XDG_CONFIG_HOME", ".config"); config != "" {
-		user = filepath.Join(config, "opencode")
+// pluginFiles gives the project's and the user's; that is "" without a home.
+func pluginFiles(target hosts.Target) (project, user string) {
+	host := places.Of(Host{}.Name())
+	file := filepath.Join(host.Plugins[0], "skillgate.js")
+	if dir := host.User(target.Variables); dir != "" {
+		user = filepath.Join(dir, file)
 	}
-	return filepath.Join(target.Root, ".opencode"), user
+	return filepath.Join(target.Root, host.Folder, file), user
 }
 
 // files gives the file to install into, then the other that may be there for the same target.
 func files(target hosts.Target) ([]string, error) {
-	project, user := folders(target)
+	project, user := pluginFiles(target)
 	switch {
 	case !target.User && target.Portable:
-		return []string{filepath.Join(project, pluginFile)}, nil
+		return []string{project}, nil
 	case user == "":
 		return nil, hosts.ErrNoHome
 	case target.User:
-		return []string{filepath.Join(user, pluginFile)}, nil
+		return []string{user}, nil
 	}
 	// A path of this machine stays out of a file that the team commits.
-	return []string{filepath.Join(user, pluginFile), filepath.Join(project, pluginFile)}, nil
+	return []string{user, project}, nil
 }
 
 // Install writes the plugin.
@@ -58,11 +59,11 @@ func (Host) Uninstall(target hosts.Target) ([]string, error) {
 
 // Inspect compares the installed plugins with this version's.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
-	project, user := folders(target)
-	setup := hosts.Setup{Found: hosts.IsThere(h.Name(), project, user)}
-	plugin.Inspect(&setup, h.Name(), filepath.Join(project, pluginFile), false)
+	project, user := pluginFiles(target)
+	setup := hosts.Setup{Found: target.Has(h.Name())}
+	plugin.Inspect(&setup, h.Name(), project, false)
 	if user != "" {
-		plugin.Inspect(&setup, h.Name(), filepath.Join(user, pluginFile), true)
+		plugin.Inspect(&setup, h.Name(), user, true)
 	}
 	return setup
 }

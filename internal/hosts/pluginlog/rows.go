@@ -3,20 +3,18 @@ package pluginlog
 import (
 	"cmp"
 	"encoding/json"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/base/redact"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/tables"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/judge"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
-	"github.com/skillgate-dev/skillgate/rego"
 )
 
 // The trace cuts these short.
@@ -90,17 +88,12 @@ func rowsOf(outcome *core.Outcome, harness Harness) (trace, audit []row) {
 	return trace, audit
 }
 
-var routerDefaults = sync.OnceValue(func() row {
-	var table struct{ Defaults row }
-	encoded, _ := fs.ReadFile(rego.Files(), "skillgate/gates/router/data.json") // A test fails if it moves.
-	_ = json.Unmarshal(encoded, &table)
-	return table.Defaults
-})
+var routerTable = tables.Of[struct{ Defaults row }]("gates/router")
 
 // applyRow has the variables' settings and their defaults. A policy's are not in it.
 func applyRow(in *input.Input, variables settings.Variables, trace log, harness Harness) row {
 	r := newRow("apply")
-	maps.Copy(r, routerDefaults())
+	maps.Copy(r, routerTable().Defaults)
 	encoded, _ := json.Marshal(in.Settings) // Plain values always encode.
 	_ = json.Unmarshal(encoded, &r)
 	request, usesJudge := judge.NewRequest("", nil, 0, 0, variables), variables.Bool("SKILLGATE_JUDGE")

@@ -46,7 +46,7 @@ _documents[position] := fact if {
 # A proof has its `time`, and a waiver its `from`.
 _times(values) := {key: max(times) |
 	some key, value in values
-	times := [time | some name in ["time", "from"]; time := value[name]; is_number(time)]
+	times := [at | some name in ["time", "from"]; at := value[name]; is_number(at)]
 }
 
 default _looked_for(_) := ""

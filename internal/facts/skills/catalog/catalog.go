@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
@@ -22,27 +23,13 @@ type Skill struct {
 	Dir string `json:"dir,omitempty"`
 }
 
-const claude = "claude"
-
-// folders lists, for each host, where skills are kept under the project and under the home.
-var folders = map[string][]string{
-	claude:     {".claude/skills"},
-	"codex":    {".agents/skills", ".codex/skills"},
-	"dsh":      {".agents/skills", ".dsh/skills"},
-	"gemini":   {".gemini/skills", ".agents/skills"},
-	"opencode": {".opencode/skills", ".claude/skills", ".agents/skills", ".config/opencode/skills"},
-}
-
-// movedHomes are the variables that move a host's folder out of the home.
-var movedHomes = map[string]string{".claude": "CLAUDE_CONFIG_DIR", ".codex": "CODEX_HOME", ".dsh": "DSH_HOME"}
-
 // Scan lists a host's skills by name; with no host, those of all hosts. A project's skill hides the user's of that name.
 func Scan(host, root string, variables settings.Variables) []Skill {
 	var skills []Skill
 	for _, folder := range Folders(host, root, variables) {
-		skills = append(skills, readFolder(folder, "", host == claude)...)
+		skills = append(skills, readFolder(folder, "", places.Of(host).NamesSkillsByFolder)...)
 	}
-	if host == claude || folders[host] == nil {
+	if HasPlugins(host) {
 		for _, plugin := range Plugins(root, variables) {
 			for _, folder := range plugin.skillFolders() {
 				skills = append(skills, readFolder(folder, plugin.Name+":", false)...)
@@ -55,22 +42,30 @@ func Scan(host, root string, variables settings.Variables) []Skill {
 
 // Folders lists where a host looks for skills, the project's folders first. Plugins are not among them.
 func Folders(host, root string, variables settings.Variables) (found []string) {
-	relative := folders[host]
-	if relative == nil {
-		for _, hostFolders := range folders {
-			relative = append(relative, hostFolders...)
-		}
-		slices.Sort(relative)
-		relative = slices.Compact(relative)
+	type folder struct {
+		name string
+		host places.Host
 	}
-	for _, folder := range relative {
-		found = append(found, filepath.Join(root, folder))
-	}
-	for _, folder := range relative {
-		top, rest, _ := strings.Cut(folder, "/")
-		if home := variables.Folder(movedHomes[top], top); home != "" {
-			found = append(found, filepath.Join(home, rest))
+	var all []folder
+	hosts := places.For(host)
+	for _, h := range hosts {
+		for _, name := range h.Skills {
+			all = append(all, folder{name, h})
 		}
+	}
+	if len(hosts) > 1 {
+		slices.SortStableFunc(all, func(a, b folder) int { return strings.Compare(a.name, b.name) })
+	}
+	add := func(path string) {
+		if path != "" && !slices.Contains(found, path) {
+			found = append(found, path)
+		}
+	}
+	for _, f := range all {
+		add(filepath.Join(root, f.name))
+	}
+	for _, f := range all {
+		add(f.host.InHome(variables, f.name))
 	}
 	return found
 }

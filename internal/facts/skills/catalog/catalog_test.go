@@ -143,3 +143,21 @@ func TestResourcesLeaveOutLinksAndOtherFolders(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAVariableMovesTheUsersSkills(t *testing.T) {
+	for _, c := range []struct{ host, variable, folder string }{
+		{"claude", "CLAUDE_CONFIG_DIR", "skills"}, {"codex", "CODEX_HOME", "skills"}, {"dsh", "DSH_HOME", "skills"},
+		{"gemini", "GEMINI_CLI_HOME", ".gemini/skills"}, {"gemini", "GEMINI_CLI_HOME", ".agents/skills"}, {"opencode", "XDG_CONFIG_HOME", "opencode/skills"},
+	} {
+		moved := t.TempDir()
+		dir := filepath.Join(moved, c.folder, "xlsx")
+		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "SKILL.md"), []byte("Sheets."), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		for _, host := range []string{c.host, ""} {
+			if found := Scan(host, t.TempDir(), settings.Variables{"HOME": t.TempDir(), c.variable: moved}); len(found) != 1 || found[0].Name != "xlsx" {
+				t.Errorf("%s, for the host %q: got %v", c.variable, host, found)
+			}
+		}
+	}
+}

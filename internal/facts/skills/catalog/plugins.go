@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
@@ -34,21 +35,31 @@ func (l *oneOrMany[T]) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]T)(l))
 }
 
+// PluginHost is the host that has such plugins.
+var PluginHost = places.Hosts[slices.IndexFunc(places.Hosts, hasMarketplace)]
+
+func hasMarketplace(host places.Host) bool { return host.Marketplace != "" }
+
+// HasPlugins is also true where the host is not known.
+func HasPlugins(host string) bool { return slices.ContainsFunc(places.For(host), hasMarketplace) }
+
 // Plugins lists the plugins that apply in a project.
 func Plugins(root string, variables settings.Variables) (plugins []Plugin) {
-	home := variables.Folder("CLAUDE_CONFIG_DIR", ".claude")
+	home := PluginHost.User(variables)
 	if home == "" {
 		return nil
 	}
 	var installed struct {
 		Plugins map[string]oneOrMany[struct{ InstallPath, ProjectPath string }]
 	}
-	if !readJSON(filepath.Join(home, "plugins", "installed_plugins.json"), &installed) {
-		return unregisteredPlugins(filepath.Join(home, "plugins"), unregisteredDepth)
+	if !readJSON(filepath.Join(home, PluginHost.Marketplace, "installed_plugins.json"), &installed) {
+		return unregisteredPlugins(filepath.Join(home, PluginHost.Marketplace), unregisteredDepth)
 	}
 	var switches struct{ EnabledPlugins map[string]bool }
-	for _, file := range []string{home + "/settings.json", root + "/.claude/settings.json", root + "/.claude/settings.local.json"} {
-		readJSON(file, &switches)
+	inProject, ofUser := PluginHost.Hooks("settings")
+	readJSON(filepath.Join(home, ofUser[0]), &switches)
+	for _, name := range inProject {
+		readJSON(filepath.Join(root, PluginHost.Folder, name), &switches)
 	}
 	for _, id := range slices.Sorted(maps.Keys(installed.Plugins)) {
 		if enabled, stated := switches.EnabledPlugins[id]; stated && !enabled {

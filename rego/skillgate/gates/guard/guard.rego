@@ -4,6 +4,7 @@ package skillgate.gates.guard
 
 import data.skillgate.lib.facts
 import data.skillgate.lib.finding
+import data.skillgate.lib.places
 import data.skillgate.lib.text
 
 needs contains _guarded if input.writes
@@ -16,10 +17,10 @@ needs contains _hook_edit(touch) if {
 }
 
 findings contains finding.new("guard.self", "ask", reason, _fix) if {
-	some kind, places in _changed
+	some kind, paths in _changed
 	reason := sprintf("This call changes %s (%s).", [
-		data.skillgate.gates.guard.places[kind],
-		text.some_of(sort(places), count(places)),
+		data.skillgate.gates.guard.protects[kind].what,
+		text.some_of(sort(paths), count(paths)),
 	])
 }
 
@@ -50,8 +51,8 @@ _changed[kind] contains file.path if {
 	file.dynamic
 	file.op != "mkdir"
 	not regex.match(`^(/|[A-Z]:/)`, file.path)
-	some kind, pattern in data.skillgate.gates.guard.unplaced
-	regex.match(pattern, file.path)
+	some kind, _ in data.skillgate.gates.guard.protects
+	_looks_like(file.path, kind)
 }
 
 # A database client is not known to write, but that is what it is for.
@@ -59,6 +60,14 @@ _changed.state contains path if {
 	some index in _given_to_writer
 	index in facts.value(_guarded).stateReads
 	path := input.reads[index].path
+}
+
+_looks_like(path, kind) if regex.match(data.skillgate.gates.guard.protects[kind].unplaced, path)
+
+_looks_like(path, kind) if {
+	row := data.skillgate.gates.guard.protects[kind]
+	some ending in places.hooks[row.ofHosts]
+	places.ends_in(path, concat("", array.concat([ending], [sprintf("/**%s**", [name]) | name := row.onlyNamed])))
 }
 
 _given_to_writer contains index if {
@@ -136,8 +145,20 @@ _changes_state(call) if {
 # These languages are not parsed, so inline code that names a guarded file and a way to change one has to do.
 _changes_state(call) if {
 	call.program in data.skillgate.gates.guard.inlineLanguages
-	regex.match(`\.skillgate\b|skill-gate\.off|/(state|\.config)/skillgate|\.claude/settings`, input.tool.command)
-	regex.match(`(?i)(write_?file|append_?file|file\.write|put_contents|unlink|rmsync|rm_rf|rename)`, input.tool.command)
+	_names_a_place
+	regex.match(data.skillgate.gates.guard.inlineChanges, input.tool.command)
+}
+
+_names_a_place if regex.match(data.skillgate.gates.guard.inlinePlaces, input.tool.command)
+
+_names_a_place if {
+	some ending in places.hooks.settings
+	contains(input.tool.command, ending)
+}
+
+_names_a_place if {
+	some ending in places.hooks.plugins
+	contains(input.tool.command, concat("/", [ending, data.skillgate.gates.guard.protects.plugins.onlyNamed]))
 }
 
 _may_run_it(call) if call.mayWrap

@@ -34,13 +34,8 @@ updates contains evidence.put("session", _key("baselines"), name, true) if {
 
 updates contains evidence.drop("session", _key("baselines"), name) if {
 	not _still_marked
+	not input.source == "user"
 	some name, true in input.evidence.session[_key("baselines")]
-	not input.source == "user"
-}
-
-_still_marked := input.evidence.session[_key("baselines")] if {
-	input.evidence.session[_key("baselines")][input.layer.digest]
-	not input.source == "user"
 }
 
 updates contains evidence.put("session", _key("baselines"), _baseline_key(baseline), object.union(baseline, {"tree": tree})) if {
@@ -61,6 +56,11 @@ updates contains evidence.on_pass(evidence.put("agent", "finish", "wrote", true)
 updates contains evidence.put("agent", "refusals", _count_key(position), {"turn": evidence.turn, "count": _refusals(position) + 1}) if {
 	input.event == "answer"
 	some position, _ in _unmet
+}
+
+_still_marked := input.evidence.session[_key("baselines")] if {
+	input.evidence.session[_key("baselines")][input.layer.digest]
+	not input.source == "user"
 }
 
 _new_baselines contains baseline if {

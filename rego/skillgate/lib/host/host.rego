@@ -2,11 +2,9 @@
 # description: Says what to do in the words of the agent's host.
 package skillgate.lib.host
 
-_phrases := data.skillgate.lib.host.phrases
-
-_phrase(name) := _phrases[input.host][name] if {
+_phrase(name) := data.skillgate.lib.places.hosts[input.host].phrases[name] if {
 	input.host
-} else := _phrases.any[name]
+} else := data.skillgate.lib.host.phrases[name]
 
 # METADATA
 # description: How to load a skill, given its catalog entry. The text starts with a capital and has no full stop.
