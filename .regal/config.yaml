@@ -19,3 +19,4 @@ rules:
         - data.skillgate.gates.*.route.expects
         - data.skillgate.lib.*.*
         - data.skillgate.lib.host.phrases.*
+        - data.skillgate.gates.guard.protects.*.*

@@ -10,6 +10,7 @@ import (
 	"github.com/skillgate-dev/skillgate/evidence"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -52,7 +53,8 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		}
 		options.Store = e.ownStore
 	}
-	if e.core, err = core.New((*store.Store)(options.Store), options.Clock); err != nil {
+	e.core, err = core.New((*store.Store)(options.Store), options.Clock, pluginlog.Claims)
+	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil

@@ -33,7 +33,8 @@ func (l *localEngine) open(ctx context.Context, request core.Request) (*openEngi
 	}
 	fresh := &openEngine{}
 	fresh.file, _ = os.Stat(s.Location())
-	if fresh.Engine, err = core.New(s, time.Now); err != nil || !l.opened.CompareAndSwap(nil, fresh) {
+	fresh.Engine, err = newEngine(s)
+	if err != nil || !l.opened.CompareAndSwap(nil, fresh) {
 		_ = s.Close() // Nothing was written through it.
 	}
 	return l.opened.Load(), err

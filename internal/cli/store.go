@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/skillgate-dev/skillgate/evidence/postgres"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -28,4 +31,9 @@ func openStore(ctx context.Context, variables settings.Variables) (*store.Store,
 	}
 	opened, err := postgres.Open(ctx, url, machine)
 	return (*store.Store)(opened), err
+}
+
+// newEngine also writes the files that users of the DeepSeek Harness plugin read.
+func newEngine(s *store.Store) (*core.Engine, error) {
+	return core.New(s, time.Now, pluginlog.Claims, pluginlog.Logs)
 }

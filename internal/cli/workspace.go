@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -43,7 +42,7 @@ func (w *workspace) withEngine(ctx context.Context, work func(*core.Engine) erro
 	if err != nil {
 		return err
 	}
-	engine, err := core.New(s, time.Now)
+	engine, err := newEngine(s)
 	if err == nil {
 		err = work(engine)
 	}

@@ -21,22 +21,27 @@ import (
 
 // Engine decides for any number of projects and sessions. It is safe for concurrent use.
 type Engine struct {
-	bundle *evaluator.Bundle
-	store  *store.Store
-	hasher *hashing.Hasher
-	layers layerCache
-	clock  func() time.Time
+	bundle    *evaluator.Bundle
+	store     *store.Store
+	hasher    *hashing.Hasher
+	layers    layerCache
+	clock     func() time.Time
+	observers []Observer
 	// lastCatalog spares a session with many skills from decoding them at each prompt.
 	lastCatalog atomic.Pointer[decodedCatalog]
 }
 
+// Observer is told of each decision after its commit and before its reply. It cannot change the decision,
+// and must return at once when it has nothing to do: it is on every call's path.
+type Observer func(context.Context, *Request, *Outcome)
+
 // New makes an engine on a store that stays the caller's to close.
-func New(s *store.Store, clock func() time.Time) (*Engine, error) {
+func New(s *store.Store, clock func() time.Time, observers ...Observer) (*Engine, error) {
 	bundle, err := evaluator.BuiltIn()
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{bundle: bundle, store: s, hasher: hashing.New(s), clock: clock}, nil
+	return &Engine{bundle: bundle, store: s, hasher: hashing.New(s), clock: clock, observers: observers}, nil
 }
 
 // Warm compiles the built-in Rego ahead of its first use, for a process that will make many decisions.
@@ -119,9 +124,17 @@ func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
 		outcome = e.fail(ctx, &request, request.Event.Session, input.Failure{Rule: RuleEngineError, Cause: err.Error()})
 	}
 	if !request.DryRun {
-		e.notify(ctx, &request, outcome)
+		e.afterCommit(ctx, &request, outcome)
 	}
 	return outcome
+}
+
+func (e *Engine) afterCommit(ctx context.Context, request *Request, outcome *Outcome) {
+	defer func() { _ = recover() }() // The decision is made and recorded, and must still reach the host.
+	for _, observe := range e.observers {
+		observe(ctx, request, outcome)
+	}
+	e.applyRetention(ctx, request, outcome)
 }
 
 // watch returns when the context ends even if work goes on, since some built-ins and system calls ignore a deadline.

@@ -15,10 +15,8 @@ const (
 	retentionLimit = time.Second
 )
 
-func init() { Observe(applyRetention) }
-
 // applyRetention leaves a shared store alone: one member's setting must not delete a team's history.
-func applyRetention(ctx context.Context, e *Engine, request *Request, outcome *Outcome) {
+func (e *Engine) applyRetention(ctx context.Context, request *Request, outcome *Outcome) {
 	if name := request.Event.Event; (name != event.SessionStart && name != event.Prompt) || outcome.Failure != nil || !e.store.IsLocal() {
 		return
 	}

@@ -126,23 +126,23 @@ func describeOwnWords(ctx context.Context, s *Source, need ownWordsNeed) (ownWor
 // followFiles adds the numbers that the agent wrote into the files which the call shows, and notes those that it writes now.
 func (s *Source) followFiles(ctx context.Context, prefix string, own *ownWords) error {
 	const maxFiles = 32
-	written := own.Numbers
+	written, at := own.Numbers, answersTable().KeptAt.OfFile
 	for _, file := range s.Input.Writes[:min(len(s.Input.Writes), maxFiles)] {
 		if file.Op == shell.OpWrite && written != "" {
-			earlier, err := readEvidence[packedKeys](ctx, s, prefix+file.Real, "own")
+			earlier, err := readEvidence[packedKeys](ctx, s, prefix+file.Real, at.Section)
 			if err != nil {
 				return err
 			}
-			own.Files[file.Real] = (earlier["numbers"] + written).newest()
+			own.Files[file.Real] = (earlier[at.Key] + written).newest()
 		}
 	}
 	for _, file := range s.Input.Reads[:min(len(s.Input.Reads), maxFiles)] {
 		if file.Shown {
-			earlier, err := readEvidence[packedKeys](ctx, s, prefix+file.Real, "own")
+			earlier, err := readEvidence[packedKeys](ctx, s, prefix+file.Real, at.Section)
 			if err != nil {
 				return err
 			}
-			own.Numbers = (earlier["numbers"] + own.Numbers).newest()
+			own.Numbers = (earlier[at.Key] + own.Numbers).newest()
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,17 +39,18 @@ type claimFact struct {
 }
 
 type claimSort struct {
-	kind                    claims.Kind
-	strong, marked, sourced bool
-	failures                int
+	kind            claims.Kind
+	signs           string
+	marked, sourced bool
+	failures        int
 }
 
 func extractClaims(ctx context.Context, s *Source, need claimsNeed) ([]claimFact, error) {
-	results, err := readEvidence[keptResult](ctx, s, need.Doc, resultsSection)
+	results, err := readEvidence[keptResult](ctx, s, need.Doc, answersTable().KeptAt.Results)
 	if err != nil {
 		return nil, err
 	}
-	failures, err := readEvidence[keptFailure](ctx, s, need.Doc, failuresSection)
+	failures, err := readEvidence[keptFailure](ctx, s, need.Doc, answersTable().KeptAt.Failures)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +68,7 @@ func extractClaims(ctx context.Context, s *Source, need claimsNeed) ([]claimFact
 		case claims.Unavailable:
 			fact.Failures = countQuoted(failures, claims.Quotable(claim.Text))
 		}
-		sort := claimSort{claim.Kind, claim.Strong, claim.Marked, fact.Source != "", fact.Failures}
+		sort := claimSort{claim.Kind, fmt.Sprint(claim.Signs), claim.Marked, fact.Source != "", fact.Failures}
 		if len(sorts[sort]) < maxClaimsOfASort && !slices.Contains(sorts[sort], claim.Trigger) {
 			fact.Snippet = snippet(claim)
 			found, sorts[sort] = append(found, fact), append(sorts[sort], claim.Trigger)

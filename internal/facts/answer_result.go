@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skillgate-dev/skillgate/internal/base/tables"
 	"github.com/skillgate-dev/skillgate/internal/facts/claims"
 )
 
@@ -18,11 +19,14 @@ func init() {
 	})
 }
 
-// The sections of the document that holds the answer gate's evidence.
-const (
-	resultsSection  = "results"
-	failuresSection = "failures"
-)
+// answersTable says where the answer gate keeps the values that these facts gave it. They read back nothing else.
+var answersTable = tables.Of[struct {
+	KeptAt struct {
+		// Results and Failures are sections.
+		Results, Failures string
+		OfCall, OfFile    struct{ Section, Key string }
+	}
+}]("gates/answers")
 
 // keptResult holds the numbers that a result was the first to show.
 type keptResult struct {
@@ -70,11 +74,12 @@ type resultFact struct {
 
 func describeResult(ctx context.Context, s *Source, need resultNeed) (fact resultFact, err error) {
 	var own ownWords
-	if err := json.Unmarshal(s.Input.Evidence.Call["answers"]["own"], &own); err != nil {
+	at := answersTable().KeptAt
+	if err := json.Unmarshal(s.Input.Evidence.Call[at.OfCall.Section][at.OfCall.Key], &own); err != nil {
 		return fact, err
 	}
 	if ok := s.Input.Result.OK; ok != nil && !*ok {
-		failures, err := readEvidence[keptFailure](ctx, s, need.Doc, failuresSection)
+		failures, err := readEvidence[keptFailure](ctx, s, need.Doc, at.Failures)
 		if err != nil {
 			return fact, err
 		}
@@ -82,7 +87,7 @@ func describeResult(ctx context.Context, s *Source, need resultNeed) (fact resul
 		fact.Failure = &keptFailure{next, claims.FingerprintOf(s.Input.Tool.Name), own.Subject, firstLines(s.output())}
 		fact.EvictedFailures = keys[min(len(keys), need.MaxFailures-1):]
 	}
-	results, err := readEvidence[keptResult](ctx, s, need.Doc, resultsSection)
+	results, err := readEvidence[keptResult](ctx, s, need.Doc, at.Results)
 	if err != nil {
 		return fact, err
 	}

@@ -3,9 +3,10 @@
 package hosts
 
 import (
+	"context"
+
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
@@ -34,8 +35,8 @@ type Exchange struct {
 	ProjectDir string
 	// Control, if set, makes the events a command of the user's.
 	Control *input.Control
-	// Harness is what only the logs need to know.
-	Harness pluginlog.Harness
+	// Context, if set, adds to the decisions' context what only an observer needs to know.
+	Context func(context.Context) context.Context
 	// Saw, if set, is given each event's outcome before Reply.
 	Saw func(*core.Outcome)
 	// Reply words the events' joint decision for the host.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -50,7 +49,9 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 		return Reply{}
 	}
 	request.Environment.ProjectDir, request.Control = exchange.ProjectDir, exchange.Control
-	ctx = pluginlog.WithHarness(ctx, exchange.Harness)
+	if exchange.Context != nil {
+		ctx = exchange.Context(ctx)
+	}
 	joint := event.Decision{Effect: event.Allow}
 	for i, e := range exchange.Events {
 		if request.Event = e; call.ID != "" {

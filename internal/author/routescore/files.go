@@ -34,6 +34,9 @@ type entry struct {
 // entriesOf reads a JSON array, or JSON values one after another.
 func entriesOf(content []byte) (entries []entry, err error) {
 	content = textfile.Decode(content)
+	if bytes.IndexByte(content, 0) >= 0 {
+		return nil, textfile.ErrZeroByte
+	}
 	if !utf8.Valid(content) {
 		return nil, errors.New("the file is neither UTF-8 nor UTF-16; save it as UTF-8")
 	}

@@ -70,25 +70,16 @@ func IsAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// Decode turns UTF-16, as PowerShell writes it, into UTF-8 and drops a byte order mark.
+// Decode goes by a byte order mark, and drops it: UTF-16, as PowerShell writes it, becomes UTF-8. Without one the bytes stay as they are.
 func Decode(content []byte) []byte {
-	if decoder := utf16Decoder(content); decoder != nil {
-		if decoded, _, err := transform.Bytes(decoder, content); err == nil {
-			return decoded
-		}
-	}
-	return bytes.TrimPrefix(content, []byte("\uFEFF"))
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // Its decoders replace what they cannot read.
+	return decoded
 }
 
-// Without a mark, a zero byte beside the first character gives UTF-16 away.
-func utf16Decoder(start []byte) transform.Transformer {
-	switch {
-	case len(start) < 2:
-		return nil
-	case start[0] == 0xFF && start[1] == 0xFE, start[0] != 0 && start[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
-	case start[0] == 0xFE && start[1] == 0xFF, start[0] == 0 && start[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
-	}
-	return nil
+// DecodeStream is Decode for a stream.
+func DecodeStream(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
+
+// ErrZeroByte is what a reader of JSON or Rego says of text that holds one, where its parser would only point at the byte.
+var ErrZeroByte = errors.New("it holds zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8")

@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
 
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
@@ -108,7 +109,12 @@ func ParseModules(source policy.Source, place func(string) string) (modules map[
 			problems = append(problems, policy.Problem{File: file, Message: fmt.Sprintf("a module may have at most %d bytes", maxModuleBytes)})
 			continue
 		}
-		module, err := ast.ParseModuleWithOpts(file, string(policy.Text(source[name])), parserOptions())
+		text := string(policy.Text(source[name]))
+		if strings.ContainsRune(text, 0) {
+			problems = append(problems, policy.Problem{File: file, Message: textfile.ErrZeroByte.Error()})
+			continue
+		}
+		module, err := ast.ParseModuleWithOpts(file, text, parserOptions())
 		if err != nil {
 			problems = append(problems, RegoProblems(err, file)...)
 			continue

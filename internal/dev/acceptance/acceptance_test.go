@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/dev/acceptance"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/schema"
@@ -30,7 +31,7 @@ func newEngine(t *testing.T, s *store.Store, err error) *core.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := core.New(s, time.Now)
+	engine, err := core.New(s, time.Now, pluginlog.Claims)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,6 +23,24 @@ const (
 	Unavailable Kind = "unavailable"
 )
 
+// Sign is something about a claim's wording.
+type Sign string
+
+// The signs.
+const (
+	// Unit follows a number, as in "12 rows", and CountWord comes before one, as in "total: 12".
+	Unit      Sign = "unit"
+	CountWord Sign = "countWord"
+	// Label makes a number the name of one thing, as in "step 2".
+	Label Sign = "label"
+	// NoFailures is "0 failed".
+	NoFailures Sign = "noFailures"
+	// Outcome says how all things ended, as in "all passed".
+	Outcome Sign = "outcome"
+	// Nothing says that no tool at all is available.
+	Nothing Sign = "nothing"
+)
+
 // Claim is one assertion.
 type Claim struct {
 	Kind Kind `json:"kind"`
@@ -32,8 +50,8 @@ type Claim struct {
 	Trigger string `json:"trigger"`
 	// Value is a Number's.
 	Value string `json:"value,omitempty"`
-	// Strong marks the wording of a measurement, of a result for all, or of nothing being available.
-	Strong bool `json:"strong"`
+	// Signs are what the wording shows. The answer gate grades a claim by them.
+	Signs []Sign `json:"signs,omitempty"`
 	// Marked says that a Number is declared unverified.
 	Marked bool `json:"marked,omitempty"`
 	// Denominators are the totals that a Universal's paragraph, or the one before, states.
@@ -66,7 +84,7 @@ func Extract(answer string) (claims []Claim) {
 			claims = append(claims, absence)
 		}
 		// "All tools are unavailable" is judged by its failures.
-		if claim, is := p.universal(); is && (claim.Strong || !claimsAbsence) {
+		if claim, is := p.universal(); is && (claim.Signs != nil || !claimsAbsence) {
 			claim.Denominators = slices.Concat(totals, previous)
 			claims = append(claims, claim)
 		}
@@ -89,11 +107,9 @@ func (p paragraph) numbers(most int) (claims []Claim, totals []string) {
 		}
 		before, after := p.before(n.start), p.after(n.end)
 		unit := countAfter().FindString(after)
-		// Test runners leave out a count of zero, so "0 failed" has no source even when it is true.
-		isIdle := labelBefore().MatchString(before) || (n.value == "0" && failuresAfter().MatchString(after))
 		claims = append(claims, Claim{
 			Kind: Number, Trigger: strings.Join(strings.Fields(p.prose[n.start:n.end]+unit), " "), Value: n.value, Offset: n.start,
-			Strong: (unit != "" && !isIdle) || countBefore().MatchString(before),
+			Signs:  numberSigns(n.value, before, after, unit),
 			Marked: strings.ContainsAny(before, "]】") && markBefore().MatchString(before),
 		})
 		if len(totals) < maxDenominators && !slices.Contains(totals, n.value) && isTotal(before, after) {
@@ -101,6 +117,19 @@ func (p paragraph) numbers(most int) (claims []Claim, totals []string) {
 		}
 	}
 	return claims, totals
+}
+
+func numberSigns(value, before, after, unit string) (signs []Sign) {
+	note := func(sign Sign, shows bool) {
+		if shows {
+			signs = append(signs, sign)
+		}
+	}
+	note(Unit, unit != "")
+	note(CountWord, countBefore().MatchString(before))
+	note(Label, labelBefore().MatchString(before))
+	note(NoFailures, value == "0" && failuresAfter().MatchString(after))
+	return signs
 }
 
 func isTotal(before, after string) bool {
@@ -122,7 +151,7 @@ func (p paragraph) universal() (claim Claim, found bool) {
 		if match := outcome().FindStringSubmatchIndex(outcomes[at[0]:]); match != nil {
 			end := at[0] + max(match[3], match[5], match[7])
 			if !wishBefore().MatchString(before) && !questionAfter().MatchString(p.after(end)) {
-				return Claim{Kind: Universal, Trigger: p.text[at[0]:end], Strong: true, Offset: at[0]}, true
+				return Claim{Kind: Universal, Trigger: p.text[at[0]:end], Signs: []Sign{Outcome}, Offset: at[0]}, true
 			}
 		}
 		// Without an outcome, "everything" is seldom about things that can be counted.
@@ -134,14 +163,14 @@ func (p paragraph) universal() (claim Claim, found bool) {
 }
 
 func (p paragraph) unavailability() (Claim, bool) {
-	at := noneAvailable().FindStringIndex(p.prose)
-	strong := at != nil
-	if !strong {
-		if at = unavailable().FindStringIndex(p.prose); at == nil {
-			return Claim{}, false
-		}
+	at, signs := noneAvailable().FindStringIndex(p.prose), []Sign{Nothing}
+	if at == nil {
+		at, signs = unavailable().FindStringIndex(p.prose), nil
 	}
-	return Claim{Kind: Unavailable, Trigger: p.text[at[0]:at[1]], Strong: strong, Offset: at[0]}, true
+	if at == nil {
+		return Claim{}, false
+	}
+	return Claim{Kind: Unavailable, Trigger: p.text[at[0]:at[1]], Signs: signs, Offset: at[0]}, true
 }
 
 // Waives reports whether a prompt has a clause that does nothing but waive the answer gate. Code and quotations do not count.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgate-dev/skillgate/internal/base/tables"
 	"github.com/skillgate-dev/skillgate/internal/facts/claims"
 )
 
@@ -59,7 +60,7 @@ func TestExtract(t *testing.T) {
 	for answer, want := range answers {
 		var got []string
 		for _, claim := range claims.Extract(answer) {
-			if claim.Strong {
+			if isStrong(claim) {
 				claim.Trigger += "!"
 			}
 			if claim.Marked {
@@ -122,4 +123,14 @@ func BenchmarkExtract(b *testing.B) {
 	for b.Loop() {
 		claims.Extract(answer)
 	}
+}
+
+var gateTable = tables.Of[struct{ StrongUnless map[claims.Sign][]claims.Sign }]("gates/answers")
+
+// isStrong grades a claim by the gate's table.
+func isStrong(claim claims.Claim) bool {
+	return slices.ContainsFunc(claim.Signs, func(sign claims.Sign) bool {
+		weakening, counts := gateTable().StrongUnless[sign]
+		return counts && !slices.ContainsFunc(weakening, func(other claims.Sign) bool { return slices.Contains(claim.Signs, other) })
+	})
 }

@@ -71,7 +71,8 @@ func (h Host) Translate(data []byte, variables settings.Variables) (*hosts.Excha
 	if err != nil {
 		return exchange, err
 	}
-	if exchange.Harness, exchange.Saw = p.Harness, p.noteMode; paths.IsAbs(p.Session.Cwd) {
+	exchange.Context, exchange.Saw = p.Harness.Into, p.noteMode
+	if paths.IsAbs(p.Session.Cwd) {
 		exchange.ProjectDir = p.Session.Cwd
 	}
 	switch {

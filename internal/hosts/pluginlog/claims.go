@@ -1,4 +1,4 @@
-package core
+package pluginlog
 
 import (
 	"bytes"
@@ -14,11 +14,10 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
-
-func init() { Observe(copyClaims) }
 
 // claimRow is a line of the file that artifact.claimGate.ledger names.
 type claimRow struct {
@@ -32,9 +31,9 @@ type claimRow struct {
 	Verdict string `json:"verdict"`
 }
 
-// copyClaims appends a call's claim records, which are already redacted, to their ledger files.
+// Claims appends a call's claim records, which are already redacted, to their ledger files.
 // As in the plugin, a file that cannot be written stops nothing: the decision's own row has the record.
-func copyClaims(_ context.Context, _ *Engine, request *Request, outcome *Outcome) {
+func Claims(_ context.Context, request *core.Request, outcome *core.Outcome) {
 	if request.Event.Tool == nil || (request.Event.Event == event.ToolBefore && outcome.Decision.Effect.Stops()) {
 		return
 	}
@@ -82,7 +81,8 @@ func appendClaim(within, file string, row claimRow) error {
 	const opening = `{"t":`
 	start, err := io.ReadAll(io.LimitReader(ledger, int64(len(opening))))
 	if err == nil && (len(start) == 0 || string(start) == opening) {
-		_, err = ledger.Write(append(mustEncode(row), '\n'))
+		encoded, _ := json.Marshal(row) // Texts always encode.
+		_, err = ledger.Write(append(encoded, '\n'))
 	}
 	return errors.Join(err, ledger.Close())
 }

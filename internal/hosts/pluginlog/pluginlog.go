@@ -1,4 +1,4 @@
-// Package pluginlog writes the two NDJSON logs of the DeepSeek Harness plugin that skillgate replaces.
+// Package pluginlog writes the two NDJSON logs, and the claims file, of the DeepSeek Harness plugin that skillgate replaces.
 // They are a view for the tools that read them; the ledger is the record.
 package pluginlog
 
@@ -15,8 +15,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
-
-func init() { core.Observe(observe) }
 
 // formatVersion is the plugin's last.
 const formatVersion = 33
@@ -50,12 +48,13 @@ type Harness struct {
 
 type harnessKey struct{}
 
-// WithHarness gives those fields to the rows of the decisions under a context.
-func WithHarness(ctx context.Context, harness Harness) context.Context {
-	return context.WithValue(ctx, harnessKey{}, harness)
+// Into gives those fields to the rows of the decisions under a context.
+func (h Harness) Into(ctx context.Context) context.Context {
+	return context.WithValue(ctx, harnessKey{}, h)
 }
 
-func observe(ctx context.Context, _ *core.Engine, request *core.Request, outcome *core.Outcome) {
+// Logs adds a decision's rows to the two logs.
+func Logs(ctx context.Context, request *core.Request, outcome *core.Outcome) {
 	trace, audit := logs(request.Environment.Host, request.Environment.Variables, outcome.Input.Root)
 	if trace == "" && audit == "" {
 		return
@@ -65,7 +64,7 @@ func observe(ctx context.Context, _ *core.Engine, request *core.Request, outcome
 		redactor.Learn(tool.Command)
 	}
 	harness, _ := ctx.Value(harnessKey{}).(Harness)
-	traced, audited := rowsOf(outcome, harness)
+	traced, audited := rowsOf(ctx, outcome, harness)
 	if outcome.Input.Event == event.SessionStart {
 		traced = append([]row{applyRow(outcome.Input, request.Environment.Variables, trace, harness)}, traced...)
 	}

@@ -67,7 +67,7 @@ func TestASession(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	engine, err := core.New(s, time.Now)
+	engine, err := core.New(s, time.Now, Logs)
 	if err != nil {
 		t.Fatal(err)
 	}

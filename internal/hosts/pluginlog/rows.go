@@ -2,6 +2,7 @@ package pluginlog
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/tables"
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/judge"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -58,7 +60,7 @@ func decode(records []json.RawMessage) (rows []row) {
 }
 
 // rowsOf sorts a decision's records into the two logs, and adds the rows that the plugin has for its findings.
-func rowsOf(outcome *core.Outcome, harness Harness) (trace, audit []row) {
+func rowsOf(ctx context.Context, outcome *core.Outcome, harness Harness) (trace, audit []row) {
 	in := outcome.Input
 	for _, r := range decode(outcome.Records) {
 		switch stage := r.text("stage"); {
@@ -83,7 +85,7 @@ func rowsOf(outcome *core.Outcome, harness Harness) (trace, audit []row) {
 	}
 	trace = append(trace, findingRows(outcome.Decision.Findings)...)
 	for _, r := range trace {
-		complete(r, outcome)
+		complete(ctx, r, outcome)
 	}
 	return trace, audit
 }
@@ -143,7 +145,7 @@ func findingRows(findings []event.Finding) (rows []row) {
 }
 
 // complete adds what the plugin's trace has in all rows of a kind.
-func complete(r row, outcome *core.Outcome) {
+func complete(ctx context.Context, r row, outcome *core.Outcome) {
 	in, stage := outcome.Input, r.text("stage")
 	if r.set("session", cut(in.Session, sessionCharacters)); stage == "answer-gate" {
 		r.set("session", in.Session)
@@ -152,7 +154,7 @@ func complete(r row, outcome *core.Outcome) {
 	if !isGate && stage != "skill-loaded" && stage != "file-read" {
 		return
 	}
-	loaded := slices.AppendSeq([]string{}, maps.Keys(in.Evidence.Agent["skills"]))
+	loaded := loadedSkills(ctx, in)
 	if stage == "skill-loaded" {
 		loaded = append(loaded, r.text("skill"))
 	}
@@ -174,6 +176,16 @@ func complete(r row, outcome *core.Outcome) {
 	var redactor redact.Redactor
 	redactor.Learn(in.Tool.Command)
 	r.set("reason", cut(redactor.Text(r.text("reason")), reasonCharacters))
+}
+
+// loadedSkills gives none if the bundle cannot say: the logs never fail a decision.
+func loadedSkills(ctx context.Context, in *input.Input) []string {
+	bundle, err := evaluator.BuiltIn()
+	if err != nil {
+		return []string{}
+	}
+	summary, _ := bundle.Summary(ctx, in)
+	return append([]string{}, summary.Skills...)
 }
 
 var plainReasons = map[string]string{"gate-skip": "The skill is not installed.", "gate-giveup": "The gate has given up on this skill."}

@@ -20,7 +20,7 @@ type Stream struct {
 	line   int
 }
 
-// NewStream waits for the stream's first bytes, which show its encoding.
+// NewStream takes UTF-8, or UTF-16 with a byte order mark.
 func NewStream(r io.Reader) *Stream {
 	return &Stream{reader: bufio.NewReaderSize(textfile.DecodeStream(r), 64<<10), line: 1}
 }
@@ -43,9 +43,13 @@ func Decode(text []byte) (e Event, err error) {
 	if len(text) > MaxBytes {
 		return e, fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
 	}
-	if text = bytes.TrimSpace(text); bytes.HasPrefix(text, []byte("[")) {
+	text = bytes.TrimSpace(text)
+	switch {
+	case bytes.IndexByte(text, 0) >= 0:
+		return e, textfile.ErrZeroByte
+	case bytes.HasPrefix(text, []byte("[")):
 		return e, errors.New("it is a JSON array; send its events one after another, as `jq -c '.[]'` prints them")
-	} else if !bytes.HasPrefix(text, []byte("{")) {
+	case !bytes.HasPrefix(text, []byte("{")):
 		return e, errors.New("it is not a JSON object")
 	}
 	err = json.Unmarshal(text, &e)

@@ -2,9 +2,9 @@ package policy
 
 import (
 	"encoding/json"
-	"fmt"
-	"regexp"
-	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/base/tables"
+	"github.com/skillgate-dev/skillgate/internal/model/policy/pluginglob"
 )
 
 // Artifact is the policy's "artifact" section, with its defaults filled in.
@@ -13,29 +13,22 @@ type Artifact struct {
 	NoRecycleBin bool `json:"noRecycleBin"`
 	RegisterNew  bool `json:"registerNew"`
 	// AllowNew holds the globs of both allowNew and scratch.
-	AllowNew         Globs           `json:"allowNew"`
-	GenrePaths       Globs           `json:"genrePaths"`
-	Specs            []Spec          `json:"specs"`
-	RequireReads     []string        `json:"requireReads"`
-	ParamGuards      []ParamGuard    `json:"paramGuards"`
-	CandidateReasons []string        `json:"candidateReasons"`
-	CandidateExempt  []string        `json:"candidateExempt"`
-	ClaimGate        *ClaimGate      `json:"claimGate,omitempty"`
-	ResourceRouting  ResourceRouting `json:"resourceRouting"`
+	AllowNew         pluginglob.Globs `json:"allowNew"`
+	GenrePaths       pluginglob.Globs `json:"genrePaths"`
+	Specs            []Spec           `json:"specs"`
+	RequireReads     []string         `json:"requireReads"`
+	ParamGuards      []ParamGuard     `json:"paramGuards"`
+	CandidateReasons []string         `json:"candidateReasons"`
+	CandidateExempt  []string         `json:"candidateExempt"`
+	ClaimGate        *ClaimGate       `json:"claimGate,omitempty"`
+	ResourceRouting  ResourceRouting  `json:"resourceRouting"`
 
 	raw json.RawMessage
 }
 
-// Globs are the artifact section's path patterns.
-type Globs struct {
-	Written []string `json:"written"`
-	// Regexp matches a relative path that any of them does. It is absent when there are none.
-	Regexp string `json:"regexp,omitempty"`
-}
-
 // Spec says what the files at some paths need.
 type Spec struct {
-	Paths Globs `json:"paths"`
+	Paths pluginglob.Globs `json:"paths"`
 	// NeedsGenre is false for a spec that only lists reads. An empty Genre stands for the built-in list.
 	NeedsGenre   bool     `json:"needsGenre"`
 	Genre        []string `json:"genre"`
@@ -86,8 +79,8 @@ func (p *Policy) normaliseArtifact(r *reader) {
 	p.Artifact = &Artifact{
 		NoRecycleBin:     looseField(section, "noRecycleBin", true),
 		RegisterNew:      looseField(section, "registerNew", true),
-		AllowNew:         compileGlobs(append(section.texts("allowNew"), section.texts("scratch")...)),
-		GenrePaths:       compileGlobs(section.texts("genrePaths")),
+		AllowNew:         pluginglob.Compile(append(section.texts("allowNew"), section.texts("scratch")...)),
+		GenrePaths:       pluginglob.Compile(section.texts("genrePaths")),
 		Specs:            readSpecs(section),
 		RequireReads:     section.texts("requireReads"),
 		ParamGuards:      readParamGuards(section),
@@ -101,7 +94,7 @@ func (p *Policy) normaliseArtifact(r *reader) {
 func readSpecs(section looseObject) []Spec {
 	specs := []Spec{}
 	for _, entry := range section.objects("specs") {
-		spec := Spec{Paths: compileGlobs(entry.texts("paths")), Genre: entry.texts("genre"), RequireReads: entry.texts("requireReads")}
+		spec := Spec{Paths: pluginglob.Compile(entry.texts("paths")), Genre: entry.texts("genre"), RequireReads: entry.texts("requireReads")}
 		spec.NeedsGenre = entry.fields["genre"] != nil || len(spec.RequireReads) == 0
 		specs = append(specs, spec)
 	}
@@ -137,29 +130,17 @@ func readClaimGate(section looseObject) *ClaimGate {
 	}
 }
 
+var routerTable = tables.Of[struct{ ResourceRouting ResourceRouting }]("gates/router")
+
 func readResourceRouting(section looseObject) ResourceRouting {
 	routing, _ := section.object("resourceRouting")
+	usual := routerTable().ResourceRouting
 	return ResourceRouting{
-		Enabled: looseField(routing, "enabled", true), MinScore: looseField(routing, "minScore", 0.28),
-		MinMargin: looseField(routing, "minMargin", 0.02), ResourceMinScore: looseField(routing, "resourceMinScore", 0.22),
-		ArtifactMinScore: looseField(routing, "artifactMinScore", 0.45), TopN: looseField[*int](routing, "topN", nil),
+		Enabled:          looseField(routing, "enabled", usual.Enabled),
+		MinScore:         looseField(routing, "minScore", usual.MinScore),
+		MinMargin:        looseField(routing, "minMargin", usual.MinMargin),
+		ResourceMinScore: looseField(routing, "resourceMinScore", usual.ResourceMinScore),
+		ArtifactMinScore: looseField(routing, "artifactMinScore", usual.ArtifactMinScore),
+		TopN:             looseField(routing, "topN", usual.TopN),
 	}
-}
-
-var globWildcards = strings.NewReplacer(`\*\*/`, "(?:.*/)?", `\*\*`, ".*", `\*`, "[^/]*", `\?`, "[^/]")
-
-// compileGlobs follows the plugin, not package glob: letter case is ignored, and brackets and braces are literal.
-func compileGlobs(written []string) Globs {
-	if len(written) == 0 {
-		return Globs{Written: written}
-	}
-	alternatives := make([]string, len(written))
-	for i, pattern := range written {
-		pattern = strings.TrimPrefix(strings.ReplaceAll(pattern, `\`, "/"), "./")
-		if strings.HasSuffix(pattern, "/") {
-			pattern += "**"
-		}
-		alternatives[i] = globWildcards.Replace(regexp.QuoteMeta(pattern))
-	}
-	return Globs{written, fmt.Sprintf("(?is)^(?:%s)$", strings.Join(alternatives, "|"))}
 }

@@ -88,6 +88,8 @@ func (r *reader) parseTree() {
 	switch {
 	case len(bytes.TrimSpace(r.text)) == 0:
 		fail(1, `the file is empty; the smallest policy is {"version": 1}`)
+	case bytes.IndexByte(r.text, 0) >= 0:
+		fail(r.lineAt(bytes.IndexByte(r.text, 0)), textfile.ErrZeroByte.Error())
 	case !utf8.Valid(r.text):
 		fail(r.lineAt(bytes.IndexRune(r.text, utf8.RuneError)), "the file is neither UTF-8 nor UTF-16; save it as UTF-8")
 	case nestsTooDeeply(r.text):

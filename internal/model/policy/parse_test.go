@@ -40,7 +40,6 @@ func TestAPolicyAsEditorsSaveIt(t *testing.T) {
 		"CR with a comment": strings.ReplaceAll("// ours\n"+cleanPolicy, "\n", "\r"),
 		"PowerShell":        utf16(unicode.LittleEndian, unicode.UseBOM),
 		"big-endian":        utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16, no mark":   utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 		"upper-case hash":   strings.ReplaceAll(cleanPolicy, hash, strings.ToUpper(hash)),
 		"comments, commas":  strings.ReplaceAll(cleanPolicy, "}]}\n", "},], /* [ */ }\n// end"),
 		"an unknown key":    strings.Replace(cleanPolicy, "{", `{"owner": "data team",`, 1),
@@ -49,6 +48,12 @@ func TestAPolicyAsEditorsSaveIt(t *testing.T) {
 	} {
 		if got, want := normalForm(t, text), normalForm(t, cleanPolicy); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
+		}
+	}
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		_, problems := Parse([]byte(utf16(order, unicode.IgnoreBOM)), "policy.json", "")
+		if want := "policy.json:1: it holds zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8"; problems.Error() != want {
+			t.Errorf("UTF-16, no mark: got %v", problems)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	_ "github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pluginlog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
@@ -91,7 +91,7 @@ func TestNoPlantedSecretReachesTheDisk(t *testing.T) {
 	s, err := store.OpenSQLite(t.Context(), variables.StateDir())
 	must(t, err)
 	defer s.Close()
-	engine, err := core.New(s, time.Now)
+	engine, err := core.New(s, time.Now, pluginlog.Claims, pluginlog.Logs)
 	must(t, err)
 	for _, e := range privacyEvents() {
 		e.Session, e.Cwd = "s", project

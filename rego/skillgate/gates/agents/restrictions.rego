@@ -21,7 +21,7 @@ _by_line(found) := [pair[1] | some pair in sort([[problem.line, problem] | some 
 # description: Every restriction that a profile breaks, whether built in or set by a layer.
 problems(profile) := {_error("front-matter", {"key": "", "line": 1}, message)} if {
 	message := {
-		"absent": "no front matter: the file must start with a --- line",
+		"absent": "no front matter: the file must start with a --- line, in UTF-8 or in UTF-16 with a byte order mark",
 		"unclosed": "unclosed front matter: a --- line must end it",
 		"tooLarge": "too large: the limits are 1 MiB for the file, and 256 KiB or 500 keys for its front matter",
 	}[profile.state]

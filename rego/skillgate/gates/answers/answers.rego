@@ -125,12 +125,24 @@ _is_supported(claim) if claim.failures >= 2
 
 _is_supported(claim) if {
 	claim.failures == 1
-	not claim.strong
+	not _is_strong(claim)
 }
+
+# A strong claim has the wording of a measurement, of a result for all, or of nothing being available.
+_is_strong(claim) if {
+	some sign in claim.signs
+	weakening := data.skillgate.gates.answers.strongUnless[sign]
+	every other in weakening {
+		not other in claim.signs
+	}
+}
+
+# Older rows of the ledger have the grade in the fact.
+_is_strong(claim) if claim.strong
 
 # Once some output has been forgotten, a number may have a source that is no longer known.
 _is_hard(claim) if {
-	claim.strong
+	_is_strong(claim)
 	not input.evidence.session.answers.incomplete
 }
 

@@ -103,3 +103,14 @@ test_only_a_paired_result_is_kept if {
 	made := changes(answers.updates) with input as object.union(paired, {"facts": [{"need": need, "value": value} | some need in needs]})
 	{[change[0], change[1]] | some change in made} == {["set", "results"], ["delete", "results"], ["set", "failures"], ["delete", "failures"], ["set", "answers"]}
 }
+
+test_claims_are_graded_by_their_signs[name] if {
+	some name, [signs, want] in {
+		"12 rows": [["unit"], "deny"],
+		"step 2 failed": [["unit", "label"], "warn"],
+		"total: 0 failed": [["unit", "countWord", "noFailures"], "deny"],
+		"a plain number": [[], "warn"],
+	}
+	some finding in answers.findings with input as answering([claim("number", {"strong": false, "signs": signs})], {})
+	finding.effect == want
+}

@@ -9,18 +9,19 @@ needs contains _own_words
 
 needs contains _result
 
-updates contains evidence.put("call", "answers", "own", object.remove(facts.value(_own_words), ["files"]))
+updates contains evidence.put("call", _at.ofCall.section, _at.ofCall.key, object.remove(facts.value(_own_words), ["files"]))
 
-updates contains evidence.on_pass(object.union(evidence.put("session", "own", "numbers", packed), {"doc": concat("", [_written, path])})) if {
+updates contains evidence.on_pass(object.union(update, {"doc": concat("", [_written, path])})) if {
 	some path, packed in facts.value(_own_words).files
+	update := evidence.put("session", _at.ofFile.section, _at.ofFile.key, packed)
 }
 
-updates contains _kept(evidence.put("session", "results", name, result)) if {
+updates contains _kept(evidence.put("session", _at.results, name, result)) if {
 	result := facts.value(_result).result
 	name := evidence.key([result.call, result.numbers])
 }
 
-updates contains _kept(evidence.drop("session", "results", name)) if some name in facts.value(_result).evicted
+updates contains _kept(evidence.drop("session", _at.results, name)) if some name in facts.value(_result).evicted
 
 updates contains evidence.put("session", "answers", "incomplete", true) if {
 	some loss in ["cut", "evicted"]
@@ -28,16 +29,19 @@ updates contains evidence.put("session", "answers", "incomplete", true) if {
 }
 
 # The same call failing twice is one failure.
-updates contains _kept(evidence.put("session", "failures", concat("", [failure.tool.hash, failure.subject.hash]), failure)) if {
+updates contains _kept(evidence.put("session", _at.failures, concat("", [failure.tool.hash, failure.subject.hash]), failure)) if {
 	failure := facts.value(_result).failure
 }
 
-updates contains _kept(evidence.drop("session", "failures", name)) if some name in facts.value(_result).evictedFailures
+updates contains _kept(evidence.drop("session", _at.failures, name)) if some name in facts.value(_result).evictedFailures
 
-updates contains _kept(evidence.drop("session", "failures", "")) if {
+updates contains _kept(evidence.drop("session", _at.failures, "")) if {
 	_mode
 	input.source == "user"
 }
+
+# The facts read back what they gave from these places.
+_at := data.skillgate.gates.answers.keptAt
 
 _document := "answers/sources"
 
@@ -67,5 +71,5 @@ _prints_its_arguments(call) if [call.program, call.operands[0]] == ["git", "comm
 
 # A result that is repeated, unpaired or for a denied call has no note.
 _result := {"kind": "answer.result", "doc": _document, "limits": data.skillgate.gates.answers.limits, "maxFailures": 32} if {
-	input.evidence.call.answers
+	input.evidence.call[_at.ofCall.section]
 }
