@@ -147,5 +147,5 @@ func (w *workspace) checkBundled(source policy.Source, place func(file string) s
 	for _, warning := range layer.Warnings {
 		fmt.Fprintln(warnings, "skillgate: warning:", warning)
 	}
-	return nil
+	return layer.Policy.NeedsVersion2()
 }

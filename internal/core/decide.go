@@ -43,7 +43,7 @@ func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error)
 			return d.evidence.get(ctx, place)
 		},
 	}
-	if err := analyse(d.in, &request.Event); err != nil {
+	if err := analyse(d.in, request); err != nil {
 		return nil, err
 	}
 	for attempt := 1; ; attempt++ {
@@ -62,6 +62,7 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 	if err := d.loadLayers(ctx); err != nil {
 		return nil, err
 	}
+	d.followTasks()
 	locateFiles(d.in, &d.request.Event)
 	out, err := d.evaluate(ctx)
 	if err != nil {

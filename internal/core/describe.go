@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/skillgate-dev/skillgate/internal/base/checkout"
+	"github.com/skillgate-dev/skillgate/internal/base/git/checkout"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -66,15 +66,37 @@ func toolDigest(t *event.Tool) string {
 	return store.Digest([]byte(t.Name + "\n" + content))
 }
 
-func analyse(in *input.Input, e *event.Event) (err error) {
+func analyse(in *input.Input, request *Request) (err error) {
+	e := &request.Event
 	in.Cwd = paths.Real(in.Cwd)
 	if in.Home != "" {
 		in.Home = paths.Real(in.Home)
 	}
 	if e.Event == event.ToolBefore && e.Tool.Kind == event.KindShell {
-		in.Shell, err = shell.Analyze(shell.Request{Command: e.Tool.Command, Dialect: e.Tool.Dialect, Cwd: in.Cwd, Home: in.Home})
+		in.Shell, err = shell.Analyze(shellRequest(in, request))
 	}
 	return err
+}
+
+func shellRequest(in *input.Input, request *Request) shell.Request {
+	return shell.Request{Command: in.Tool.Command, Dialect: in.Tool.Dialect, Cwd: in.Cwd, Home: in.Home, Variables: request.Environment.Variables}
+}
+
+// followTasks analyses a line again with its recipes, if a rule looks into them.
+func (d *decision) followTasks() {
+	isWanted := false
+	for _, layer := range d.inForce {
+		isWanted = isWanted || layer.Policy.Index.Follows
+	}
+	if !isWanted || d.in.Shell == nil || !d.in.Shell.HasTasks {
+		return
+	}
+	request := shellRequest(d.in, d.request)
+	request.Follow = true
+	// Recipes that are past the limits, as those of a large build are, stay as unseen as a compiled program.
+	if analysis, err := shell.Analyze(request); err == nil {
+		d.in.Shell = analysis
+	}
 }
 
 // locateFiles places a call's files and folders in the project's checkouts.
@@ -93,16 +115,22 @@ func locateFiles(in *input.Input, e *event.Event) {
 		return
 	}
 	reads, writes := accesses(in, e.Tool)
-	for _, file := range reads {
-		in.Reads = append(in.Reads, locate(file, finder))
-	}
-	for _, file := range writes {
-		in.Writes = append(in.Writes, locate(file, finder))
-	}
-	if in.Shell != nil {
-		for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers) {
-			noteCheckout(call.Cwd)
+	locateAll := func(files []shell.File) (located []input.File) {
+		for _, file := range files {
+			located = append(located, locate(file, finder))
 		}
+		return located
+	}
+	in.Reads, in.Writes = locateAll(reads), locateAll(writes)
+	if in.Shell == nil {
+		return
+	}
+	followed := in.Shell.Followed
+	if len(followed.Calls) > 0 {
+		in.Followed = &input.Followed{Calls: followed.Calls, Reads: locateAll(followed.Reads), Writes: locateAll(followed.Writes)}
+	}
+	for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers, followed.Calls) {
+		noteCheckout(call.Cwd)
 	}
 }
 

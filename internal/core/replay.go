@@ -42,7 +42,7 @@ func (r *Rerun) Keep(ctx context.Context, effect event.Effect, all []input.Updat
 func Describe(request *Request, root string) (*input.Input, error) {
 	in := sketch(request)
 	in.Root = root
-	if err := analyse(in, &request.Event); err != nil {
+	if err := analyse(in, request); err != nil {
 		return in, err
 	}
 	locateFiles(in, &request.Event)

@@ -20,7 +20,7 @@ func secretsOf(in *input.Input) *redact.Redactor {
 		return redactor
 	}
 	var scripts []string
-	for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers) {
+	for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers, in.Shell.Followed.Calls) {
 		if call.Text != in.Tool.Command {
 			redactor.Learn(call.Text)
 		}
@@ -30,7 +30,7 @@ func secretsOf(in *input.Input) *redact.Redactor {
 		if call.Script != "" {
 			scripts = append(scripts, call.Script)
 		}
-		for _, file := range in.Shell.Reads {
+		for _, file := range slices.Concat(in.Shell.Reads, in.Shell.Followed.Reads) {
 			if file.Seq == call.Seq && takesVariablesFrom(call, in.Shell) {
 				scripts = append(scripts, file.Path)
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/facts/content"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
@@ -34,7 +35,9 @@ type Source struct {
 	// Blobs are stored with the decision. A provider may add to them.
 	Blobs []store.Blob
 
-	answered map[string]input.Fact
+	answered     map[string]input.Fact
+	repositories *content.Checkouts
+	foreseen     map[string]*foresight
 }
 
 // errMissing makes a fact missing, as the error of an absent file does.

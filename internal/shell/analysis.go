@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/shell/code"
 )
 
@@ -27,6 +28,10 @@ type Request struct {
 	// Dialect is "bash" or "", "powershell", or the language of a run-code tool.
 	Dialect   string
 	Cwd, Home string
+	// Variables say where git's configuration is.
+	Variables settings.Variables
+	// Follow looks into the recipes of task runners.
+	Follow bool
 }
 
 // Analysis is what a command line would do.
@@ -44,6 +49,16 @@ type Analysis struct {
 	Writes []File `json:"-"`
 	// Contents holds what the line leaves in a file, where the line itself spells that out.
 	Contents map[string]string `json:"-"`
+	// HasTasks says that the line calls a task runner, and Followed is what its recipes do, if the request said to follow them.
+	HasTasks bool     `json:"-"`
+	Followed Followed `json:"-"`
+}
+
+// Followed is what recipes do. Each Seq lies between the Seq and the Last of the line's call that runs the recipe.
+type Followed struct {
+	// Calls includes the wrappers.
+	Calls         []*Call
+	Reads, Writes []File
 }
 
 // Call is one run of a program. A part of a word that is only known at run time keeps its source text.
@@ -83,6 +98,8 @@ type Call struct {
 	MayWrap bool `json:"mayWrap,omitempty"`
 	// MayWrite says that it may write files other than those listed.
 	MayWrite bool `json:"mayWrite,omitempty"`
+	// Idle says that it is a dry run or a call for help, by its program's row.
+	Idle bool `json:"idle,omitempty"`
 	// Guessed says that the call comes from text that does not parse.
 	Guessed bool `json:"guessed,omitempty"`
 
@@ -97,8 +114,17 @@ type Call struct {
 	// Horizon is, in a loop, the last Seq that may run before this call.
 	Horizon int `json:"horizon,omitempty"`
 
+	// Branch names the conditional parts of the line that hold the call, outermost first.
+	// A call whose Branch starts with another's is only reached by way of that one.
+	Branch string `json:"-"`
+	// Git holds the arguments of a call of git, as the shell hands them over.
+	Git *GitCall `json:"-"`
+
 	isWrapper bool
 }
+
+// IsWrapper reports whether the call only runs others.
+func (c *Call) IsWrapper() bool { return c.isWrapper }
 
 // Op is what a call does to a file.
 type Op string
@@ -143,6 +169,7 @@ func Analyze(request Request) (*Analysis, error) {
 		return nil, fmt.Errorf("%w: it is longer than %d bytes", ErrLimit, MaxCommandBytes)
 	}
 	w := newWalker()
+	w.variables, w.follows = request.Variables, request.Follow
 	at := &scope{state: newState(request.Cwd, request.Home)}
 	switch dialect := strings.ToLower(request.Dialect); dialect {
 	case "", "bash", "sh", "zsh":

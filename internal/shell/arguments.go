@@ -19,11 +19,15 @@ type arguments struct {
 	flags, values     []string
 	dynamic, doubtful []int
 	hasUnknownOption  bool
+	// idle says that a dry run or help is in effect. afterUnknown says that the last word was an option that may take the next.
+	idle, afterUnknown bool
+	// pastDashes says that a -- came before.
+	pastDashes bool
 }
 
 func (a *arguments) has(t trait) bool { return a.row.has(t) || slices.Contains(a.traits, t) }
 
-func (a *arguments) onlyLooksUp() bool { return a.has(traitLookup) && !a.has(traitActs) }
+func (a *arguments) onlyLooksUp() bool { return a.idle || (a.has(traitLookup) && !a.has(traitActs)) }
 
 // takesRest reports whether everything from an argument of this role on belongs to what the program runs.
 func (r role) takesRest() bool {
@@ -41,6 +45,7 @@ func readArguments(row *program, words []word) *arguments {
 		if _, listed := a.row.options["--"]; !optionsEnded && current.text == "--" && !listed {
 			// After the -- of a program that may be a wrapper come the options of what it runs.
 			optionsEnded, afterUnknown, words = !a.has(traitWraps), false, words[1:]
+			a.pastDashes = true
 			continue
 		}
 		if !optionsEnded && a.isOption(current.text) {
@@ -59,7 +64,7 @@ func readArguments(row *program, words []word) *arguments {
 			a.doubtful = append(a.doubtful, len(a.operands))
 		}
 		a.addOperands(words[:1])
-		words, afterUnknown = words[1:], false
+		words, afterUnknown, a.afterUnknown = words[1:], false, false
 	}
 	a.assignRoles()
 	return a
@@ -131,7 +136,11 @@ func (a *arguments) readOption(words []word) ([]word, bool) {
 	if len(name) > 2 {
 		a.flags = append(a.flags, name)
 	}
+	afterUnknown := false
 	for i := 1; ; i++ {
+		// After an unknown option, all the rest of the word may be its value.
+		afterUnknown = afterUnknown || a.afterUnknown
+		a.afterUnknown = afterUnknown
 		letter := "-" + text[i:i+1]
 		found, _ := a.option(letter)
 		if rest := text[i+1:]; found.role != "" || rest == "" || !isAlphanumeric(rest[0]) {
@@ -147,6 +156,7 @@ func (a *arguments) readNamed(name, value string, attached bool, words []word) (
 	found, known := a.option(name)
 	a.flags = append(a.flags, name)
 	a.hasUnknownOption = a.hasUnknownOption || !known
+	a.noteIdle(name, value, attached, words[1:])
 	if found.trait != "" && !strings.EqualFold(value, "$false") {
 		a.traits = append(a.traits, found.trait)
 	}

@@ -65,6 +65,11 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	default:
 		implied = []*Call{c.Call}
 	}
+	if value, position, isAlias := w.gitAlias(c); isAlias {
+		obstruct(implied, "it is an alias")
+		return w.runAlias(c, value, position)
+	}
+	w.noteAlias(c)
 	if c.onlyLooksUp() {
 		w.mayFail(c.Call, at)
 		return implied
@@ -79,7 +84,9 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	if !c.has(traitInfallible) {
 		w.mayFail(c.Call, at)
 	}
-	if w.runInner(c); w.seq > c.Seq {
+	w.runInner(c)
+	implied = append(implied, w.followTask(c)...)
+	if w.seq > c.Seq {
 		c.Last = w.seq
 	}
 	w.changeState(c)
@@ -93,6 +100,7 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	}
 	a := readArguments(findRow(name, at.powerShell), words[1:])
 	c := &invocation{arguments: a, words: words, env: env, at: at, in: at}
+	a.idle = a.idle && c.isInstalled()
 	for _, dir := range a.byRole[roleDir] {
 		c.in = c.in.subshell()
 		c.in.cwd = w.folder(dir, c.in)
@@ -100,7 +108,7 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	c.Call = &Call{
 		Seq: w.nextSeq(), Program: name, Args: texts(words[1:]), Text: quote(words), Cwd: c.in.cwd, Script: at.script,
 		Operands: texts(a.operands), Flags: a.flags, Values: a.values, Dynamic: a.dynamic, Doubtful: a.doubtful,
-		MayWrap: a.has(traitWraps), MayWrite: c.mayWrite(), Guessed: at.guessed, After: at.after,
+		MayWrap: a.has(traitWraps), MayWrite: c.mayWrite(), Idle: a.idle, Guessed: at.guessed, After: at.after, Branch: at.branch,
 	}
 	if family := withoutVersion(name); family != name && programs()[family] != nil {
 		c.Family = family
@@ -117,6 +125,9 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 		if found, known := a.option("$" + assigned.name); known && !a.row.has(traitFoldCase) {
 			a.byRole[found.role] = append(a.byRole[found.role], assigned.value)
 		}
+	}
+	if strings.EqualFold(name, "git") {
+		c.Git = w.gitCall(words[1:], at)
 	}
 	for _, repository := range a.byRole[roleRepository] {
 		c.Cwd = w.folder(repository, c.in)

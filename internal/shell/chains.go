@@ -46,7 +46,7 @@ func (b *bashWalker) chain(c *syntax.BinaryCmd, at *scope) (implied []*Call) {
 			if isFailingExit(l.statement) {
 				b.mayExit = true
 			} else {
-				inner := at.subshell()
+				inner := b.optional(at)
 				obstruct(b.statement(l.statement, inner), hidden)
 				at.merge(inner.state)
 			}

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skillgate-dev/skillgate/internal/shell/code"
+	"github.com/skillgate-dev/skillgate/internal/shell/recipes"
 )
 
 // runInner walks whatever a call runs: a wrapped call, shell text, a script, or code.
@@ -29,7 +30,7 @@ func (w *walker) runInner(c *invocation) {
 		w.runText(c, joinWords(c.byRole[roleLines]), c.newShell())
 	case c.row.language != "":
 		w.interpret(c)
-	case c.row == unknownProgram:
+	case c.row == unknownProgram, recipes.For(c.Program) != nil:
 		w.runExecutable(c)
 	}
 	if c.MayWrap && len(w.calls) == first {

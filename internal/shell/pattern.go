@@ -19,6 +19,8 @@ type Pattern struct {
 	Flags []string `json:"flags"`
 	// Words come after a flag in the pattern; each must be an operand or an option's value.
 	Words []string `json:"words"`
+	// Idle says that the pattern is itself about a dry run or a call for help.
+	Idle bool `json:"idle,omitempty"`
 }
 
 // ParsePattern reads a pattern such as "git push --force".
@@ -37,7 +39,7 @@ func ParsePattern(source string) (Pattern, error) {
 		a.operands[i].text = strings.TrimPrefix(operand.text, "./")
 	}
 	leading = min(max(leading, a.subcommands), len(a.operands))
-	pattern := Pattern{Source: source, Program: name, Subcommands: texts(a.operands[:leading]), Flags: []string{}}
+	pattern := Pattern{Source: source, Program: name, Subcommands: texts(a.operands[:leading]), Flags: []string{}, Idle: a.idle}
 	pattern.Words = append(texts(a.operands[leading:]), a.values...)
 	for _, flag := range a.flags {
 		// A cluster is matched by its letters, which follow it.

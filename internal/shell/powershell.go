@@ -29,6 +29,10 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 		switch before {
 		case "&&":
 			inner = at.guardedBy(implied)
+		case "||":
+			inner.branch = w.optional(at).branch
+			obstruct(implied, "another statement follows it")
+			implied = nil
 		case "|":
 			inner.stdin = stdin
 		default:

@@ -189,6 +189,9 @@ func (r *powerShellReader) group() word {
 		}
 	}
 	inner := r.at.subshell()
+	if r.source[start] == '{' {
+		inner = r.optional(r.at)
+	}
 	inner.nested, inner.stdout = true, &stream{}
 	first := len(r.calls)
 	obstruct(r.powerShell(r.source[start+1:r.position], inner), "it is inside brackets")

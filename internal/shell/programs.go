@@ -55,6 +55,8 @@ const (
 	roleCompress    role = "compress"
 	roleClean       role = "clean"
 	roleRepository  role = "repository"
+	roleSetting     role = "setting"
+	roleSettingFrom role = "settingfrom"
 )
 
 // trait is something true of a program, or of a call that has a certain flag.
@@ -77,6 +79,9 @@ const (
 	traitInline      trait = "inline"
 	traitStdin       trait = "stdin"
 	traitLookup      trait = "lookup"
+	traitIdle        trait = "idle"
+	traitBusy        trait = "busy"
+	traitLeading     trait = "leading"
 	traitAssigns     trait = "assigns"
 	traitAppends     trait = "appends"
 	traitPackages    trait = "packages"

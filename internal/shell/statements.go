@@ -26,7 +26,7 @@ func (b *bashWalker) program(statements []*syntax.Stmt, at *scope) []*Call {
 	// A function may be called in ways that the walk cannot follow, such as by a later command.
 	for _, name := range slices.Sorted(maps.Keys(at.functions)) {
 		if f := at.functions[name]; !f.walked && f != before[name] {
-			inner := at.subshell()
+			inner := b.optional(at)
 			inner.nested = true
 			inner.forget(positional)
 			b.function(f, inner)
@@ -53,7 +53,7 @@ func (b *bashWalker) statement(statement *syntax.Stmt, at *scope) []*Call {
 	defer b.leave()
 	detached := statement.Background || statement.Coprocess || statement.Disown
 	if detached {
-		at = at.subshell()
+		at = b.optional(at)
 	}
 	inner, finish := b.redirect(statement.Redirs, at)
 	implied := b.command(statement.Cmd, inner)
@@ -126,7 +126,7 @@ func (b *bashWalker) compound(command syntax.Command, at *scope) {
 
 // branch walks statements that may not run, and gives the state that they would leave.
 func (b *bashWalker) branch(statements []*syntax.Stmt, at *scope) *state {
-	inner := at.subshell()
+	inner := b.optional(at)
 	obstruct(b.list(statements, inner), inCompound)
 	return inner.state
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/base/gitignore"
+	"github.com/skillgate-dev/skillgate/internal/base/git/ignore"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
@@ -53,7 +53,7 @@ func (w *walker) recordCleaned(c *invocation) {
 }
 
 func (c *invocation) cleanedAt(top string) (cleaned []string) {
-	rules := gitignore.Repository(top)
+	rules := ignore.Repository(top)
 	entries, _ := os.ReadDir(top) // What cannot be listed cannot be cleaned either.
 	for _, entry := range entries {
 		file := paths.Join(top, entry.Name())

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 const (
@@ -16,12 +19,13 @@ const (
 
 // walker gathers an Analysis. Its methods return the calls whose success follows from that of the piece they walked.
 type walker struct {
-	result Analysis
-	calls  []*Call
-	seq    int
-	steps  int
-	depth  int
-	err    error
+	result   Analysis
+	calls    []*Call
+	seq      int
+	steps    int
+	depth    int
+	branches int
+	err      error
 	// fallible holds what can make the last statement fail: its calls, and nil for anything else.
 	fallible []*Call
 	// mayExit says that an earlier statement may have ended the line with a failure.
@@ -30,6 +34,13 @@ type walker struct {
 	entered map[string]bool
 	// folders holds those that the line creates.
 	folders map[string]bool
+
+	variables settings.Variables
+	// definedAliases are those of git's that the line defines.
+	definedAliases map[string]string
+	// follows looks into recipes. inTask is true inside one, and tasksDone holds the tasks that its runner has run.
+	follows, inTask bool
+	tasksDone       map[string][]*Call
 }
 
 // scope is the place of a piece of the line. Its state is shared with whatever runs in the same shell.
@@ -39,6 +50,7 @@ type scope struct {
 	// stdout collects what the piece prints; nil when that goes to the agent.
 	stdout  *stream
 	after   []int
+	branch  string
 	script  string
 	guessed bool
 	// nested is true inside a script, a substitution or another shell, whose failures are not the line's own.
@@ -47,7 +59,10 @@ type scope struct {
 }
 
 func newWalker() *walker {
-	return &walker{entered: map[string]bool{}, folders: map[string]bool{}, result: Analysis{Contents: map[string]string{}}}
+	return &walker{
+		entered: map[string]bool{}, folders: map[string]bool{}, definedAliases: map[string]string{}, tasksDone: map[string][]*Call{},
+		result: Analysis{Contents: map[string]string{}},
+	}
 }
 
 func (at *scope) copy() *scope {
@@ -59,6 +74,14 @@ func (at *scope) copy() *scope {
 func (at *scope) subshell() *scope {
 	inner := at.copy()
 	inner.state = at.clone()
+	return inner
+}
+
+// optional gives the scope of a part that may not run, or may run later. Its changes of state do not last.
+func (w *walker) optional(at *scope) *scope {
+	inner := at.subshell()
+	w.branches++
+	inner.branch += strconv.Itoa(w.branches) + "/"
 	return inner
 }
 

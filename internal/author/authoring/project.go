@@ -83,7 +83,8 @@ func policyOf(rule policy.Rule) []byte {
 		ID      string        `json:"id"`
 		When    policy.When   `json:"when"`
 		Require []requirement `json:"require,omitempty"`
-	}{ID: rule.ID, When: rule.When}
+		Follow  *bool         `json:"follow,omitempty"`
+	}{ID: rule.ID, When: rule.When, Follow: rule.Follow}
 	for _, entry := range rule.Require {
 		if len(entry.Passed) > 0 {
 			written.Require = append(written.Require, requirement{entry.Passed, entry.In})

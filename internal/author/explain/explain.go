@@ -145,6 +145,11 @@ func understood(in *input.Input) []string {
 			lines = append(lines, "does not parse: "+in.Shell.Unparsed)
 		}
 	}
+	if in.Followed != nil {
+		for _, call := range in.Followed.Calls {
+			lines = append(lines, "runs "+call.Text+", from a recipe")
+		}
+	}
 	for _, file := range slices.Concat(in.Reads, in.Writes) {
 		lines = append(lines, fmt.Sprintf("%s: %s", file.Op, cmp.Or(file.Rel, file.Path)))
 	}

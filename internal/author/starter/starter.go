@@ -37,7 +37,7 @@ func Write(root string) ([]string, error) {
 
 const policyText = `{
   "$schema": "./%s",
-  "version": 1,
+  "version": 2,
   "rules": [%s]
 }
 `

@@ -5,6 +5,7 @@ package settings
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/places"
@@ -19,6 +20,9 @@ var (
 		"HOME": true, "USERPROFILE": true, "ProgramData": true, "XDG_CONFIG_HOME": true, "XDG_STATE_HOME": true,
 	}
 )
+
+// GitVariables say where git finds the user's and the system's configuration.
+var GitVariables = []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"}
 
 // FromProcess picks the relevant variables of this process.
 func FromProcess() Variables {
@@ -37,7 +41,7 @@ func isRelevant(name string) bool {
 			return true
 		}
 	}
-	return relevantNames[name] || places.IsVariable(name)
+	return relevantNames[name] || places.IsVariable(name) || slices.Contains(GitVariables, name)
 }
 
 // Home is the user's home folder, or "" when no variable names it.

@@ -54,6 +54,24 @@ func (h *Hasher) File(ctx context.Context, path string, progress func(done, tota
 	})
 }
 
+// Remember gives what compute makes of a large file, and calls it again only once the file has changed.
+// Like all hashing, it goes on after the caller has stopped waiting. purpose keeps the results of different functions apart.
+func (h *Hasher) Remember(ctx context.Context, path, purpose string, compute func(context.Context) (string, error)) (string, error) {
+	name := h.cacheName(path, purpose)
+	return outlasting(ctx, h, name, func(overtime context.Context) (string, error) {
+		file, _, err := textfile.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		before, err := stampOf(file)
+		if err != nil {
+			return "", err
+		}
+		return h.cached(overtime, name, before, func() (string, error) { return compute(overtime) })
+	})
+}
+
 // cached disregards the store's errors: the file can still be read, and the decision's commit will report them.
 func (h *Hasher) cached(ctx context.Context, name string, current stamp, read func() (string, error)) (digest string, err error) {
 	if current.size < minCachedBytes {

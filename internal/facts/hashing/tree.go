@@ -1,6 +1,7 @@
 package hashing
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -20,9 +22,11 @@ import (
 // TreeQuery chooses the files under Dir that match a glob and that git does not ignore.
 type TreeQuery struct {
 	// Dir and the folders in Without are real paths.
-	Dir     string
-	Globs   []string
-	Without []string
+	Dir           string
+	Globs, Except []string
+	Without       []string
+	// Bare says that the repository around Dir has no work tree there.
+	Bare bool
 }
 
 // Tree is a set of files as it was when hashed.
@@ -30,13 +34,16 @@ type Tree struct {
 	// Digest is that of the Manifest.
 	Digest string
 	Files  int
-	// Manifest lists the paths and their hashes. It is nil if the store already has it as a blob.
+	// Manifest lists the paths and their hashes. It is nil if the store already has the State.
 	Manifest []byte
+	// State names the blobs from which Load makes the Manifest, and Blob is the one of them that is new.
+	State string
+	Blob  []byte
 }
 
 // Tree hashes a set of files on all cores.
 func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
-	name := h.cacheName(slices.Concat([]string{"", query.Dir}, query.Globs)...)
+	name := h.cacheName(slices.Concat([]string{"", query.Dir}, query.Globs, exceptMark(query.Except))...)
 	return outlasting(ctx, h, name, func(ctx context.Context) (Tree, error) {
 		began := h.now()
 		entries, err := walk(ctx, query)
@@ -46,10 +53,11 @@ func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 		// As for a single file, the cache may fail without harm.
 		known, _ := h.store.CachedHash(ctx, name)
 		current := treeStamp(entries)
-		if known.Stamp == current {
-			if stored, _ := h.store.HasBlob(ctx, known.Digest); stored {
-				return Tree{Digest: known.Digest, Files: len(entries)}, nil
-			}
+		// The released version kept only the digest, which is then also the state.
+		digest, state, _ := strings.Cut(known.Digest, " ")
+		state = cmp.Or(state, digest)
+		if known.Stamp == current && h.isStored(ctx, state) {
+			return Tree{Digest: digest, State: state, Files: len(entries)}, nil
 		}
 		cached, _ := h.store.CachedEntries(ctx, name)
 		unknown := recall(entries, cached)
@@ -57,7 +65,9 @@ func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 			return Tree{}, err
 		}
 		manifest := encodeManifest(entries)
-		fresh := store.CachedHash{Digest: store.Digest(manifest)}
+		tree := Tree{Digest: store.Digest(manifest), Files: len(entries), Manifest: manifest}
+		tree.State, tree.Blob = h.stateAfter(ctx, state, tree)
+		fresh := store.CachedHash{Digest: tree.Digest + " " + tree.State}
 		if !slices.ContainsFunc(entries, func(e entry) bool { return !e.cacheable(began) }) {
 			fresh.Stamp = current
 		}
@@ -66,8 +76,15 @@ func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 		} else {
 			_ = h.store.CacheHash(ctx, name, fresh, encodeCache(entries, began))
 		}
-		return Tree{Digest: fresh.Digest, Files: len(entries), Manifest: manifest}, nil
+		return tree, nil
 	})
+}
+
+func exceptMark(globs []string) []string {
+	if len(globs) == 0 {
+		return nil
+	}
+	return append([]string{""}, globs...)
 }
 
 // cheapToReread reports whether reading some files again next time costs less than writing the tree's cache anew.

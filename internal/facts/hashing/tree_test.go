@@ -55,7 +55,7 @@ func wantFiles(t *testing.T, tree Tree, want string) {
 	}
 }
 
-func git(t *testing.T, dir string, args ...string) string {
+func runGit(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("git is not installed")
@@ -109,18 +109,18 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, dir := newHasher(t)
-			git(t, dir, strings.Fields(setUp[0])...)
+			runGit(t, dir, strings.Fields(setUp[0])...)
 			write(t, dir, ".gitignore", "\uFEFF*.log\r\n!keep.log\n/top\nbuild/\n# note\ndoc/**\n!doc/in\n{a,b}\nspace  \n\\#x\n**/deep/*.o\nv[[:digit:]]\n",
 				"p/.gitignore", "!*.log\n/local\n", ".git/info/exclude", "mine\n")
 			for name := range strings.FieldsSeq(`x.log keep.log top p/top build/a build/kept build/z/kept build/z/no p/build doc/in doc/out a {a,b} space #x
 				deep/a.o p/deep/a.o p/deep/q/a.o v1 vx p/y.log p/local p/q/local mine tracked.log later.log`) {
 				write(t, dir, name, name)
 			}
-			git(t, dir, "add", "-f", "tracked.log", "build/kept", "build/z/kept")
-			git(t, dir, strings.Fields(setUp[1])...)
-			git(t, dir, "add", "-f", "-N", "later.log")
+			runGit(t, dir, "add", "-f", "tracked.log", "build/kept", "build/z/kept")
+			runGit(t, dir, strings.Fields(setUp[1])...)
+			runGit(t, dir, "add", "-f", "-N", "later.log")
 			for _, from := range []string{dir, dir + "/p", dir + "/build"} {
-				want := slices.Sorted(strings.FieldsSeq(git(t, from, "ls-files", "-co", "--exclude-standard")))
+				want := slices.Sorted(strings.FieldsSeq(runGit(t, from, "ls-files", "-co", "--exclude-standard")))
 				wantFiles(t, hashTree(t, h, from, "**"), strings.Join(want, " "))
 			}
 		})
@@ -131,11 +131,11 @@ func TestOtherWorkTrees(t *testing.T) {
 	h, dir := newHasher(t)
 	write(t, dir, "a", "", ".gitignore", "/own\n", "own/x", "", "own/y", "", "own/.gitignore", "y", "inner/b", "")
 	wantFiles(t, hashTree(t, h, dir, "**"), ".gitignore a inner/b")
-	git(t, dir, "init")
-	git(t, dir, "add", "a")
-	git(t, dir, "commit", "-m", "a")
-	git(t, dir, "worktree", "add", "linked")
-	git(t, dir+"/inner", "init")
+	runGit(t, dir, "init")
+	runGit(t, dir, "add", "a")
+	runGit(t, dir, "commit", "-m", "a")
+	runGit(t, dir, "worktree", "add", "linked")
+	runGit(t, dir+"/inner", "init")
 	wantFiles(t, hashTree(t, h, dir, "**"), ".gitignore a inner/b")
 	wantFiles(t, hashTree(t, h, dir+"/linked", "**"), "a")
 	wantFiles(t, hashTree(t, h, dir+"/own", "**"), ".gitignore x")

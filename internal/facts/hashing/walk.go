@@ -14,7 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skillgate-dev/skillgate/internal/base/gitignore"
+	"github.com/skillgate-dev/skillgate/internal/base/git"
+	"github.com/skillgate-dev/skillgate/internal/base/git/ignore"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
@@ -49,23 +50,26 @@ func (l *listing) appendTo(all []entry) []entry {
 // walker lists a tree on all cores.
 type walker struct {
 	// root ends in a slash.
-	root    string
-	globs   globs
-	without []string
-	workers *errgroup.Group
-	count   atomic.Int64
+	root          string
+	globs, except globs
+	// isOwnWorktree is true of a folder that is a checkout of its own.
+	isOwnWorktree func(top string) bool
+	without       []string
+	workers       *errgroup.Group
+	count         atomic.Int64
 }
 
 func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
-	chosen, err := parseGlobs(query.Dir, query.Globs)
+	chosen, err := Select(query)
 	if err != nil {
 		return nil, err
 	}
-	rules, err := gitignore.At(query.Dir)
+	rules, err := ignore.At(query.Dir)
 	if err != nil {
 		return nil, err
 	}
-	w := &walker{root: strings.TrimSuffix(query.Dir, "/") + "/", globs: chosen, without: query.Without}
+	w := &walker{root: strings.TrimSuffix(query.Dir, "/") + "/", globs: chosen.bound, except: chosen.except, without: query.Without}
+	w.isOwnWorktree = query.isOwnWorktree
 	w.workers, ctx = errgroup.WithContext(ctx)
 	// Each folder gets a goroutine while there is room. Several per core keep all cores busy to the end.
 	w.workers.SetLimit(8 * runtime.GOMAXPROCS(0))
@@ -78,7 +82,7 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 }
 
 // list takes a folder's path with its slash, and the rules of the folder around it (for the root, its own).
-func (w *walker) list(ctx context.Context, dir string, rules gitignore.Folder, into *listing) (err error) {
+func (w *walker) list(ctx context.Context, dir string, rules ignore.Folder, into *listing) (err error) {
 	defer recoverInto(&err)
 	inner, err := w.read(dir, &rules, into)
 	if dir != w.root && (textfile.IsAbsent(err) || errors.Is(err, fs.ErrPermission)) {
@@ -102,7 +106,7 @@ func (w *walker) list(ctx context.Context, dir string, rules gitignore.Folder, i
 }
 
 // read fills in a folder's files, moves rules into it, and gives the folders to go on with.
-func (w *walker) read(dir string, rules *gitignore.Folder, into *listing) (inner []string, err error) {
+func (w *walker) read(dir string, rules *ignore.Folder, into *listing) (inner []string, err error) {
 	folder, err := openFolder(dir)
 	if err != nil {
 		return nil, err
@@ -117,10 +121,10 @@ func (w *walker) read(dir string, rules *gitignore.Folder, into *listing) (inner
 			return slices.ContainsFunc(items, func(item fs.DirEntry) bool { return item.Name() == name })
 		}
 		path, hasGit := strings.TrimSuffix(dir, "/"), holds(".git")
-		if hasGit && isLinkedWorktree(path) {
+		if hasGit && w.isOwnWorktree(path) {
 			return nil, nil
 		}
-		*rules = rules.Enter(path, hasGit, holds(gitignore.FileName))
+		*rules = rules.Enter(path, hasGit, holds(ignore.FileName))
 	}
 	into.files = make([]entry, 0, len(items))
 	for _, item := range items {
@@ -128,7 +132,7 @@ func (w *walker) read(dir string, rules *gitignore.Folder, into *listing) (inner
 		relative, isLink := path[len(w.root):], item.Type() == fs.ModeSymlink
 		// A link to a folder is followed only where a glob spells it out, so no loop is ever entered.
 		isDir := item.IsDir() || (isLink && w.globs.spellOut(relative+"/") && paths.IsDir(path))
-		wanted := (isDir && w.globs.reach(relative+"/")) || (!isDir && w.globs.match(relative))
+		wanted := (isDir && w.globs.reach(relative+"/")) || (!isDir && w.globs.match(relative) && !w.except.match(relative))
 		if !wanted || item.Name() == ".git" || slices.Contains(w.without, path) {
 			continue
 		}
@@ -161,7 +165,13 @@ func (l *listing) add(folder *os.File, item fs.DirEntry, relative string) error 
 	return err
 }
 
-func isLinkedWorktree(top string) bool {
-	own, common := gitignore.GitDirs(top)
-	return own != common
+// isOwnWorktree is true of another worktree of the repository whose work tree holds Dir. Any other is part of Dir.
+func (q TreeQuery) isOwnWorktree(top string) bool {
+	ownTop, inRepository := paths.FindUp(q.Dir, ".git")
+	if !inRepository || q.Bare {
+		return false
+	}
+	_, ours := git.Dirs(ownTop)
+	_, theirs := git.Dirs(top)
+	return ours == theirs
 }

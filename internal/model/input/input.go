@@ -37,6 +37,8 @@ type Input struct {
 	Shell  *shell.Analysis `json:"shell,omitempty"`
 	Reads  []File          `json:"reads,omitempty"`
 	Writes []File          `json:"writes,omitempty"`
+	// Followed is what the recipes of the line's tasks do. It is only there if some rule looks into them.
+	Followed *Followed `json:"followed,omitempty"`
 	// Checkouts gives the checkout of Cwd and of each call's folder, where that is not Root; "" outside them all.
 	Checkouts map[string]string `json:"checkouts,omitempty"`
 

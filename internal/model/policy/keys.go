@@ -15,9 +15,11 @@ import (
 
 // shape is the part of a JSON Schema that says which keys are known.
 type shape struct {
-	Ref        string            `json:"$ref"`
-	Title      string            `json:"title"`
-	Pattern    string            `json:"pattern"`
+	Ref     string `json:"$ref"`
+	Title   string `json:"title"`
+	Pattern string `json:"pattern"`
+	// Since is the policy version that brought a key.
+	Since      int               `json:"since"`
 	Properties map[string]*shape `json:"properties"`
 	Additional *shape            `json:"additionalProperties"`
 	Items      *shape            `json:"items"`
@@ -60,6 +62,9 @@ func (r *reader) checkKeys(value hujson.Value, pointer string, expected, root *s
 				r.errorf(at, "the key %q stands twice in this object; join the two", key)
 				r.problems[len(r.problems)-1].Line = r.lineAt(member.Name.StartOffset)
 			case known != nil:
+				if known.Since > firstVersion {
+					r.newKeys = append(r.newKeys, at)
+				}
 				r.checkKeys(member.Value, at, known, root)
 			case expected.Additional != nil:
 				r.checkKeys(member.Value, at, expected.Additional, root)
@@ -76,12 +81,15 @@ const maxKeyLength = 100
 func (r *reader) unknownKey(pointer, key string, expected *shape) {
 	folded := strings.ToLower(strings.TrimSpace(key[:min(len(key), maxKeyLength)]))
 	distanceTo := func(known string) int { return distance([]rune(folded), []rune(strings.ToLower(known))) }
-	nearest := slices.MinFunc(slices.Sorted(maps.Keys(expected.Properties)), func(a, b string) int { return distanceTo(a) - distanceTo(b) })
-	if distanceTo(nearest) <= 1 {
-		r.errorf(pointer, "unknown key %q; did you mean %q?", key, nearest)
-	} else {
-		r.warnf(pointer, "unknown key %q is ignored; the nearest known key is %q", key, nearest)
+	// Under version 1, a key that was only unknown to the first release must not keep the policy from loading.
+	known := slices.Sorted(maps.Keys(expected.Properties))
+	isMistyped := func(name string) bool { return distanceTo(name) <= 1 && expected.Properties[name].Since <= r.version }
+	if i := slices.IndexFunc(known, isMistyped); i >= 0 {
+		r.errorf(pointer, "unknown key %q; did you mean %q?", key, known[i])
+		return
 	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return distanceTo(a) - distanceTo(b) })
+	r.warnf(pointer, "unknown key %q is ignored; the nearest known key is %q", key, nearest)
 }
 
 // distance counts the edits between two words; swapping neighbours is one.
@@ -109,8 +117,8 @@ func distance(a, b []rune) int {
 
 // inWords rewords a schema's message where it shows a regular expression, or a number in quotes.
 func inWords(message string, root *shape) string {
-	if message == `value must be "1"` {
-		return "must be the number 1, without quotes"
+	if message == `value must be one of "1", "2"` {
+		return "must be the number 1 or 2, without quotes"
 	}
 	quoted, is := strings.CutPrefix(message, "does not match pattern ")
 	if !is {

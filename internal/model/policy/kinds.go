@@ -68,6 +68,8 @@ type Requirement struct {
 	Unchanged      textList  `json:"unchanged,omitempty"`
 	OutputIncludes string    `json:"outputIncludes,omitempty"`
 	Within         *Duration `json:"within,omitempty"`
+	Except         textList  `json:"except,omitempty"`
+	Content        string    `json:"content,omitempty"`
 	// Proofs are the keys, in the index, of which any one meets Passed.
 	Proofs []string `json:"proofs,omitempty"`
 
@@ -91,7 +93,7 @@ type requireKind struct {
 
 type requireKey struct {
 	name, help string
-	// schema is that of the value.
+	// schema is that of the value. Its "since" is the policy version that brought the key.
 	schema string
 }
 
@@ -111,6 +113,8 @@ var requireKinds = []requireKind{{
 		{"unchanged", "Globs of files that must be as they were when it passed.", textsSchema},
 		{"outputIncludes", "Text that its output must have held.", textSchema},
 		{"within", "How long ago it may have passed. Default: ttl, or no limit with unchanged.", `{"$ref": "#/$defs/duration"}`},
+		{"except", "Globs of files that unchanged does not bind.", `{"$ref": "#/$defs/texts", "since": 2}`},
+		{"content", "With worktree, a push or a commit is judged by the work tree too.", `{"enum": ["worktree"], "since": 2}`},
 	},
 	index: (*RuleIndex).addProofs, probes: (*RuleIndex).checkProbes,
 	parts: func(q *Requirement) []Part {

@@ -25,18 +25,32 @@ const maxNesting = 100
 // file names it in messages, and home stands for ~ in its commands.
 func Parse(content []byte, file, home string) (*Policy, Problems) {
 	r := &reader{file: file, home: home, text: Text(content)}
-	policy := r.decode()
-	if policy != nil {
-		sum := sha256.Sum256(content)
-		policy.SHA256 = hex.EncodeToString(sum[:])
-		policy.normalise(r)
+	policy := r.read()
+	// The schema finds some bad keys, and only a policy that fits it shows the others.
+	var ignored Problems
+	for more := r.dropBadNewKeys(); more != nil; more = r.dropBadNewKeys() {
+		ignored = append(ignored, more...)
+		r = &reader{file: file, home: home, text: r.tree.Pack(), problems: slices.Clone(ignored)}
+		policy = r.read()
 	}
 	slices.SortStableFunc(r.problems, func(a, b Problem) int { return a.Line - b.Line })
 	if r.problems.HasError() {
 		return nil, r.problems
 	}
-	policy.locate = r.problem
+	sum := sha256.Sum256(content)
+	policy.SHA256, policy.locate = hex.EncodeToString(sum[:]), r.problem
+	if r.version == firstVersion && len(r.newKeys) > 0 {
+		policy.firstNewKey = r.newKeys[0]
+	}
 	return policy, r.problems
+}
+
+func (r *reader) read() *Policy {
+	policy := r.decode()
+	if policy != nil {
+		policy.normalise(r)
+	}
+	return policy
 }
 
 // Text gives a policy file as UTF-8 that the parser takes, however it was saved.
@@ -60,6 +74,7 @@ func (r *reader) decode() *Policy {
 		r.errorf("", "%v", err)
 		return nil
 	}
+	r.readVersion()
 	r.checkKeys(r.tree, "", root, root)
 	standard := r.tree.Clone()
 	standard.Standardize()

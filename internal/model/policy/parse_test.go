@@ -75,7 +75,7 @@ func TestAnErrorGivesFileLinePathAndCause(t *testing.T) {
 		`$.rules[0].require[0]: "in", "unchanged", "outputIncludes" and "within" belong`: {`"passed": "make",`, ""},
 		`$.rules[0].require[0].unchanged: "../x" must be a glob of files in the project`: {`"within": "90s"`, `"unchanged": ["../x"]`},
 		`$.rules[1].id: $.rules[0] has the id "a" too`:                                   {`"rules": [`, `"rules": [{"id": "a", "when": {"tool": "x"}},`},
-		`$.version: must be the number 1, without quotes`:                                {`"version": 1`, `"version": "1"`},
+		`$.version: must be the number 1 or 2, without quotes`:                           {`"version": 1`, `"version": "1"`},
 		`write a backslash as`:                     {"训练", `C:\Users`},
 		`$.rules[0].require[0].within: must be <=`: {`"90s"`, "1e30"},
 		`nests deeper than 100 levels`:             {`"version": 1`, `"version": ` + strings.Repeat("[", 1_000_000)},

@@ -14,6 +14,8 @@ type Policy struct {
 	Index  Index  `json:"index"`
 
 	locate func(pointer, message string) Problem
+	// firstNewKey is set in a policy of version 1 that has a key of version 2.
+	firstNewKey string
 }
 
 // written is what the file itself may set.

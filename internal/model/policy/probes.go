@@ -21,7 +21,7 @@ func (p *Policy) Probes() (probes []probe.Probe) {
 	return probes
 }
 
-var everyCall = probe.List{"shell.calls.*", "shell.wrappers.*"}
+var everyCall = probe.List{"shell.calls.*", "shell.wrappers.*", "followed.calls.*"}
 
 func present(paths ...string) probe.Probe { return probe.Probe{At: paths} }
 
@@ -68,10 +68,10 @@ func fileProbes(list string, watches []GlobWatch) []probe.Probe {
 	case len(watches) == 0:
 		return nil
 	case slices.ContainsFunc(watches, func(watch GlobWatch) bool { return watch.Glob.Up > 0 }):
-		return []probe.Probe{present(list)}
+		return []probe.Probe{present(list, "followed."+list)}
 	}
 	matches := probe.Probe{At: probe.List{"path", "real", "rel", "realRel"}, Like: expressionsOf(watches)}
-	return []probe.Probe{{At: probe.List{list + ".*"}, Any: []probe.Probe{present("recursive", "dynamic"), matches}}}
+	return []probe.Probe{{At: probe.List{list + ".*", "followed." + list + ".*"}, Any: []probe.Probe{present("recursive", "dynamic"), matches}}}
 }
 
 func nameProbes(path string, watches []GlobWatch) []probe.Probe {

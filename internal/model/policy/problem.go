@@ -63,6 +63,9 @@ type reader struct {
 	text     []byte
 	tree     hujson.Value
 	problems Problems
+	version  int
+	// newKeys points to the keys that came after the first version.
+	newKeys []string
 }
 
 // problem makes a Problem about the value at a JSON Pointer.

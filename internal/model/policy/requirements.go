@@ -19,6 +19,8 @@ type Proof struct {
 	Unchanged      []string `json:"unchanged,omitempty"`
 	Bound          []Glob   `json:"bound,omitempty"`
 	OutputIncludes string   `json:"outputIncludes,omitempty"`
+	Except         []string `json:"except,omitempty"`
+	Unbound        []Glob   `json:"unbound,omitempty"`
 }
 
 // has gives the keys that a requirement sets.
@@ -44,8 +46,14 @@ func (x *RuleIndex) require(at place, q *Requirement) {
 		var beside []string
 		hasBeside := false
 		for _, key := range kind.keys[1:] {
-			beside = append(beside, strconv.Quote(key.name))
-			hasBeside = hasBeside || has[key.name] != nil
+			if !slices.Contains(at.newKeys, at.at(key.name).pointer) {
+				hasBeside = hasBeside || has[key.name] != nil
+			} else if has[name] == nil {
+				at.errorf(at.at(key.name).pointer, "it belongs beside a %q", name)
+			}
+			if !strings.Contains(key.schema, `"since"`) {
+				beside = append(beside, strconv.Quote(key.name))
+			}
 		}
 		switch {
 		case has[name] != nil && kind.index != nil:
@@ -76,8 +84,11 @@ func (x *RuleIndex) addProofs(at place, q *Requirement) {
 	if paths.IsAbs(q.In) || proof.In == ".." || strings.HasPrefix(proof.In, "../") {
 		r.errorf(pointer+"/in", "%q must be a folder in the project, relative to its root", q.In)
 	}
-	if !r.problems.HasError() {
-		proof.Bound = r.pathGlobs(pointer+"/unchanged", q.Unchanged)
+	proof.Bound = r.boundGlobs(pointer+"/unchanged", q.Unchanged)
+	proof.Except = r.treeGlobs(pointer+"/except", q.Except)
+	proof.Unbound = r.boundGlobs(pointer+"/except", q.Except)
+	if len(q.Except) > 0 && len(q.Unchanged) == 0 {
+		r.errorf(pointer+"/except", `it takes files out of "unchanged", which is not there`)
 	}
 	for _, source := range q.Passed {
 		var err error

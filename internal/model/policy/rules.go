@@ -21,6 +21,8 @@ type Rule struct {
 	Reason   string        `json:"reason,omitempty"`
 	Fix      string        `json:"fix,omitempty"`
 	Examples *Examples     `json:"examples,omitempty"`
+	// Follow looks into the recipes of task runners. It is on for a rule with requirements unless the policy says otherwise.
+	Follow *bool `json:"follow,omitempty"`
 }
 
 // Examples are commands that must, and must not, match a rule's When.
@@ -43,6 +45,8 @@ type RuleIndex struct {
 	// Checks gives the keys of the Proofs that a call with some text can make.
 	Checks map[string][]string `json:"checks,omitempty"`
 	Proofs map[string]Proof    `json:"proofs,omitempty"`
+	// Follows says that some rule looks into recipes.
+	Follows bool `json:"follows,omitempty"`
 	// Occasions word each kind of `when`, for the briefing.
 	Occasions []Occasion `json:"occasions,omitempty"`
 }
@@ -75,6 +79,8 @@ type GlobWatch struct {
 type Finish struct {
 	Globs []string `json:"globs"`
 	Rules []int    `json:"rules"`
+	// Bound are the globs, for matching a call's writes.
+	Bound []Glob `json:"bound"`
 }
 
 // place is a value of the policy that is being read.
@@ -96,6 +102,8 @@ func (p *Policy) normaliseRules(r *reader) {
 		}
 		positions[rule.ID] = i
 		rule.Effect = cmp.Or(rule.Effect, "deny")
+		rule.Follow = cmp.Or(rule.Follow, new(len(rule.Require) > 0))
+		index.Follows = index.Follows || *rule.Follow
 		index.watch(at.at("when"), &rule.When, Owner{Rule: &i})
 		rule.Require = append([]Requirement{}, rule.Require...)
 		for j := range rule.Require {
@@ -159,7 +167,7 @@ func (x *RuleIndex) watchTools(at place, sources []string, owner Owner) {
 func (x *RuleIndex) watchFinish(at place, sources []string, owner Owner) {
 	globs := at.treeGlobs(at.pointer, sources)
 	key := keyOf(globs)
-	x.Finishes[key] = Finish{globs, append(x.Finishes[key].Rules, *owner.Rule)}
+	x.Finishes[key] = Finish{globs, append(x.Finishes[key].Rules, *owner.Rule), at.boundGlobs(at.pointer, sources)}
 }
 
 func watches(globs []Glob, owner Owner) (all []GlobWatch) {
@@ -189,6 +197,14 @@ func (r *reader) treeGlobs(pointer string, sources []string) (cleaned []string) 
 		cleaned = append(cleaned, CleanGlob(compiled.Source))
 	}
 	return cleaned
+}
+
+// boundGlobs compiles those that treeGlobs has checked.
+func (r *reader) boundGlobs(pointer string, sources []string) []Glob {
+	if r.problems.HasError() {
+		return nil
+	}
+	return r.pathGlobs(pointer, sources)
 }
 
 // keyOf names a value of the policy by its content, so that equal ones share their evidence.

@@ -63,9 +63,16 @@ _looked_for(steps) := sprintf("the checkout's last run of `%s`", [check.source])
 	check := input.policies[steps[1]].index.proofs[steps[2]].check
 }
 
+_looked_for(steps) := sprintf(form, [check.source]) if {
+	form := {"pass": "a pass of `%s` on that content", "passes": "the repository's other passes of `%s`"}[steps[0]]
+	check := input.policies[steps[1]].index.proofs[steps[2]].check
+}
+
 default _found(_) := ""
 
 _found(document) := sprintf("read at SHA-256 %s", [substring(document.read.sha256, 0, 12)])
+
+_found(document) := sprintf("%d in all", [count(document.times)])
 
 _found(document) := sprintf("it %s at %s", [ending, time.format([run.time * 1000000, "Local", "2006-01-02 15:04:05"])]) if {
 	run := document.proof.run

@@ -33,7 +33,8 @@ _occasions(when) := text.some_of(occasions, count(occasions)) if {
 _wants(requirement) := array.flatten([
 	[sprintf("`%s` must have passed%s%s", [concat("` or `", requirement.passed), where, files]) |
 		where := concat("", [sprintf(" in %s", [folder]) | folder := requirement.in])
-		files := concat("", [sprintf(" since the last change to %s", [concat(", ", globs)]) | globs := requirement.unchanged])
+		except := concat("", [sprintf(" (except %s)", [concat(", ", globs)]) | globs := requirement.except])
+		files := concat("", [sprintf(" since the last change to %s%s", [concat(", ", globs), except]) | globs := requirement.unchanged])
 	],
 	[sprintf("load the skill `%s`", [name]) | name := requirement.skill],
 	[sprintf("read all of %s", [path]) | path := requirement.read],

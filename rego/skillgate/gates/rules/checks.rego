@@ -1,13 +1,12 @@
 package skillgate.gates.rules
 
 import data.skillgate.lib.evidence
-import data.skillgate.lib.facts
 import data.skillgate.lib.finding
 import data.skillgate.lib.match
 
 # Before a check runs, this notes whether its success will count, and hashes its bound files.
 
-needs contains _tree(input.policy.index.proofs[run.key], run.checkout) if {
+needs contains _tree(_proof(run.key), run.checkout) if {
 	some run in _starting
 	run.obstacle == ""
 }
@@ -15,22 +14,20 @@ needs contains _tree(input.policy.index.proofs[run.key], run.checkout) if {
 updates contains evidence.put("call", _key("checks"), _session_key(run.key, run.checkout), note) if {
 	some run in _starting
 	not _outdone(run)
-	note := object.union(run, {
-		"policy": input.layer.digest,
-		"tree": [tree.digest | tree := facts.value(_tree(input.policy.index.proofs[run.key], run.checkout))],
-	})
+	note := object.union(run, {"tree": [tree.digest | tree := _tree_now(run)]})
 }
 
 _starting contains run if {
 	some check in _check_calls
 	not check.call.script
+	not check.followed
 	checkout := match.checkout(check.call.cwd)
 	checkout != ""
 	run := {
 		"key": check.key,
 		"checkout": checkout,
 		"seq": check.call.seq,
-		"obstacle": _obstacle(check.call, input.policy.index.proofs[check.key], checkout),
+		"obstacle": _obstacle(check.call, _proof(check.key), checkout),
 		"decisive": object.get(check.call, "decisive", false),
 		"recordsItself": _through_run(check.call),
 	}
@@ -70,7 +67,7 @@ findings contains finding.new(concat(".", ["rule", rule.id]), "ask", reason, fix
 	some check in _check_calls
 	check.call.env
 	_through_run(check.call)
-	not _same_environment(check.call, input.policy.index.proofs[check.key])
+	not _same_environment(check.call, _proof(check.key))
 	some rule in input.policy.rules
 	some requirement in rule.require
 	check.key in requirement.proofs

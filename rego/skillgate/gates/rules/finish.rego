@@ -2,19 +2,21 @@ package skillgate.gates.rules
 
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
+import data.skillgate.lib.match
 
-# A baseline is a checkout's files as they were at the user's last prompt, or when the agent first came there since.
+# A baseline is a checkout's files as they were at the user's last prompt, or before the first call since that may write there.
 
 needs contains _baseline_tree(baseline) if some baseline in _new_baselines
 
 needs contains _since_baseline(baseline) if some baseline in _open_baselines
 
 # The proofs are fetched alongside, so that comparing their files still fits into the rounds.
-needs contains _shelf(key, baseline.checkout) if {
+needs contains need if {
 	some baseline in _open_baselines
 	some position in input.policy.index.finishes[baseline.finish].rules
 	some requirement in input.policy.rules[position].require
 	some key in requirement.proofs
+	some need in _finish_needs(baseline, key)
 }
 
 needs contains facts.waivers if _open_baselines != set()
@@ -26,13 +28,14 @@ updates contains evidence.drop("session", _key("baselines"), "") if {
 
 # The route skips this gate for a call whose checkouts, and whose layer's digest, all have such a mark.
 updates contains evidence.put("session", _key("baselines"), name, true) if {
-	input.policy.index.finishes
+	_takes_baselines
 	some name in (_visited | {input.layer.digest})
 	name != ""
 	not _still_marked[name]
 }
 
 updates contains evidence.drop("session", _key("baselines"), name) if {
+	_takes_baselines
 	not _still_marked
 	not input.source == "user"
 	some name, true in input.evidence.session[_key("baselines")]
@@ -42,13 +45,18 @@ updates contains evidence.put("session", _key("baselines"), _baseline_key(baseli
 	some baseline in _new_baselines
 
 	# Files that cannot be hashed now count as changed later.
-	tree := concat("", [value.digest | value := facts.value(_baseline_tree(baseline))])
+	tree := concat("", [object.get(value, "state", value.digest) | value := facts.value(_baseline_tree(baseline))])
+}
+
+# What someone else edits is not the work of a turn that only read, or only switched branch.
+updates contains evidence.on_pass(evidence.put("session", _key("baselines"), "wrote", "yes")) if {
+	_may_write
+	not input.evidence.session[_key("baselines")].wrote
 }
 
 # A sub-agent answers only for its own work: one that has only looked around may finish.
 updates contains evidence.on_pass(evidence.put("agent", "finish", "wrote", true)) if {
 	input.agent
-	input.policy.index.finishes
 	not input.evidence.agent.finish.wrote
 	_may_write
 }
@@ -63,7 +71,20 @@ _still_marked := input.evidence.session[_key("baselines")] if {
 	not input.source == "user"
 }
 
+_takes_baselines if _may_write
+
+_takes_baselines if {
+	input.policy.index.finishes
+	not input.tool
+}
+
+_takes_baselines if {
+	input.policy.index.finishes
+	not input.evidence.session[_key("baselines")]
+}
+
 _new_baselines contains baseline if {
+	_takes_baselines
 	some key, _ in input.policy.index.finishes
 	some checkout in _visited
 	checkout != ""
@@ -86,14 +107,43 @@ _baseline_key(baseline) := concat(":", [baseline.finish, baseline.checkout])
 
 _baseline_tree(baseline) := {"kind": "tree", "dir": baseline.checkout, "globs": input.policy.index.finishes[baseline.finish].globs}
 
-_may_write if input.writes
-
 _may_write if {
-	some call in input.shell.calls
-	call.mayWrite
+	some finish in input.policy.index.finishes
+	some access in input.writes
+	some pattern in finish.bound
+	match.may_change(access, pattern)
 }
 
-_answerable if not input.agent
+_may_write if {
+	input.policy.index.finishes
+	some call in input.shell.calls
+	call.mayWrite
+	not _in_a_check(call.seq)
+	not _switches_branch(call)
+}
+
+_may_write if {
+	input.policy.index.finishes
+	input.event == "tool.before"
+	input.tool.kind == "other"
+	not lower(input.tool.name) in data.skillgate.gates.rules.readOnlyTools
+}
+
+_switches_branch(call) if [call.program, call.operands[0]] == ["git", "switch"]
+
+_switches_branch(call) if {
+	[call.program, call.operands[0]] == ["git", "checkout"]
+	count(call.operands) == 2
+	not "--" in call.args
+	not regex.match(`^\.|[*?]|/$`, call.operands[1])
+}
+
+_switches_branch(call) if array.slice(array.concat([call.program], call.operands), 0, 3) == ["gh", "pr", "checkout"]
+
+_answerable if {
+	not input.agent
+	input.evidence.session[_key("baselines")].wrote
+}
 
 _answerable if input.evidence.agent.finish.wrote
 
@@ -106,7 +156,18 @@ _open_baselines contains baseline if {
 
 _since_baseline(baseline) := object.union(_baseline_tree(baseline), {"since": baseline.tree})
 
-_triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "seq": 0, "checkout": baseline.checkout} if {
+_finish_needs(baseline, key) := array.flatten([
+	[_shelf(key, baseline.checkout)],
+	[need | need := _work_tree_need(key, baseline.checkout)],
+	[need | need := _since_without(baseline, key)],
+])
+
+_since_without(baseline, key) := object.union(_since_baseline(baseline), {"except": _proof(key).except})
+
+# A turn that changed only what a check leaves out, such as documents, needs no pass of it.
+_only_excepted(demand) if facts.value(_since_without(demand.trigger.baseline, demand.require.proofs[0])).same
+
+_triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "seq": 0, "checkout": baseline.checkout, "baseline": baseline} if {
 	some baseline in _open_baselines
 	tree := _changed_since(baseline)
 	what := sprintf("finishing after changes to %s", [_changed_files(tree)])
@@ -115,7 +176,7 @@ _triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "se
 
 _changed_since(baseline) := tree if {
 	tree := facts.value(_since_baseline(baseline))
-	tree.digest != baseline.tree
+	not _is_same(tree, baseline.tree)
 } else := {"changed": []} if {
 	facts.error(_since_baseline(baseline))
 }

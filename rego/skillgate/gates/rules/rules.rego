@@ -16,6 +16,10 @@ findings contains finding.new(concat(".", ["rule", rule.id]), effect, reason, fi
 
 _effect(position, unmet) := "warn" if {
 	_given_up(position, unmet)
+} else := "warn" if {
+	every lack in unmet {
+		lack.onlyWarns
+	}
 } else := "ask" if {
 	input.policy.rules[position].effect == "deny"
 	not true in {lack.sure | some lack in unmet}

@@ -2,6 +2,7 @@ package skillgate.gates.rules_test
 
 import data.skillgate.gates.rules
 import data.skillgate.lib.evidence
+import data.skillgate.lib.facts
 import data.skillgate.testing_test as t
 
 _watch(owner, program, subcommands) := {
@@ -18,7 +19,7 @@ _passed := {"passed": ["make check"], "unchanged": ["**/*.go"], "proofs": ["k"]}
 _layer(require, proof) := {
 	"layer": {"name": "project", "digest": "v1"},
 	"policy": {
-		"rules": [{"id": "r", "effect": "deny", "when": {"command": ["git push"], "finish": ["**/*.go"]}, "require": require}],
+		"rules": [{"id": "r", "effect": "deny", "follow": require != [], "when": {"command": ["git push"], "finish": ["**/*.go"]}, "require": require}],
 		"index": {
 			"commands": {"git": [_watch({"rule": 0}, "git", ["push"])], "leak": [_watch({"notAfter": "n"}, "leak", [])]},
 			"reads": [{"owner": {"notAfter": "n"}, "glob": {"regexp": `^(.*/)?\.env$`, "folder": "."}}],
@@ -26,14 +27,17 @@ _layer(require, proof) := {
 			"anyTool": "^deploy$",
 			"checks": {"make check": ["k"]},
 			"proofs": {"k": proof},
-			"finishes": {"f": {"globs": ["**/*.go"], "rules": [0]}},
+			"finishes": {"f": {"globs": ["**/*.go"], "rules": [0], "bound": [_go]}},
 			"occasions": [
 				{"key": "command", "format": "`%s`"}, {"key": "read", "format": "reading %s"},
 				{"key": "write", "format": "changing %s"}, {"key": "finish", "format": "finishing with changes to %s"},
 			],
 		},
 	},
-	"evidence": {"session": {"project:baselines": {"f:/p": {"finish": "f", "checkout": "/p", "tree": "t0"}, "v1": true, "/p": true}}},
+	"evidence": {"session": {
+		"project:baselines": {"f:/p": {"finish": "f", "checkout": "/p", "tree": "t0"}, "v1": true, "/p": true, "wrote": "yes"},
+		"project:start": {"noted": true},
+	}},
 }
 
 _tested := _layer([_passed], _proof)
@@ -69,6 +73,7 @@ _env := {"seq": 1, "path": "/p/.env", "real": "/p/.env", "rel": ".env"}
 test_what_passes[name] if {
 	some name, given in {
 		"a proof on these files": _push([_tested, _run({}, _same)]),
+		"a proof from another version of the policy": _push([_tested, _run({"policy": "v0"}, _same)]),
 		"a proof of the session": _push([_untied, {"evidence": {"session": {"passed": {_name: {"time": 1, "policy": "v1", "passed": true}}}}}]),
 		"a check that guards it": _push([_tested, _line([["make check", {"mayWrite": true}], ["git push", {"after": [1]}]])]),
 		"a write after it": _push([_tested, _run({}, _same), _line([["git push", {}], ["gen", {"mayWrite": true}]])]),
@@ -95,7 +100,6 @@ test_what_is_stopped[words] if {
 		[_push([_tested, {"cwd": "/p/sub"}]), "deny", "Run `make check` in /p, then send"],
 		[_push([_tested, _line([["git push", {"cwd": ""}]])]), "ask", "outside the project"],
 		[_push([_tested, _run({"passed": false}, _same)]), "deny", "failed when it last ran"],
-		[_push([_tested, _run({"policy": "v0"}, _same)]), "deny", "policy changed"],
 		[_push([_tested, _run({"time": 1000001}, _same)]), "deny", "clock"],
 		[_push([_layer([object.union(_passed, {"within": 5000})], _proof), _run({}, _same)]), "deny", "last 5 seconds"],
 		[_push([_untied, _run({}, _same), {"time": 1800002}]), "deny", "last 30 minutes"],
@@ -120,9 +124,9 @@ test_what_is_stopped[words] if {
 			])),
 			"ask", "other variables",
 		],
-		[t.event("answer", object.union(_tested, _run({"policy": "v0"}, _same))), "deny", "then finish"],
+		[t.event("answer", object.union(_tested, _run({"time": 1000001}, _same))), "deny", "then finish"],
 		[t.event("answer", object.union_n([_layer([], _proof), {"facts": [{"need": _since("t0"), "error": "x"}]}, _wrote])), "deny", "changes to Files"],
-		[t.event("answer", object.union_n([_tested, _run({"policy": "v0"}, _same), _refused(3)])), "warn", "The policy changed"],
+		[t.event("answer", object.union_n([_tested, _run({"time": 1000001}, _same), _refused(3)])), "warn", "The clock"],
 		[t.event("answer", object.union_n([_tested, _run({"passed": false}, _same), _refused(1)])), "warn", "Fix what it reported"],
 	]
 	findings := rules.findings with input as given
@@ -137,10 +141,10 @@ _refused(times) := {"evidence": {"agent": {"refusals": {"project:r": {"turn": 0,
 test_needs[name] if {
 	some name, [given, want] in {
 		"an ordinary call": [t.before("git status", _tested), set()],
-		"a trigger": [_push([_tested, _run({}, _same)]), {_shelf, _since("t1")}],
+		"a trigger": [_push([_tested, _run({}, _same)]), {_shelf, _since("t1"), object.union(_tree, {"kind": "content", "call": 1, "checks": []})}],
 		"a check": [t.before("make check", _tested), {_tree}],
 		"a prompt": [t.event("prompt", object.union(_tested, {"source": "user"})), {_tree}],
-		"an answer": [t.event("answer", _tested), {_shelf, _since("t0"), {"kind": "evidence", "scope": "shared", "doc": "waivers//p"}}],
+		"an answer": [t.event("answer", _tested), {_shelf, _since("t0"), object.union(_tree, {"kind": "content"}), facts.waivers}],
 		"a skill and a read": [_needing([{"skill": "db", "read": "a"}], {}), {{"kind": "skills", "names": ["db"]}, {"kind": "file", "path": "a"}}],
 		"a result": [_result(_tested, {}, {}), {_tree}],
 	}
@@ -197,8 +201,12 @@ test_other_updates[name] if {
 		"a count": [_needing([{"atMost": 1}], {}), {["add", "counts"]}],
 		"what happened": [t.before("leak", _tested), {["set", "happened"]}],
 		"a prompt": [t.event("prompt", object.union(_tested, {"source": "user"})), {["delete", "project:baselines"], ["set", "project:baselines"]}],
-		"a worktree": [t.before("ls", object.union(_tested, {"checkouts": {"/w": "/w"}})), {["set", "project:baselines"]}],
-		"a sub-agent's write": [t.before("ls", object.union(_tested, {"agent": {"id": "a"}, "writes": [{"checkout": "/p"}]})), {["set", "finish"]}],
+		"a look into a worktree": [t.before("ls", object.union(_tested, {"checkouts": {"/w": "/w"}})), set()],
+		"a program in a worktree": [
+			t.before("", object.union_n([_tested, {"checkouts": {"/w": "/w"}}, _line([["gen", {"mayWrite": true}]])])),
+			{["set", "project:baselines"]},
+		],
+		"a sub-agent's write": [t.before("ls", object.union(_tested, {"agent": {"id": "a"}, "writes": [{"checkout": "/p", "rel": "a.go"}]})), {["set", "finish"]}],
 		"a sub-agent's program": [t.before("", object.union_n([_tested, {"agent": {"id": "a"}}, _line([["gen", {"mayWrite": true}]])])), {["set", "finish"]}],
 		"a refusal": [t.event("answer", object.union(_tested, _run({"passed": false}, _same))), {["set", "refusals"]}],
 	}

@@ -3,27 +3,17 @@ package skillgate.gates.rules
 import data.skillgate.lib.match
 
 # What the event matches: the patterns of a `when`, and those of a `notAfter`.
-_hits contains _call_hit(watch, call, sure) if {
-	input.policy.index.commands
-	some call in match.calls
-	some reading in match.readings(call)
-	some watch in input.policy.index.commands[reading.program]
-	sure := match.command(call, reading, watch.pattern)
+_hits contains hit if {
+	input.event == "tool.before"
+	some hit in _hits_among([call | some call in match.calls], object.filter(input, ["reads", "writes"]))
 }
 
-_hits contains _call_hit(watch, call, false) if {
-	some call in input.shell.calls
-	call.program == ""
-	some watches in input.policy.index.commands
-	some watch in watches
-	match.unknown_program(call, watch.pattern)
-}
-
-_hits contains _file_hit(watch, access, verb, sure) if {
-	some list, verb in {"reads": "reading", "writes": "changing"}
-	some access in input[list]
-	some watch in input.policy.index[list]
-	sure := _file_match(access, watch.glob)
+# A rule never follows into its own checks.
+_hits contains object.union(hit, {"followed": true}) if {
+	some hit in _hits_among(input.followed.calls, input.followed)
+	some rule in _owners(hit)
+	rule.follow
+	not _in_own_check(rule, hit.seq)
 }
 
 _hits contains hit if {
@@ -32,6 +22,53 @@ _hits contains hit if {
 	some watch in input.policy.index.tools
 	regex.match(watch.glob.regexp, input.tool.name)
 	hit := {"owner": watch.owner, "sure": true, "what": input.tool.name, "seq": 0, "checkout": match.checkout(input.cwd)}
+}
+
+_hits_among(calls, files) := (_command_hits(calls) | _unknown_program_hits(calls)) | _file_hits(files)
+
+_command_hits(calls) := {_call_hit(watch, call, sure) |
+	some call in calls
+	some reading in match.readings(call)
+	some watch in input.policy.index.commands[reading.program]
+	not _is_excused(call, reading, watch.pattern)
+	sure := match.command(call, reading, watch.pattern)
+}
+
+# A dry run or a call for help is not the call, unless the pattern is about just that.
+_is_excused(call, reading, pattern) if {
+	call.idle
+	reading.sure
+	not pattern.idle
+}
+
+_unknown_program_hits(calls) := {_call_hit(watch, call, false) |
+	some call in calls
+	call.program == ""
+	some watches in input.policy.index.commands
+	some watch in watches
+	match.unknown_program(call, watch.pattern)
+}
+
+_file_hits(files) := {_file_hit(watch, access, verb, sure) |
+	some list, verb in {"reads": "reading", "writes": "changing"}
+	some access in files[list]
+	some watch in input.policy.index[list]
+	sure := _file_match(access, watch.glob)
+}
+
+_owners(hit) := [input.policy.rules[hit.owner.rule]] if {
+	is_number(hit.owner.rule)
+} else := [rule |
+	some rule in input.policy.rules
+	some requirement in rule.require
+	requirement.notAfterKey == hit.owner.notAfter
+]
+
+_in_own_check(rule, seq) if {
+	some check in _check_calls
+	_within(check.call, seq)
+	some requirement in rule.require
+	check.key in requirement.proofs
 }
 
 _file_match(access, pattern) if {
@@ -65,6 +102,8 @@ _call_at(seq) := _call_by_seq[min({own | some own, _ in _call_by_seq; own >= seq
 } else := {}
 
 _call_by_seq[call.seq] := call if some call in match.calls
+
+_call_by_seq[call.seq] := call if some call in input.followed.calls
 
 _triggers contains hit if {
 	some hit in _hits

@@ -9,6 +9,12 @@ _check_calls contains {"call": call, "key": key} if {
 	some key in input.policy.index.checks[call.text]
 }
 
+# A recipe's own run of a check can guard what the recipe goes on to do.
+_check_calls contains {"call": call, "key": key, "followed": true} if {
+	some call in input.followed.calls
+	some key in input.policy.index.checks[call.text]
+}
+
 _within(call, seq) if {
 	call.seq <= seq
 	seq <= object.get(call, "last", call.seq)
@@ -20,29 +26,45 @@ _in_a_check(seq) if {
 	_within(check.call, seq)
 }
 
-# The steps of the line that may change a file that a proof is bound to, each with a name for messages.
-_writers(proof) := {{"seq": call.seq, "what": sprintf("`%s`", [substring(call.text, 0, 60)])} |
+# The steps of the line, or of its recipes, that may change a file that a proof is bound to, each with a name for messages.
+_writers(proof) := _writers_among(proof, input.shell.calls, object.get(input, "writes", [])) if {
+	input.shell
+} else := set()
+
+_writers_among(proof, calls, writes) := {{"seq": call.seq, "what": sprintf("`%s`", [substring(call.text, 0, 60)]), "call": call} |
 	proof.bound
-	some call in input.shell.calls
+	some call in calls
 	call.mayWrite
 	not _in_a_check(call.seq)
-} | {{"seq": access.seq, "what": sprintf("the change to %s", [object.get(access, "rel", access.path)])} |
-	input.shell
-	some access in input.writes
+} | {{"seq": access.seq, "what": sprintf("the change to %s", [object.get(access, "rel", access.path)]), "call": {}} |
+	some access in writes
 	not access.op in {"mkdir", "attribute"}
 	some pattern in proof.bound
 	match.may_change(access, pattern)
+	not _is_excepted(proof, access)
 	not _in_a_check(access.seq)
 }
 
-# The writers that come after a step of the line and before a trigger.
+_is_excepted(proof, access) if {
+	not access.dynamic
+	not access.recursive
+	some pattern in proof.unbound
+	regex.match(pattern.regexp, access.realRel)
+}
+
+# The writers that come after a step of the line and before a trigger. The task whose recipe holds the trigger is none.
 _writers_between(proof, seq, trigger) := {writer.what |
-	some writer in _writers(proof)
+	some writer in (_writers(proof) | _recipe_writers(proof, trigger))
 	writer.seq > seq
 	writer.seq <= _horizon(trigger)
 	not _within(object.get(trigger, "call", {}), writer.seq)
+	not _within(writer.call, trigger.seq)
 	writer.seq != trigger.seq
 }
+
+_recipe_writers(proof, trigger) := _writers_among(proof, input.followed.calls, object.get(input.followed, "writes", [])) if {
+	trigger.followed
+} else := set()
 
 _folder(proof, checkout) := checkout if {
 	proof.in == "."

@@ -32,6 +32,12 @@ may_change(access, _) if access.dynamic
 
 may_change(access, pattern) if file(access, pattern)
 
+# Among bound files, a plain name may be a folder's.
+may_change(access, pattern) if {
+	some path in _paths(access, pattern)
+	_holds(trim_prefix(pattern.source, "./"), path)
+}
+
 may_change(access, pattern) if {
 	_whole_folder(access)
 	some path in _paths(access, pattern)

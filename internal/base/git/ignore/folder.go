@@ -1,12 +1,15 @@
-package gitignore
+package ignore
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
 // Folder knows what is ignored in one folder. Paths are absolute, in the form of package paths.
@@ -14,7 +17,7 @@ type Folder struct {
 	patterns *patternList
 	// ignored says that the folder itself is, so that only tracked files count in it.
 	ignored bool
-	// top is the repository's work tree, ending in a slash, and tracked its index, which is read only if a pattern matches.
+	// top is the repository's work tree, ending in a slash, and tracked its index, for which git is asked only if a pattern matches.
 	top     string
 	tracked func() ([]string, error)
 }
@@ -44,12 +47,12 @@ func At(dir string) (Folder, error) {
 
 // Repository gives the rules in the top folder of a work tree.
 func Repository(top string) Folder {
-	own, common := GitDirs(top)
+	_, common := git.Dirs(top)
 	var none *patternList
 	return Folder{
 		patterns: none.with(top, paths.Join(common, "info/exclude")).with(top, paths.Join(top, FileName)),
 		top:      withSlash(top),
-		tracked:  sync.OnceValues(func() ([]string, error) { return readIndex(own) }),
+		tracked:  sync.OnceValues(func() ([]string, error) { return askTracked(top) }),
 	}
 }
 
@@ -96,17 +99,19 @@ func (f Folder) Untracked(path string) (bool, error) {
 	return next == len(tracked) || !strings.HasPrefix(tracked[next], name+"/"), nil
 }
 
-const maxPointerBytes = 8 << 10
+// askingTime is for a git that never answers, as on a repository whose index is a FIFO.
+const askingTime = 10 * time.Second
 
-// GitDirs gives the git folder of the work tree at top, and the one that it shares with the repository's other worktrees.
-// They differ only for a linked worktree.
-func GitDirs(top string) (own, common string) {
-	own = paths.Join(top, ".git")
-	if pointer, err := textfile.Read(own, maxPointerBytes); err == nil {
-		own = paths.Join(top, strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:")))
+// askTracked gives none where git cannot answer.
+func askTracked(top string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), askingTime)
+	defer cancel()
+	repository, err := git.Open(ctx, top, nil)
+	switch {
+	case errors.Is(err, git.ErrNoRepository):
+		return nil, nil
+	case err != nil:
+		return nil, err
 	}
-	if pointer, err := textfile.Read(paths.Join(own, "commondir"), maxPointerBytes); err == nil {
-		return own, paths.Join(own, strings.TrimSpace(pointer))
-	}
-	return own, own
+	return repository.Tracked(ctx)
 }

@@ -1,6 +1,7 @@
 package hashing
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -10,6 +11,59 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
+
+// Selection chooses files by their paths.
+type Selection struct {
+	bound, except globs
+	// above is cut from the start of a path, and below is then put there, to make it relative to the globs' folder.
+	above, below string
+	without      []string
+}
+
+// Select reads the globs of a query.
+func Select(query TreeQuery) (Selection, error) {
+	bound, err := parseGlobs(query.Dir, query.Globs)
+	except, exceptErr := parseGlobs(query.Dir, query.Except)
+	s := Selection{bound: bound, except: except}
+	for _, dir := range query.Without {
+		if rel, inside := paths.Rel(query.Dir, dir); inside && rel != "." {
+			s.without = append(s.without, rel+"/")
+		}
+	}
+	return s, errors.Join(err, exceptErr)
+}
+
+// From takes paths that start above the globs' folder, which is "" or ends in a slash.
+func (s Selection) From(folder string) Selection {
+	s.above = folder
+	return s
+}
+
+// Inside takes paths that start at a folder.
+func (s Selection) Inside(folder string) Selection {
+	s.above, s.below = "", s.Relative(folder)+"/"
+	return s
+}
+
+// Relative gives a path from the globs' folder.
+func (s Selection) Relative(path string) string { return s.below + strings.TrimPrefix(path, s.above) }
+
+// File reports whether a file is chosen.
+func (s Selection) File(path string) bool {
+	rel := s.Relative(path)
+	return s.covers(path, rel) && s.bound.match(rel)
+}
+
+// Folder reports whether something that may stand for a folder, as a link does, is chosen or may hold what is.
+func (s Selection) Folder(path string) bool {
+	rel := s.Relative(path)
+	return s.covers(path, rel) && !s.except.match(rel+"/\x00") && (s.bound.match(rel) || s.bound.reach(rel+"/"))
+}
+
+func (s Selection) covers(path, rel string) bool {
+	return strings.HasPrefix(path, s.above) && !s.except.match(rel) &&
+		!slices.ContainsFunc(s.without, func(folder string) bool { return strings.HasPrefix(rel, folder) })
+}
 
 type glob struct {
 	pattern string

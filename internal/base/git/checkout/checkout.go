@@ -2,7 +2,7 @@
 package checkout
 
 import (
-	"github.com/skillgate-dev/skillgate/internal/base/gitignore"
+	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
@@ -26,11 +26,15 @@ func (f *Finder) Of(dir string) string {
 }
 
 func (f *Finder) find(dir string) string {
-	if top, found := paths.FindUp(dir, ".git"); found {
-		// The project may be a folder inside its repository, and a worktree may lie inside the project.
-		if ownTop, found := paths.FindUp(f.root, ".git"); found && top != ownTop && repository(top) == repository(ownTop) {
+	ownTop, inRepository := paths.FindUp(f.root, ".git")
+	// The project may be a folder inside its repository, a worktree may lie inside the project, and a submodule inside that.
+	for top, found := paths.FindUp(dir, ".git"); inRepository && found && top != ownTop; top, found = paths.FindUp(paths.Dir(top), ".git") {
+		if repository(top) == repository(ownTop) {
 			within, _ := paths.Rel(ownTop, f.root)
 			return holding(paths.Join(top, within), dir)
+		}
+		if top == paths.Dir(top) {
+			break
 		}
 	}
 	return holding(f.root, dir)
@@ -45,6 +49,6 @@ func holding(checkout, dir string) string {
 
 // repository gives the git folder that all worktrees of the one at top share.
 func repository(top string) string {
-	_, common := gitignore.GitDirs(top)
-	return paths.Real(common)
+	_, common := git.Dirs(top)
+	return common
 }

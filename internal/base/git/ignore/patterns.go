@@ -1,5 +1,5 @@
-// Package gitignore tells which files git ignores, without running git: a repository's configuration can make git run programs.
-package gitignore
+// Package ignore reads .gitignore files, for the folders that git cannot answer for: those outside a repository, and all where it is not installed.
+package ignore
 
 import (
 	"strings"

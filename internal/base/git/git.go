@@ -1,0 +1,145 @@
+// Package git asks git for git's facts.
+//
+// It runs outside the host's sandbox, on a repository that may be anybody's. So git is kept from running anything that the
+// repository's own configuration names, from fetching, and from writing to the repository.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+)
+
+// ErrNoRepository says that a folder is in none, or that git is not installed.
+var ErrNoRepository = errors.New("git cannot answer for this folder")
+
+// Repository is one work tree, for the time of one decision and for one goroutine.
+type Repository struct {
+	// Top holds the .git. GitDir is the work tree's own git folder, and Common the one that all worktrees share.
+	Top, GitDir, Common string
+	// Bare says that Top is no work tree, though its .git leads to a repository.
+	Bare   bool
+	Config Config
+
+	program, home string
+	environment   []string
+	options       []string
+}
+
+// safeOptions outrank every configuration file.
+var safeOptions = []string{
+	"core.fsmonitor=false", "core.hooksPath=" + os.DevNull, "safe.bareRepository=explicit",
+	// A scratch index must not leave a shared part in the repository, nor fail over line ends.
+	"core.splitIndex=false", "core.safecrlf=false",
+	// An edit that keeps a file's size and time must still show.
+	"core.trustctime=true", "core.checkStat=default",
+}
+
+// Open finds the repository around a real folder. The variables say where the user's configuration is.
+func Open(ctx context.Context, dir string, variables settings.Variables) (*Repository, error) {
+	top, found := paths.FindUp(dir, ".git")
+	if !found {
+		return nil, ErrNoRepository
+	}
+	r := &Repository{Top: top, program: programOutside(top), home: variables.Home()}
+	if r.program == "" {
+		return nil, ErrNoRepository
+	}
+	r.GitDir, r.Common = Dirs(top)
+	r.environment = environment(r, variables)
+	for _, option := range safeOptions {
+		r.options = append(r.options, "-c", option)
+	}
+	if _, err := r.run(ctx, nil, "rev-parse", "--git-dir"); err != nil {
+		return nil, cmp.Or(ctx.Err(), ErrNoRepository)
+	}
+	if err := r.readConfig(ctx); err != nil {
+		return nil, err
+	}
+	r.Bare = r.GitDir == r.Common && r.Config.Bool("core.bare")
+	return r, nil
+}
+
+// programOutside finds git on the PATH, passing over folders such as the project's own node_modules/.bin.
+func programOutside(top string) string {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		program, err := exec.LookPath(filepath.Join(dir, "git"))
+		if err != nil {
+			continue
+		}
+		if _, inside := paths.Rel(top, paths.Real(paths.Clean(dir))); !inside || top == "/" {
+			return program
+		}
+	}
+	return ""
+}
+
+func environment(r *Repository, variables settings.Variables) []string {
+	all := []string{
+		"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + r.Top, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C",
+		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1",
+	}
+	for _, name := range []string{"PATH", "SYSTEMROOT", "TMPDIR", "TEMP"} {
+		if value, set := os.LookupEnv(name); set {
+			all = append(all, name+"="+value)
+		}
+	}
+	for _, name := range settings.GitVariables {
+		if value, set := variables[name]; set {
+			all = append(all, name+"="+value)
+		}
+	}
+	return all
+}
+
+// run gives what a command of git's prints.
+func (r *Repository) run(ctx context.Context, stdin []byte, arguments ...string) (string, error) {
+	command := exec.CommandContext(ctx, r.program, slices.Concat(r.options, arguments)...)
+	var stdout strings.Builder
+	var stderr bytes.Buffer
+	command.Dir, command.Env = r.Top, r.environment
+	command.Stdout, command.Stderr = &stdout, &stderr
+	command.WaitDelay = time.Second // A filter may keep the output open.
+	if stdin != nil {
+		command.Stdin = bytes.NewReader(stdin)
+	}
+	err := command.Run()
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		// Not wrapped: callers take the error of an absent file for a fact that is missing.
+		return "", fmt.Errorf("git %s failed: %.300s", arguments[0], cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	}
+	return stdout.String(), nil
+}
+
+// records splits what a command printed with -z.
+func records(output string) []string {
+	if output == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00")
+}
+
+// limited restricts a command to a folder, which is "" or ends in a slash.
+func limited(folder string, arguments ...string) []string {
+	if folder == "" {
+		return arguments
+	}
+	return append(arguments, "--", folder)
+}

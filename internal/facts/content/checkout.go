@@ -1,0 +1,177 @@
+package content
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/base/git"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
+	"github.com/skillgate-dev/skillgate/internal/store"
+)
+
+// Checkouts opens the repositories of one decision, each once. It is for one goroutine.
+type Checkouts struct {
+	Variables settings.Variables
+	Hasher    *hashing.Hasher
+
+	opened map[string]*Checkout
+}
+
+// Checkout is a folder of a work tree. It remembers what git has said, so that several checks share the cost.
+type Checkout struct {
+	*git.Repository
+	// Folder is its path from the top: "", or a path and a slash.
+	Folder string
+
+	all    *Checkouts
+	status *git.Status
+	files  map[string][]git.Entry
+	diffs  map[[2]string][]git.Change
+	hashed map[string]git.Version
+}
+
+// Open gives git.ErrNoRepository also for a folder that its repository ignores: that is a project of its own.
+func (c *Checkouts) Open(ctx context.Context, dir string) (*Checkout, error) {
+	checkout, known := c.opened[dir]
+	if known && checkout == nil {
+		return nil, git.ErrNoRepository
+	}
+	if known {
+		return checkout, nil
+	}
+	checkout, err := c.open(ctx, dir)
+	if err == nil || errors.Is(err, git.ErrNoRepository) {
+		if c.opened == nil {
+			c.opened = map[string]*Checkout{}
+		}
+		c.opened[dir] = checkout
+	}
+	return checkout, err
+}
+
+func (c *Checkouts) open(ctx context.Context, dir string) (*Checkout, error) {
+	repository, err := git.Open(ctx, dir, c.Variables)
+	if err != nil {
+		return nil, err
+	}
+	checkout := &Checkout{
+		Repository: repository, all: c,
+		files: map[string][]git.Entry{}, diffs: map[[2]string][]git.Change{}, hashed: map[string]git.Version{},
+	}
+	rel, _ := paths.Rel(repository.Top, dir)
+	if rel == "." {
+		return checkout, nil
+	}
+	checkout.Folder = rel + "/"
+	if repository.Ignores(ctx, rel) {
+		return nil, git.ErrNoRepository
+	}
+	return checkout, nil
+}
+
+// Name is the same for this folder in all worktrees of the repository.
+func (c *Checkout) Name() string { return store.Digest([]byte(c.Common + "\x00" + c.Folder))[:16] }
+
+// Status is git's, as it was when first asked for.
+func (c *Checkout) Status(ctx context.Context) (*git.Status, error) {
+	if c.status != nil {
+		return c.status, nil
+	}
+	status, err := c.Repository.Status(ctx, c.Folder)
+	if err != nil {
+		return nil, err
+	}
+	// The index and its differences give the files of HEAD, without a further process.
+	atHead := map[string]git.Version{}
+	for path, file := range status.Dirty {
+		atHead[path] = file.Head
+	}
+	c.files[status.Head] = slices.AppendSeq(make([]git.Entry, 0, len(status.Index)), overlaid(status.Index, atHead))
+	c.status = status
+	return status, nil
+}
+
+func (c *Checkout) filesOf(ctx context.Context, commit string) ([]git.Entry, error) {
+	if files, known := c.files[commit]; known {
+		return files, nil
+	}
+	files, err := c.Files(ctx, commit, c.Folder)
+	if err == nil {
+		c.files[commit] = files
+	}
+	return files, err
+}
+
+// Between gives all files of the folder that differ between two commits, bound or not.
+func (c *Checkout) Between(ctx context.Context, from, to string) ([]git.Change, error) {
+	if changes, known := c.diffs[[2]string{from, to}]; known {
+		return changes, nil
+	}
+	changes, err := c.Repository.Diff(ctx, from, to, c.Folder)
+	if err == nil {
+		c.diffs[[2]string{from, to}] = changes
+	}
+	return changes, err
+}
+
+// largeBytes is the size from which a file's hash is kept between decisions.
+const largeBytes = 8 << 20
+
+// hash fills in c.hashed for some files of the work tree.
+func (c *Checkout) hash(ctx context.Context, files []git.Entry) error {
+	var small []git.Entry
+	for _, file := range files {
+		if _, known := c.hashed[file.Path]; known {
+			continue
+		}
+		info, err := os.Lstat(c.Top + "/" + file.Path)
+		switch {
+		case err != nil || (!info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink):
+			// It is gone by now, or is a FIFO or the like, which has no content.
+			c.hashed[file.Path] = git.Version{}
+		case info.Size() < largeBytes:
+			small = append(small, file)
+		default:
+			if err := c.hashLarge(ctx, file); err != nil {
+				return err
+			}
+		}
+	}
+	versions, err := c.Hash(ctx, small)
+	maps.Copy(c.hashed, versions)
+	return err
+}
+
+func (c *Checkout) hashLarge(ctx context.Context, file git.Entry) error {
+	both, err := c.all.Hasher.Remember(ctx, c.Top+"/"+file.Path, "git "+file.ID, func(ctx context.Context) (string, error) {
+		versions, err := c.Hash(ctx, []git.Entry{file})
+		return versions[file.Path].Mode + " " + versions[file.Path].ID, err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Path, err)
+	}
+	mode, id, _ := strings.Cut(both, " ")
+	c.hashed[file.Path] = git.Version{Mode: mode, ID: id}
+	return nil
+}
+
+// nested opens the repository at a path; nil if none is checked out there.
+func (c *Checkout) nested(ctx context.Context, path string) (*Checkout, error) {
+	dir := c.Top + "/" + path
+	if !paths.Exists(dir+"/.git") || paths.Real(dir) != dir {
+		return nil, nil
+	}
+	inner, err := c.all.Open(ctx, dir)
+	if errors.Is(err, git.ErrNoRepository) {
+		return nil, nil
+	}
+	return inner, err
+}
