@@ -22,6 +22,8 @@ type (
 	Change = event.Change
 	// Result is how a call ended.
 	Result = event.Result
+	// Run is an observed run of a check inside a shell call.
+	Run = event.Run
 )
 
 // What the engine answers.

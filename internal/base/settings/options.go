@@ -82,6 +82,8 @@ type Options struct {
 	CatalogFallback *bool    `json:"catalogFallback,omitempty"`
 	CatalogDescMax  *int     `json:"catalogDescMax,omitempty"`
 	AnswerGate      string   `json:"answerGate,omitempty"`
+	// Witness says that the host's shell reports the runs of checks.
+	Witness bool `json:"witness,omitempty"`
 }
 
 // Options reads the variables that Rego sees, and the off switches.

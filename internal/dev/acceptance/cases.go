@@ -40,9 +40,17 @@ type Step struct {
 	Content, Old, New                    *string
 	Output                               string
 	OK                                   outcome
+	Runs                                 []Run
 	Background, Partial, Truncated       bool
 	Hang, Approve, Unseen                bool
 	KeepTimes                            bool `toml:"keep_times"`
+}
+
+// Run is a note of the witness's. Its folder defaults to the project.
+type Run struct {
+	Argv []string
+	Cwd  string
+	OK   outcome
 }
 
 // fileContent is text, or false for a file to remove.

@@ -106,6 +106,13 @@ func (w *World) call(index int, step Step) {
 	if !step.OK.unknown {
 		e.Result.OK = new(!step.OK.failed)
 	}
+	for _, run := range step.Runs {
+		noted := event.Run{Argv: run.Argv, Cwd: w.path(w.fill(run.Cwd))}
+		if !run.OK.unknown {
+			noted.OK = new(!run.OK.failed)
+		}
+		e.Result.Runs = append(e.Result.Runs, noted)
+	}
 	if said := textOf(w.send(step, e)); !strings.Contains(said, step.Notice) {
 		w.t.Fatalf("step %d %s: want the notice %q in %q", index+1, step.Shell, step.Notice, said)
 	}

@@ -135,4 +135,16 @@ type Result struct {
 	Truncated bool   `json:"truncated,omitempty"`
 	// Unseen says that the model gets this result only at the next step event.
 	Unseen bool `json:"unseen,omitempty"`
+	// Runs are the runs of checks that were observed inside a shell call, each with its own status.
+	Runs []Run `json:"runs,omitempty"`
+}
+
+// Run is one run of a check's program, as the witness or an embedder saw it.
+type Run struct {
+	Argv []string `json:"argv"`
+	Cwd  string   `json:"cwd"`
+	// OK is nil when the status says nothing, as after a death by SIGPIPE.
+	OK *bool `json:"ok,omitempty"`
+	// Started lets a run count although an earlier part of its line changed bound files.
+	Started time.Time `json:"started,omitzero"`
 }

@@ -83,6 +83,17 @@ type Result struct {
 	OK        *bool `json:"ok,omitempty"`
 	Truncated bool  `json:"truncated,omitempty"`
 	Unseen    bool  `json:"unseen,omitempty"`
+	Runs      []Run `json:"runs,omitempty"`
+}
+
+// Run is an observed run of a check's program.
+type Run struct {
+	Argv []string `json:"argv"`
+	// Cwd has its symbolic links followed.
+	Cwd string `json:"cwd"`
+	OK  *bool  `json:"ok,omitempty"`
+	// Started is in milliseconds since 1970.
+	Started int64 `json:"started,omitempty"`
 }
 
 // File is an access to a file by a file tool or a shell command.
