@@ -56,8 +56,8 @@ func run(args []string) resident.Reply {
 	}
 	began, variables := time.Now(), settings.FromProcess()
 	request := resident.Request{Kind: resident.KindHook, ID: decisionid.New(began), Host: args[0], Payload: payload}
-	// Only the full program knows flags.
-	if engine, err := resident.Locate(program, variables); err == nil && len(args) == 1 {
+	// Only the full program knows flags, and git's hook.
+	if engine, err := resident.Locate(program, variables); err == nil && len(args) == 1 && args[0] != "git" {
 		if reply, err := engine.Call(request); err == nil {
 			return reply
 		}

@@ -37,6 +37,8 @@ type doctorReport struct {
 	Store    string         `json:"store,omitempty"`
 	Resident residentReport `json:"resident"`
 	Hosts    []hostReport   `json:"hosts"`
+	// GitHook is the file through which git's pre-push hook calls skillgate, if one does.
+	GitHook string `json:"gitHook,omitempty"`
 	// Problems are those that concern no single host.
 	Problems []hosts.Problem `json:"problems"`
 }
@@ -80,6 +82,7 @@ func doctor(c *cli.Context) error {
 	if len(report.Hosts) == 0 {
 		report.problem("No host was found.", "Run `skillgate init --host HOST`, with one of "+hostNames()+".")
 	}
+	report.checkGitHook(c.Context, w)
 	report.Resident = residentState(w.environment.Variables)
 	report.OK = len(report.Problems) == 0 && !slices.ContainsFunc(report.Hosts, func(host hostReport) bool { return len(host.Problems) > 0 })
 	if c.Bool("json") {
@@ -156,6 +159,9 @@ func (r *doctorReport) print(out io.Writer) {
 		layers = append(layers, fmt.Sprintf("%s, %s (%s)", layer.Name, layer.State, layer.Path))
 	}
 	fmt.Fprintf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
+	if r.GitHook != "" {
+		fmt.Fprintln(out, "Git hook:", r.GitHook)
+	}
 	printProblems(r.Problems)
 	for _, host := range r.Hosts {
 		fmt.Fprintln(out, host.Name)

@@ -10,6 +10,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/githook"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -20,14 +21,17 @@ func init() {
 			Category:    groupDecide,
 			Usage:       "answer one hook call of a host, from its payload on stdin",
 			ArgsUsage:   "HOST",
-			Description: "Hosts call this; `skillgate init` sets that up.\n\n" + example("skillgate hook claude < payload.json"),
-			Flags:       []cli.Flag{policyFlag(), &cli.StringFlag{Name: "id", Hidden: true}},
+			Description: "Hosts call this; `skillgate init` sets that up. `hook git` is git's pre-push hook, and takes its arguments.\n\n" + example("skillgate hook claude < payload.json"),
+			Flags:       []cli.Flag{policyFlag(), projectFlag(), &cli.StringFlag{Name: "id", Hidden: true}},
 			Action:      hook,
 		}
 	})
 }
 
 func hook(c *cli.Context) error {
+	if c.Args().First() == githook.Name {
+		return prePush(c)
+	}
 	host, err := findHost(c.Args().First())
 	if err != nil {
 		return err

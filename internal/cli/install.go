@@ -13,12 +13,14 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/author/starter"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/githook"
 )
 
 func init() {
 	flags := func() []cli.Flag {
 		return []cli.Flag{
 			&cli.StringSliceFlag{Name: "host", Usage: "the agent's `HOST`: " + hostNames()},
+			&cli.BoolFlag{Name: "git", Usage: "git's pre-push hook, and no host unless --host names one"},
 			&cli.BoolFlag{Name: "user", Usage: "for all of your projects instead of this one"},
 			jsonFlag(),
 		}
@@ -49,7 +51,7 @@ func chosenHosts(c *cli.Context) (chosen []hosts.Host, err error) {
 	if c.Args().Present() {
 		return nil, fmt.Errorf("%s takes no argument; name a host with --host", c.Command.Name)
 	}
-	if !c.IsSet("host") {
+	if !c.IsSet("host") && !c.Bool("git") {
 		return knownHosts, nil
 	}
 	for _, name := range c.StringSlice("host") {
@@ -97,7 +99,7 @@ func install(c *cli.Context) error {
 	if !c.IsSet("host") {
 		chosen = slices.DeleteFunc(slices.Clone(chosen), func(host hosts.Host) bool { return !host.Inspect(target).Found })
 	}
-	if len(chosen) == 0 {
+	if len(chosen) == 0 && !c.Bool("git") {
 		fmt.Fprintf(notes, "No host was found, so no hook is installed. Name one with --host: %s.\n", hostNames())
 	}
 	changed, err := changeHosts(chosen, target, hosts.Host.Install)
@@ -106,7 +108,9 @@ func install(c *cli.Context) error {
 		written, err = starter.Write(target.Root)
 		changed = append(changed, written...)
 	}
-	if err = errors.Join(err, printChanged(c, changed)); err != nil {
+	hooked, hookErr := changeGitHook(c, target, githook.Install)
+	changed = append(changed, hooked...)
+	if err = errors.Join(err, hookErr, printChanged(c, changed)); err != nil {
 		return err
 	}
 	if !target.Portable && len(chosen) > 0 {
@@ -130,7 +134,8 @@ func uninstall(c *cli.Context) error {
 		return err
 	}
 	changed, err := changeHosts(chosen, target, hosts.Host.Uninstall)
-	return errors.Join(err, printChanged(c, changed))
+	unhooked, hookErr := changeGitHook(c, target, githook.Uninstall)
+	return errors.Join(err, hookErr, printChanged(c, append(changed, unhooked...)))
 }
 
 func changeHosts(chosen []hosts.Host, target hosts.Target, change func(hosts.Host, hosts.Target) ([]string, error)) (changed []string, err error) {

@@ -194,6 +194,10 @@ func (l leftAlone) explains(change git.Change) bool {
 }
 
 func (s *Source) stillAsAtStart(ctx context.Context, sent *sides, start string) (leftAlone, error) {
+	// git's hook has no session, so nothing was there before it.
+	if s.Input.Host == hookHost {
+		return nil, nil
+	}
 	state, _, err := s.loadState(ctx, start)
 	maps.DeleteFunc(state.Changes, func(path string, edit content.Edit) bool { return sent.work.Changes[path] != edit })
 	return state.Changes, err

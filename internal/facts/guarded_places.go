@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/tables"
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
@@ -52,6 +55,8 @@ func (s *Source) ownPlaces(name string, projects []string) (found []string) {
 		for _, dir := range projects {
 			found = append(found, within(dir, policy.FolderName)...)
 		}
+	case name == "gitHook":
+		files = s.gitHooks()
 	case name == "layers":
 		files = s.layerFiles()
 	case name == "state" && v != nil:
@@ -65,6 +70,25 @@ func (s *Source) ownPlaces(name string, projects []string) (found []string) {
 		}
 	}
 	return found
+}
+
+// gitHooks lists the pre-push hooks that call skillgate: in git's usual place, and wherever the call writes one.
+func (s *Source) gitHooks() (files []string) {
+	const name, maxBytes = "pre-push", 64 << 10
+	for _, file := range s.Input.Writes {
+		if strings.HasPrefix(path.Base(file.Path), name) {
+			files = append(files, file.Path)
+		}
+	}
+	if slices.ContainsFunc(s.Input.Writes, func(file input.File) bool { return file.Recursive }) {
+		top, _ := paths.FindUp(s.Input.Root, ".git")
+		_, common := git.Dirs(cmp.Or(top, s.Input.Root))
+		files = append(files, paths.Join(common, "hooks/"+name))
+	}
+	return slices.DeleteFunc(files, func(file string) bool {
+		text, _ := textfile.Read(file, maxBytes) // What cannot be read calls nothing.
+		return !strings.Contains(text, "skillgate") || !strings.Contains(text, " hook git")
+	})
 }
 
 func (s *Source) layerFiles() (files []string) {

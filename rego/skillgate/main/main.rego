@@ -11,7 +11,7 @@ import data.skillgate.lib.switches
 result := {"needs": needs, "findings": findings, "updates": updates, "context": context, "skills": skills}
 
 needs contains need if {
-	some gate in input.gates
+	some gate in _gates
 	some need in data.skillgate.gates[gate].needs
 	not facts.answered(need)
 }
@@ -33,7 +33,7 @@ findings contains _muted(finding) if {
 
 # Evidence is gathered while the gates are off, so that it is there when they come back on.
 updates contains update if {
-	some gate in input.gates
+	some gate in _gates
 	some update in data.skillgate.gates[gate].updates
 }
 
@@ -43,13 +43,13 @@ updates contains {"op": "record", "value": {"stage": "disabled", "by": off}} if 
 }
 
 context contains text if {
-	some gate in input.gates
+	some gate in _gates
 	some text in data.skillgate.gates[gate].context
 	not off
 }
 
 skills := [skill |
-	some gate in input.gates
+	some gate in _gates
 	some skill in data.skillgate.gates[gate].skills
 	not off
 ]
@@ -59,11 +59,19 @@ skills := [skill |
 off := switches.off
 
 _raised contains _in_layer(finding) if {
-	some gate in input.gates
+	some gate in _gates
 	some finding in data.skillgate.gates[gate].findings
 }
 
-_raised contains _in_layer(finding) if some finding in input.custom.findings
+_raised contains _in_layer(finding) if {
+	some finding in input.custom.findings
+	not input.host == "git"
+}
+
+# git's pre-push hook has no agent's session, which every other gate, and a layer's own Rego, may go by.
+_gates := [gate | some gate in input.gates; gate in {"layers", "rules"}] if {
+	input.host == "git"
+} else := input.gates
 
 _in_layer(finding) := object.union(finding, {"layer": input.layer.name}) if {
 	input.layer

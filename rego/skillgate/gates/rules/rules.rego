@@ -51,6 +51,7 @@ _leave_it := {"advice": "Do not work around this; if it is needed, ask the user.
 _unmet[trigger.owner.rule] contains _lack(trigger, reason, _leave_it) if {
 	some trigger in _triggers
 	input.policy.rules[trigger.owner.rule].require == []
+	not _in_git_hook
 	reason := sprintf("The policy objects to %s.", [trigger.what])
 }
 
@@ -58,6 +59,7 @@ _unmet[trigger.owner.rule] contains _lack(trigger, reason, _leave_it) if {
 _demands contains {"trigger": trigger, "rule": trigger.owner.rule, "require": requirement} if {
 	some trigger in _triggers
 	some requirement in input.policy.rules[trigger.owner.rule].require
+	_applies(trigger, requirement)
 }
 
 _key(name) := concat(":", [input.layer.name, name])

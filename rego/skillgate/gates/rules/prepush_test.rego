@@ -1,0 +1,36 @@
+package skillgate.gates.rules_test
+
+import data.skillgate.gates.rules
+import data.skillgate.testing_test as t
+
+_hook_push(require, facts) := object.union(
+	t.before("git push", _git_layer({})),
+	{"host": "git", "facts": facts, "policy": {"rules": [{"id": "r", "effect": "deny", "require": require}]}},
+)
+
+_hook_check := {"passed": ["check"], "unchanged": ["**"], "proofs": ["k"]}
+
+_hook_findings(cleared) := findings if {
+	known := [_content([{"digest": "new"}]), t.fact(_shared("cleared/project/k//p"), {"push": cleared})]
+	findings := rules.findings with input as _hook_push([_hook_check], known)
+}
+
+test_the_git_hook_judges_only_passes_that_outlive_a_session if {
+	every require in [[], [{"atMost": 0}], [{"skill": "review"}], [object.remove(_hook_check, ["unchanged"])]] {
+		rules.findings == set() with input as _hook_push(require, [])
+	}
+	t.rules(_hook_findings({})) == {"rule.r"}
+}
+
+test_the_git_hook_says_how_a_check_counts if {
+	some text in rules.context with input as _hook_push([_hook_check], [_content([{"digest": "new"}])])
+	contains(text, "`skillgate run -- check`")
+}
+
+test_a_clearance_holds_for_its_content_and_its_time if {
+	_hook_findings({"call": {"time": 1000000, "digests": ["new"]}}) == set()
+	_hook_findings({"call": {"time": 1000000}}) == set()
+	_hook_findings({"call": {"time": 1000000, "digests": ["other"]}}) != set()
+	_hook_findings({"call": {"time": -1000000, "digests": ["new"]}}) != set()
+	_hook_findings({"call": {"time": 1000000, "digests": ["new"]}, "denied": true}) != set()
+}
