@@ -64,8 +64,8 @@ _raised contains _in_layer(finding) if {
 }
 
 _raised contains _in_layer(finding) if {
-	some finding in input.custom.findings
 	not input.host == "git"
+	some finding in input.custom.findings
 }
 
 # git's pre-push hook has no agent's session, which every other gate, and a layer's own Rego, may go by.

@@ -10,16 +10,13 @@ _hook_push(require, facts) := object.union(
 
 _hook_check := {"passed": ["check"], "unchanged": ["**"], "proofs": ["k"]}
 
-_hook_findings(cleared) := findings if {
-	known := [_content([{"digest": "new"}]), t.fact(_shared("cleared/project/k//p"), {"push": cleared})]
-	findings := rules.findings with input as _hook_push([_hook_check], known)
-}
+_cleared_push(cleared) := _hook_push([_hook_check], [_content([{"digest": "new"}]), t.fact(_shared("cleared/project/k//p"), {"push": cleared})])
 
 test_the_git_hook_judges_only_passes_that_outlive_a_session if {
 	every require in [[], [{"atMost": 0}], [{"skill": "review"}], [object.remove(_hook_check, ["unchanged"])]] {
 		rules.findings == set() with input as _hook_push(require, [])
 	}
-	t.rules(_hook_findings({})) == {"rule.r"}
+	t.rules(rules.findings) == {"rule.r"} with input as _cleared_push({})
 }
 
 test_the_git_hook_says_how_a_check_counts if {
@@ -28,9 +25,9 @@ test_the_git_hook_says_how_a_check_counts if {
 }
 
 test_a_clearance_holds_for_its_content_and_its_time if {
-	_hook_findings({"call": {"time": 1000000, "digests": ["new"]}}) == set()
-	_hook_findings({"call": {"time": 1000000}}) == set()
-	_hook_findings({"call": {"time": 1000000, "digests": ["other"]}}) != set()
-	_hook_findings({"call": {"time": -1000000, "digests": ["new"]}}) != set()
-	_hook_findings({"call": {"time": 1000000, "digests": ["new"]}, "denied": true}) != set()
+	rules.findings == set() with input as _cleared_push({"call": {"time": 1000000, "digests": ["new"]}})
+	rules.findings == set() with input as _cleared_push({"call": {"time": 1000000}})
+	rules.findings != set() with input as _cleared_push({"call": {"time": 1000000, "digests": ["other"]}})
+	rules.findings != set() with input as _cleared_push({"call": {"time": -1000000, "digests": ["new"]}})
+	rules.findings != set() with input as _cleared_push({"call": {"time": 1000000, "digests": ["new"]}, "denied": true})
 }
