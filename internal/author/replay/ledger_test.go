@@ -117,7 +117,7 @@ func TestAnotherPolicy(t *testing.T) {
 		"a call that was denied never ran": {history(noForce, step{Shell: "git push -f", Want: "deny"}, step{Shell: "git push a"}, step{Shell: "git push b"}), once,
 			[]string{"rule.no-force deny>allow git push -f", "rule.once allow>deny git push b"}},
 		"a tree that was not hashed spoils one rule only": {history("", pushes...), testedAsIs + "," + noForce, []string{
-			"rule.no-force allow>deny git push -f c", "rule.tested allow>deny git push a", "rule.tested allow>unknown git push b", "rule.tested allow>unknown git push -f c"}},
+			"rule.no-force allow>deny git push -f c", "rule.tested allow>unknown git push a", "rule.tested allow>unknown git push b", "rule.tested allow>unknown git push -f c"}},
 		"also in the next session":        {history("", step{Shell: "go test ./..."}, step{Shell: "git push", Session: "next"}), testedAsIs, []string{"rule.tested allow>unknown git push"}},
 		"output that was not searched":    {history("", pushes[1:3]...), testedForOK, []string{"rule.tested allow>unknown git push b"}},
 		"a tree that was hashed is known": {history(testedAsIs, pushes[1:]...), testedAsIs + "," + noForce, []string{"rule.no-force allow>deny git push -f c"}},
@@ -125,7 +125,7 @@ func TestAnotherPolicy(t *testing.T) {
 			[]string{"rule.doc allow>unknown git push a"}},
 		"a skill": {history("", pushes[0], step{Skill: "ship"}, pushes[2]), `{"id": "skill", "when": {"command": ["git push"]}, "require": [{"skill": "ship"}]}`,
 			[]string{"rule.skill allow>deny git push a"}},
-		"finishing": {history("", step{Prompt: new("go")}, step{Shell: "ls"}, step{Answer: new("done")}),
+		"finishing": {history("", step{Prompt: new("go")}, step{Shell: "touch a.go"}, step{Answer: new("done")}),
 			`{"id": "done", "when": {"finish": ["**/*.go"]}, "require": [{"passed": "go vet"}]}`, []string{"rule.done allow>unknown"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -71,9 +72,17 @@ func Open(ctx context.Context, dir string, variables settings.Variables) (*Repos
 	return r, nil
 }
 
+// searchPath is the PATH, or the system's usual folders when a host starts its hooks without one.
+func searchPath() string {
+	if path := os.Getenv("PATH"); path != "" || runtime.GOOS == "windows" {
+		return path
+	}
+	return "/usr/local/bin:/opt/homebrew/bin:/usr/bin:/bin"
+}
+
 // programOutside finds git on the PATH, passing over folders such as the project's own node_modules/.bin.
 func programOutside(top string) string {
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+	for _, dir := range filepath.SplitList(searchPath()) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -92,8 +101,9 @@ func environment(r *Repository, variables settings.Variables) []string {
 	all := []string{
 		"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + r.Top, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C",
 		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1",
+		"PATH=" + searchPath(),
 	}
-	for _, name := range []string{"PATH", "SYSTEMROOT", "TMPDIR", "TEMP"} {
+	for _, name := range []string{"SYSTEMROOT", "TMPDIR", "TEMP"} {
 		if value, set := os.LookupEnv(name); set {
 			all = append(all, name+"="+value)
 		}

@@ -16,21 +16,21 @@ import (
 const everyTrigger = `{"version": 2, "rules": [{"id": "tested", "when": {"command": ["git push", "git commit"], "finish": ["src/**"]},
 	"require": [{"passed": "sh check.sh", "unchanged": ["src/**"]}]}]}`
 
-// A trap leaves its name in ~/ran.
+// A trap leaves its name in ~/ran. Without an argument it is a filter, and passes its input on.
 const traps = `git init -q ../lib && (cd ../lib && echo lib > a && git add -A && git commit -qm lib) && git submodule -q add ~/lib src/lib && git commit -qm lib
-	bait() { printf '#!/bin/sh\necho %s >> %s/ran\ncat\n' "$1" ~ > ~/"$1"; chmod +x ~/"$1"; echo ~/"$1"; }
+	bait() { printf '#!/bin/sh\necho %s >> %s/ran\n[ $# -gt 0 ] || cat\n' "$1" ~ > ~/"$1"; chmod +x ~/"$1"; echo ~/"$1"; }
 	git config --global filter.users.clean cat
 	for dir in . src/lib; do (cd $dir
 		printf 'a filter=own diff=own\nb filter=users\nc filter=included\nd filter=process\n' > .gitattributes
 		mkdir -p hooks; for hook in post-index-change reference-transaction pre-commit; do cp $(bait $hook) hooks/$hook; done
-		git config -f ~/included filter.included.clean $(bait included)
-		git config include.path ~/included
+		git config -f ~/more filter.included.clean $(bait included)
+		git config include.path ~/more
 		git config filter.own.clean $(bait clean); git config filter.own.required true
 		git config filter.users.clean $(bait users); git config filter.process.process $(bait process)
 		git config diff.own.textconv $(bait textconv); git config diff.external $(bait external); git config core.pager $(bait pager)
 		git config core.fsmonitor $(bait fsmonitor); git config core.hooksPath hooks; git config core.splitIndex true
 	); done
-	git config remote.lazy.url "ext::$(bait fetch)"; git config remote.lazy.promisor true; git config protocol.ext.allow always
+	git config remote.lazy.url "ext::$(bait fetch) now"; git config remote.lazy.promisor true; git config protocol.ext.allow always
 	git config core.repositoryFormatVersion 1; git config extensions.partialClone lazy
 	for name in a b c d lib/a; do echo edited > src/$name; done`
 
@@ -55,7 +55,7 @@ func TestARepositorysOwnConfigurationRunsNothing(t *testing.T) {
 		t.Error("something in .git was written")
 	}
 	// The traps are real.
-	r.bash("git add src/a src/b src/c < /dev/null; git cat-file -e 1111111111111111111111111111111111111111 & sleep 0.3; kill %1")
+	r.bash("git add src/a src/b src/c < /dev/null; git cat-file -e 1111111111111111111111111111111111111111")
 	ran, _ := os.ReadFile(r.home + "/ran")
 	for _, name := range []string{"fsmonitor", "clean", "users", "included", "post-index-change", "fetch"} {
 		if !strings.Contains(string(ran), name) {
