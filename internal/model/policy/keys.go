@@ -88,6 +88,9 @@ func (r *reader) unknownKey(pointer, key string, expected *shape) {
 		r.errorf(pointer, "unknown key %q; did you mean %q?", key, known[i])
 		return
 	}
+	if slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
+		r.miscased = append(r.miscased, pointer)
+	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distanceTo(a) - distanceTo(b) })
 	r.warnf(pointer, "unknown key %q is ignored; the nearest known key is %q", key, nearest)
 }

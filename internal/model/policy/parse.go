@@ -77,6 +77,9 @@ func (r *reader) decode() *Policy {
 	r.readVersion()
 	r.checkKeys(r.tree, "", root, root)
 	standard := r.tree.Clone()
+	for _, pointer := range r.miscased {
+		blank(&standard, pointer)
+	}
 	standard.Standardize()
 	document := standard.Pack()
 	err = schema.Validate(schema.Policy, document)

@@ -66,6 +66,8 @@ type reader struct {
 	version  int
 	// newKeys points to the keys that came after the first version.
 	newKeys []string
+	// miscased point to ignored keys that encoding/json, which folds letter case, would take for known ones.
+	miscased []string
 }
 
 // problem makes a Problem about the value at a JSON Pointer.

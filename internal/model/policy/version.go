@@ -40,16 +40,16 @@ func (r *reader) dropBadNewKeys() (warnings Problems) {
 		if i >= 0 {
 			warnings = append(warnings, r.problem(pointer, "this key is ignored: "+r.problems[i].Message))
 			warnings[len(warnings)-1].Warning = true
-			r.blank(pointer)
+			blank(&r.tree, pointer)
 		}
 	}
 	return warnings
 }
 
 // blank makes a member a comment, on the same lines.
-func (r *reader) blank(pointer string) {
+func blank(tree *hujson.Value, pointer string) {
 	parent, key := path.Split(pointer)
-	object := r.tree.Find(strings.TrimSuffix(parent, "/")).Value.(*hujson.Object)
+	object := tree.Find(strings.TrimSuffix(parent, "/")).Value.(*hujson.Object)
 	for i, member := range object.Members {
 		if member.Name.Value.(hujson.Literal).String() == key {
 			object.Members[i].Name.Value = hujson.String("$comment")
