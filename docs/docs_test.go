@@ -84,7 +84,7 @@ func TestEveryCommandRuns(t *testing.T) {
 func TestEveryPolicyLoads(t *testing.T) {
 	for name, page := range pages(t) {
 		for _, block := range blocks(page, "json") {
-			if regexp.MustCompile(`^\{\s*("\$schema".*\s*)?"version": 1`).MatchString(block) {
+			if regexp.MustCompile(`^\{\s*("\$schema".*\s*)?"version": [12]`).MatchString(block) {
 				if _, problems := policy.Parse([]byte(block), name, "/home/user"); len(problems) > 0 {
 					t.Errorf("%+v", problems)
 				}
