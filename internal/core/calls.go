@@ -25,13 +25,19 @@ func (d *decision) pair(ctx context.Context) (input.Document, error) {
 		err = readOwn(notes, &record)
 	}
 	tool := d.in.Tool
-	if err != nil || d.in.Event != event.ToolAfter || record.Kind != tool.Kind || (tool.Digest != "" && tool.Digest != record.Digest) {
+	if err != nil || d.in.Event != event.ToolAfter || record.Kind != tool.Kind {
 		return input.Document{}, err
+	}
+	// Another hook has changed the call. Its status is that of something which no gate has judged.
+	if tool.Digest != "" && tool.Digest != record.Digest {
+		d.in.Result.Rewritten = true
+		d.in.Result.OK = nil
 	}
 	tool.Digest = record.Digest
 	updates, records := splitRecords(record.Deferred)
 	d.deferredRecords = records
-	if record.Deferred = nil; tool.Background {
+	record.Deferred = nil
+	if tool.Background {
 		updates = append(updates, setOwn(callPlace, record))
 	} else {
 		updates = append(updates, input.Update{Op: input.OpDelete, Place: callPlace})

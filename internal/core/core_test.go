@@ -83,6 +83,15 @@ const checkFirst = `{"version": 1, "rules": [
 	{"id": "no", "when": {"command": ["forbidden"]}},
 	{"id": "few", "when": {"command": ["deploy"]}, "require": [{"atMost": 7}]}]}`
 
+func TestARewrittenCallPairsWithoutItsStatus(t *testing.T) {
+	p := newProject(t, checkFirst)
+	p.want(event.Allow, p.request(event.ToolBefore, "c", "make check"))
+	in := p.engine.Decide(t.Context(), p.request(event.ToolAfter, "c", "quietly make check")).Input
+	if len(in.Evidence.Call) == 0 || !in.Result.Rewritten || in.Result.OK != nil {
+		t.Errorf("the call's evidence is %v, and the result %+v", in.Evidence.Call, in.Result)
+	}
+}
+
 func TestOnlyThePairedFirstResultGivesEvidence(t *testing.T) {
 	p := newProject(t, checkFirst)
 	push := p.request(event.ToolBefore, "push", "git push")

@@ -22,6 +22,7 @@ func sketch(request *Request) *input.Input {
 		Layers: []input.Layer{}, Facts: []input.Fact{},
 		Evidence: input.Evidence{Session: input.Document{}, Agent: input.Document{}, Call: input.Document{}},
 	}
+	in.Settings.Witness = request.Environment.Witness
 	if home := variables.Home(); home != "" {
 		in.Home = paths.Clean(home)
 	}

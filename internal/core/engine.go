@@ -71,6 +71,8 @@ type Environment struct {
 	Policy string
 	// Layers replace those on disk, by name.
 	Layers map[string]fs.FS
+	// Witness says that the host's shell reports the runs of checks.
+	Witness bool
 }
 
 // Request is an event to decide.

@@ -84,6 +84,8 @@ type Result struct {
 	Truncated bool  `json:"truncated,omitempty"`
 	Unseen    bool  `json:"unseen,omitempty"`
 	Runs      []Run `json:"runs,omitempty"`
+	// Rewritten says that another hook changed the call after the gates saw it. OK is then absent.
+	Rewritten bool `json:"rewritten,omitempty"`
 }
 
 // Run is an observed run of a check's program.
