@@ -3,6 +3,8 @@
 // Usage:
 //
 //	skillgate-hook HOST < PAYLOAD
+//
+// Under the name of a check's program, it is the witness's stand-in for that.
 package main
 
 import (
@@ -17,6 +19,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness/standin"
 	"github.com/skillgate-dev/skillgate/internal/serve/resident"
 )
 
@@ -27,6 +30,7 @@ which it starts if need be. Hosts call it; "skillgate init" sets that up.
 `
 
 func main() {
+	standin.TakeOver()
 	reply := run(os.Args[1:])
 	write(os.Stdout, reply.Stdout)
 	write(os.Stderr, reply.Stderr)

@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/skillgate-dev/skillgate/internal/cli"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness/standin"
 )
 
-func main() { os.Exit(cli.Main(os.Args)) }
+func main() {
+	standin.TakeOver()
+	os.Exit(cli.Main(os.Args))
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -50,6 +51,9 @@ type hostReport struct {
 	Answers  bool            `json:"answers"`
 	LastSeen time.Time       `json:"lastSeen,omitzero"`
 	Problems []hosts.Problem `json:"problems"`
+	Witness  bool            `json:"witness"`
+	// NoWitness is no problem of the gates: without the witness, fewer runs count.
+	NoWitness *hosts.Problem `json:"noWitness,omitempty"`
 }
 
 func doctor(c *cli.Context) error {
@@ -130,6 +134,10 @@ func checkHost(ctx context.Context, w *workspace, s *store.Store, host hosts.Hos
 			report.Problems, report.Answers = append(report.Problems, *problem), false
 		}
 	}
+	if len(setup.Hooks) > 0 {
+		report.NoWitness = checkWitness(ctx, w, setup)
+		report.Witness = report.NoWitness == nil
+	}
 	switch count := len(setup.Hooks); {
 	case count == 0:
 		report.Problems = append(report.Problems, hosts.Problem{What: "No hook is installed.", Cure: hosts.InitCure(host.Name(), false)})
@@ -146,6 +154,20 @@ func checkHost(ctx context.Context, w *workspace, s *store.Store, host hosts.Hos
 		}
 	}
 	return report
+}
+
+func checkWitness(ctx context.Context, w *workspace, setup hosts.Setup) *hosts.Problem {
+	own, err := witness.New(w.environment.Variables)
+	if err != nil {
+		return &hosts.Problem{What: err.Error() + "."}
+	}
+	if setup.NoWitness != nil {
+		return setup.NoWitness
+	}
+	if err := own.Try(ctx); err != nil {
+		return &hosts.Problem{What: "A trial failed: " + err.Error() + ".", Cure: "Install skillgate and skillgate-hook of one version, in one folder."}
+	}
+	return nil
 }
 
 func (r *doctorReport) print(out io.Writer) {
@@ -170,6 +192,12 @@ func (r *doctorReport) print(out io.Writer) {
 		}
 		if host.Answers {
 			fmt.Fprintln(out, "  the hook answers a probe")
+		}
+		if host.Witness {
+			fmt.Fprintln(out, "  the witness sees a piped check")
+		}
+		if lack := host.NoWitness; lack != nil {
+			fmt.Fprintln(out, "  no witness, so a piped check does not count:", strings.TrimSpace(lack.What+" "+lack.Cure))
 		}
 		if host.LastSeen.IsZero() {
 			fmt.Fprintln(out, "  not yet seen working")

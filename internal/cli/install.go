@@ -14,6 +14,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/githook"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 )
 
 func init() {
@@ -117,8 +118,12 @@ func install(c *cli.Context) error {
 		fmt.Fprintln(notes, "skillgate is not on your PATH, so the hooks name it by its path on this machine, in settings that a team does not commit.")
 	}
 	for _, host := range chosen {
-		for _, problem := range host.Inspect(target).Problems {
+		setup := host.Inspect(target)
+		for _, problem := range setup.Problems {
 			fmt.Fprintf(notes, "%s: %s %s\n", host.Name(), problem.What, problem.Cure)
+		}
+		if _, absent := witness.New(target.Variables); absent == nil && setup.NoWitness != nil {
+			fmt.Fprintf(notes, "%s: There is no witness, so a piped check does not count. %s %s\n", host.Name(), setup.NoWitness.What, setup.NoWitness.Cure)
 		}
 	}
 	if len(changed) > 0 && len(chosen) > 0 && !c.Bool("json") {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
@@ -37,6 +38,10 @@ type Exchange struct {
 	Control *input.Control
 	// Context, if set, adds to the decisions' context what only an observer needs to know.
 	Context func(context.Context) context.Context
+	// Witnessed, if set, reports whether the shells of an event's session read the witness's startup file.
+	Witnessed func(*witness.Witness, *event.Event) bool
+	// SetShell, if set, is given the variables that the shell of a call needs, when the witness expects a check in it.
+	SetShell func(*witness.ShellVariables)
 	// Saw, if set, is given each event's outcome before Reply.
 	Saw func(*core.Outcome)
 	// Reply words the events' joint decision for the host.

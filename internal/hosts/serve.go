@@ -54,11 +54,13 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 	}
 	joint := event.Decision{Effect: event.Allow}
 	for i, e := range exchange.Events {
-		if request.Event = e; call.ID != "" {
+		request.Event = e
+		if call.ID != "" {
 			request.ID = call.ID + strconv.FormatInt(int64(i), 36)
 		}
-		outcome := decider.Decide(ctx, request)
-		if joint = join(joint, outcome.Decision); exchange.Saw != nil {
+		outcome := decideWitnessed(ctx, decider, request, exchange)
+		joint = join(joint, outcome.Decision)
+		if exchange.Saw != nil {
 			exchange.Saw(outcome)
 		}
 	}

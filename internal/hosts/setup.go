@@ -21,6 +21,8 @@ type Setup struct {
 	// RunsOnce says that the host takes the hooks of all those files for one.
 	RunsOnce bool
 	Problems []Problem
+	// NoWitness says what keeps the host's shell from the witness. The gates work without it.
+	NoWitness *Problem
 }
 
 // Installed is a file that makes a host call skillgate.
@@ -44,6 +46,18 @@ func (t Target) Has(host string) bool {
 	_, err := exec.LookPath(host)
 	folder := places.Of(host).Folder
 	return err == nil || paths.IsDir(t.UserFolder(host)) || (folder != "" && paths.IsDir(filepath.Join(t.Root, folder)))
+}
+
+// Apply makes changes in order until one fails, and gives the files that they changed.
+func (t Target) Apply(changes ...func(Target) ([]string, error)) (changed []string, err error) {
+	for _, change := range changes {
+		files, err := change(t)
+		changed = append(changed, files...)
+		if err != nil {
+			return changed, err
+		}
+	}
+	return changed, nil
 }
 
 // InitCure is the cure for hooks that are missing or out of date.

@@ -35,7 +35,7 @@ var Hosts = []Host{{
 	},
 }, {
 	Name: "gemini", Folder: ".gemini", UserFolder: ".gemini", Variable: "GEMINI_CLI_HOME", Moves: ".", ProjectVariable: "GEMINI_PROJECT_DIR",
-	Settings: []string{"settings.json"},
+	Settings: []string{"settings.json", ".env"},
 	Skills:   []string{".gemini/skills", ".agents/skills"}, Profiles: []string{"agents"}, OwnDialect: true,
 	Phrases: map[string]string{
 		"loadSkill": "Load the skill `{name}` with the activate_skill tool, wait for its text",

@@ -18,6 +18,8 @@ var (
 	relevantPrefixes = []string{"SKILLGATE", "DSH_SKILL_GATE", "DSH_ANSWER_GATE"}
 	relevantNames    = map[string]bool{
 		"HOME": true, "USERPROFILE": true, "ProgramData": true, "XDG_CONFIG_HOME": true, "XDG_STATE_HOME": true,
+		// These tell how a host's shell can reach the witness.
+		"SHELL": true, "BASH_ENV": true, "ZDOTDIR": true, "CLAUDE_ENV_FILE": true,
 	}
 )
 

@@ -6,6 +6,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -43,8 +44,18 @@ type payload struct {
 func (Host) Translate(data []byte, variables settings.Variables) (*hosts.Exchange, error) {
 	var p payload
 	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, p.reply)
+	if exchange == nil {
+		return nil, err
+	}
+	exchange.Witnessed = func(w *witness.Witness, e *event.Event) bool {
+		// Only a SessionStart hook is given this file of shell code.
+		if file := variables["CLAUDE_ENV_FILE"]; p.Hook == sessionStart && paths.IsAbs(file) {
+			return w.Join(e.Session, file) == nil
+		}
+		return w.HasJoined(e.Session)
+	}
 	// cwd follows the shell's cd, so it may have left the project before we first hear of the session.
-	if dir := variables[places.Of(Host{}.Name()).ProjectVariable]; exchange != nil && paths.IsAbs(dir) {
+	if dir := variables[places.Of(Host{}.Name()).ProjectVariable]; paths.IsAbs(dir) {
 		exchange.ProjectDir = dir
 	}
 	return exchange, err

@@ -4,6 +4,7 @@ package codex
 import (
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -37,7 +38,11 @@ type payload struct {
 // Translate reads one hook payload.
 func (Host) Translate(data []byte, variables settings.Variables) (*hosts.Exchange, error) {
 	p := payload{variables: variables}
-	return hosts.Read(data, &p, &p.Hook, p.events, p.reply)
+	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, p.reply)
+	if exchange != nil {
+		exchange.Witnessed = func(*witness.Witness, *event.Event) bool { return isWitnessed(p.Cwd, variables) }
+	}
+	return exchange, err
 }
 
 // Probe is a PreToolUse.

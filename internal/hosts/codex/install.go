@@ -25,18 +25,19 @@ func (h Host) settings() hosts.Settings {
 
 // Install adds the hooks to hooks.json. Only the user can trust them.
 func (h Host) Install(target hosts.Target) ([]string, error) {
-	return h.settings().Install(target)
+	return target.Apply(h.settings().Install, installWitness)
 }
 
 // Uninstall takes the hooks out again.
 func (h Host) Uninstall(target hosts.Target) ([]string, error) {
-	return h.settings().Uninstall(target)
+	return target.Apply(h.settings().Uninstall, uninstallWitness)
 }
 
 // Inspect reads hooks.json, and the trust that config.toml records.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	settings := h.settings()
 	setup := settings.Inspect(target)
+	setup.NoWitness = inspectWitness(target)
 	for _, installed := range setup.Hooks {
 		setup.Problems = append(setup.Problems, trustProblems(target.UserFolder(h.Name()), target.Root, installed.File)...)
 	}

@@ -40,6 +40,7 @@ type message struct {
 }
 
 type payload struct {
+	shim.Witnessing
 	Event   string
 	Session session
 	// Root is the main agent's session.
@@ -71,6 +72,7 @@ func (h Host) Translate(data []byte, variables settings.Variables) (*hosts.Excha
 	if err != nil {
 		return exchange, err
 	}
+	p.Attach(exchange)
 	exchange.Context, exchange.Saw = p.Harness.Into, p.noteMode
 	if paths.IsAbs(p.Session.Cwd) {
 		exchange.ProjectDir = p.Session.Cwd
@@ -153,7 +155,7 @@ func (p *payload) reply(decision event.Decision) hosts.Reply {
 	if p.Event == turnStopping {
 		decision = hosts.WithoutAsk(decision)
 	}
-	verdict := shim.NewVerdict(decision)
+	verdict := p.Verdict(decision)
 	verdict.Hold = p.hold
 	verdict.Withhold = slices.ContainsFunc(decision.Findings, func(finding event.Finding) bool {
 		return finding.Effect.Stops() && strings.HasPrefix(finding.Rule, "answer.")

@@ -86,6 +86,8 @@ function watchTools(ctx, gate) {
     const verdict = await gate.ask(gate.stateOf(call.agent?.session), "tools/pre-execute", describe(call), !READ_TOOLS.has(call.name));
     verdicts.set(call, verdict);
     if (verdict.effect === "deny") return { kind: "deny", reason: verdict.text };
+    // The harness takes only DSH_ variables for one call, and its shell is always bash.
+    for (const [name, value] of Object.entries(verdict.shell ?? {})) if (name.endsWith("BASH_ENV")) process.env[name] = value;
     const decision = await next();
     return verdict.effect === "ask" && decision.kind !== "deny" ? { kind: "ask", reason: verdict.text } : decision;
   });

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -35,9 +36,14 @@ type payload struct {
 }
 
 // Translate reads one hook payload.
-func (Host) Translate(data []byte, _ settings.Variables) (*hosts.Exchange, error) {
+func (Host) Translate(data []byte, variables settings.Variables) (*hosts.Exchange, error) {
 	var p payload
-	return hosts.Read(data, &p, &p.Hook, p.events, p.reply)
+	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, p.reply)
+	if exchange != nil {
+		// Hooks get the same variables as the shell.
+		exchange.Witnessed = func(*witness.Witness, *event.Event) bool { return witness.IsStartupFile(variables["BASH_ENV"]) }
+	}
+	return exchange, err
 }
 
 // Probe is a BeforeTool.

@@ -26,18 +26,19 @@ func (h Host) settings() hosts.Settings {
 
 // Install adds the hooks to Gemini CLI's settings.
 func (h Host) Install(target hosts.Target) ([]string, error) {
-	return h.settings().Install(target)
+	return target.Apply(h.settings().Install, installWitness)
 }
 
 // Uninstall takes the hooks out again.
 func (h Host) Uninstall(target hosts.Target) ([]string, error) {
-	return h.settings().Uninstall(target)
+	return target.Apply(h.settings().Uninstall, uninstallWitness)
 }
 
 // Inspect reads the settings and the trusted folders.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	settings := h.settings()
 	setup := settings.Inspect(target)
+	setup.NoWitness = inspectWitness(target)
 	setup.Problems = append(setup.Problems, settings.SwitchedOff(target, "/hooksConfig/enabled", false)...)
 	if setup.Hooks != nil && isDistrusted(target.UserFolder(h.Name()), target.Root) {
 		setup.Problems = append(setup.Problems, hosts.Problem{

@@ -37,6 +37,7 @@ export interface Hooks {
   "chat.message"(input: InSession, output: { message: { id: string; agent: string; model: object }; parts: Part[] }): Promise<void>;
   "chat.params"(input: InSession & { agent: string }): Promise<void>;
   "tool.execute.before"(input: Call, output: object): Promise<void>;
+  "shell.env"(input: { callID?: string }, output: { env: Record<string, string> }): Promise<void>;
   "tool.execute.after"(input: Call, output?: { output: string; content?: Part[]; metadata?: { sessionId?: string } }): Promise<void>;
   "experimental.text.complete"(input: InSession, output: { text: string }): Promise<void>;
   "experimental.session.compacting"(input: InSession): Promise<void>;

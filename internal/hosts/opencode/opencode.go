@@ -49,6 +49,7 @@ type output struct {
 
 // payload holds a hook's two arguments, and what the plugin knows of the session.
 type payload struct {
+	shim.Witnessing
 	Hook   string
 	Input  input
 	Output output
@@ -62,8 +63,12 @@ type payload struct {
 // Translate reads one payload of the plugin.
 func (Host) Translate(data []byte, _ settings.Variables) (*hosts.Exchange, error) {
 	var p payload
-	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, reply)
-	if exchange != nil && paths.IsAbs(p.Cwd) {
+	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, p.reply)
+	if exchange == nil {
+		return nil, err
+	}
+	p.Attach(exchange)
+	if paths.IsAbs(p.Cwd) {
 		exchange.ProjectDir = p.Cwd
 	}
 	return exchange, err
@@ -74,8 +79,8 @@ func (Host) Probe(session, cwd, command string) any {
 	return payload{Hook: beforeTool, Cwd: cwd, Input: input{SessionID: session, Tool: "bash", CallID: "probe"}, Output: output{Args: hosts.ShellArguments(command)}}
 }
 
-func reply(decision event.Decision) hosts.Reply {
-	return shim.NewVerdict(hosts.WithoutAsk(decision)).Reply()
+func (p *payload) reply(decision event.Decision) hosts.Reply {
+	return p.Verdict(hosts.WithoutAsk(decision)).Reply()
 }
 
 func (p *payload) event(name event.Name) event.Event {

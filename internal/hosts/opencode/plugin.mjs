@@ -27,6 +27,8 @@ const READ_TOOLS = new Set(["read", "grep", "glob", "list", "skill"]);
 export const Skillgate = async ({ client, directory }) => {
   /** @type {Map<string, Promise<Session>>} */
   const sessions = new Map();
+  /** @type {Map<string, Record<string, string>>} The witness's variables, by call. */
+  const shells = new Map();
 
   /**
    * @param {string} id
@@ -100,6 +102,12 @@ export const Skillgate = async ({ client, directory }) => {
       const verdict = await ask(input.sessionID, { hook: "tool.execute.before", input, output }, !READ_TOOLS.has(input.tool));
       if (verdict.effect === "deny") throw new Error(verdict.text);
       if (verdict.text) session.warnings.set(input.callID, verdict.text);
+      if (verdict.shell) shells.set(input.callID, verdict.shell);
+    },
+
+    async "shell.env"({ callID = "" }, { env }) {
+      Object.assign(env, shells.get(callID));
+      shells.delete(callID);
     },
 
     async "tool.execute.after"(input, output) {
@@ -133,6 +141,7 @@ export const Skillgate = async ({ client, directory }) => {
       if (part?.type === "step-finish") session.finished = part.reason === "stop" && !session.compacting;
       if (part?.type === "tool" && part.state?.status === "error") {
         session.warnings.delete(part.callID ?? "");
+        shells.delete(part.callID ?? "");
         await ask(sessionID, { hook: "event", input: event });
       }
       if (event.type === "session.idle" && session.finished) {

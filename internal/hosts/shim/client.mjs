@@ -13,6 +13,7 @@ const TIMEOUT_MS = 30_000;
  * @property {string} [notice] The objections alone, for the user.
  * @property {boolean} [hold] Answers must be held back until they are judged.
  * @property {boolean} [withhold] This answer must not be shown.
+ * @property {Record<string, string>} [shell] Variables for the shell of a call that holds a check, so that the witness sees it.
  */
 
 /**
@@ -60,7 +61,7 @@ export async function run(command, args, options, input = "") {
  */
 export async function decide(host, payload, { guarded, ...options }) {
   try {
-    const output = await run("hook", [host], options, JSON.stringify(payload));
+    const output = await run("hook", [host], options, JSON.stringify({ ...payload, setsShell: true }));
     /** @type {Verdict} */
     const verdict = output === "" ? { effect: "allow" } : JSON.parse(output);
     if (!["allow", "warn", "ask", "deny"].includes(verdict.effect)) throw new Error("its reply has no effect");

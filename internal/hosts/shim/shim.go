@@ -14,6 +14,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -34,11 +35,27 @@ type Verdict struct {
 	Notice   string       `json:"notice,omitempty"`
 	Hold     bool         `json:"hold,omitempty"`
 	Withhold bool         `json:"withhold,omitempty"`
+
+	Shell *witness.ShellVariables `json:"shell,omitempty"`
 }
 
-// NewVerdict words a decision.
-func NewVerdict(decision event.Decision) Verdict {
-	return Verdict{Effect: decision.Effect, Text: hosts.ForModel(decision), Notice: hosts.Objections(decision)}
+// Witnessing is the part of a plugin's payload, and of its reply, that concerns the witness.
+type Witnessing struct {
+	// SetsShell says that the plugin gives a verdict's variables to the call's shell. That of an older version does not.
+	SetsShell bool
+
+	shell *witness.ShellVariables
+}
+
+// Attach lets the witness work in an exchange.
+func (w *Witnessing) Attach(exchange *hosts.Exchange) {
+	exchange.Witnessed = func(*witness.Witness, *event.Event) bool { return w.SetsShell }
+	exchange.SetShell = func(shell *witness.ShellVariables) { w.shell = shell }
+}
+
+// Verdict words a decision, with the variables for the call's shell.
+func (w *Witnessing) Verdict(decision event.Decision) Verdict {
+	return Verdict{Effect: decision.Effect, Text: hosts.ForModel(decision), Notice: hosts.Objections(decision), Shell: w.shell}
 }
 
 // Reply prints the verdict, or nothing if it has nothing to say.

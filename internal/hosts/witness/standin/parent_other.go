@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package standin
+
+import "syscall"
+
+func endsWithParent() *syscall.SysProcAttr { return nil }
