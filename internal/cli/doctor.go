@@ -38,6 +38,8 @@ type doctorReport struct {
 	Store    string         `json:"store,omitempty"`
 	Resident residentReport `json:"resident"`
 	Hosts    []hostReport   `json:"hosts"`
+	// NoRule says that no layer has one. That is no problem: the built-in gates still apply.
+	NoRule bool `json:"noRule,omitempty"`
 	// GitHook is the file through which git's pre-push hook calls skillgate, if one does.
 	GitHook string `json:"gitHook,omitempty"`
 	// Problems are those that concern no single host.
@@ -86,6 +88,7 @@ func doctor(c *cli.Context) error {
 	if len(report.Hosts) == 0 {
 		report.problem("No host was found.", "Run `skillgate init --host HOST`, with one of "+hostNames()+".")
 	}
+	report.NoRule = lacksRules(w.environment, w.root)
 	report.checkGitHook(c.Context, w)
 	report.Resident = residentState(w.environment.Variables)
 	report.OK = len(report.Problems) == 0 && !slices.ContainsFunc(report.Hosts, func(host hostReport) bool { return len(host.Problems) > 0 })
@@ -183,6 +186,9 @@ func (r *doctorReport) print(out io.Writer) {
 	fmt.Fprintf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
 	if r.GitHook != "" {
 		fmt.Fprintln(out, "Git hook:", r.GitHook)
+	}
+	if r.NoRule {
+		fmt.Fprintln(out, noRule)
 	}
 	printProblems(r.Problems)
 	for _, host := range r.Hosts {

@@ -104,14 +104,16 @@ func install(c *cli.Context) error {
 		fmt.Fprintf(notes, "No host was found, so no hook is installed. Name one with --host: %s.\n", hostNames())
 	}
 	changed, err := changeHosts(chosen, target, hosts.Host.Install)
+	var written starter.Written
 	if err == nil && !target.User {
-		var written []string
 		written, err = starter.Write(target.Root)
-		changed = append(changed, written...)
+		changed = append(changed, written.Files...)
 	}
 	hooked, hookErr := changeGitHook(c, target, githook.Install)
 	changed = append(changed, hooked...)
-	if err = errors.Join(err, hookErr, printChanged(c, changed)); err != nil {
+	err = errors.Join(err, hookErr, printChanged(c, changed))
+	printStarter(c, target, written, changed)
+	if err != nil {
 		return err
 	}
 	if !target.Portable && len(chosen) > 0 {

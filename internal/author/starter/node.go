@@ -28,25 +28,31 @@ func (f packageFile) defines(script string) bool {
 	return f.Scripts[script] != "" && !strings.Contains(f.Scripts[script], "no test specified")
 }
 
+func (f packageFile) script(name string) (text string, found bool) {
+	return f.Scripts[name], f.defines(name)
+}
+
 func (p project) node() check {
 	if !p.has("package.json") {
-		return check{}
+		return nil
 	}
-	found := check{sources: []string{"**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte}", "**/package.json"}}
-	root, scripts := p.readPackage("."), []string{"check", "test"}
+	root := p.readPackage(".")
 	manager := p.packageManager(root)
-	if i := slices.IndexFunc(scripts, root.defines); i >= 0 {
-		found.commands = scriptCommands(manager, scripts[i])
-		return found
+	if script := testTask(root.script); script != "" {
+		return scriptCommands(manager, script)
 	}
 	members := p.members(root)
-	for _, script := range scripts {
-		if slices.ContainsFunc(members, func(member packageFile) bool { return member.defines(script) }) {
-			found.commands = p.workspaceCommands(manager, script)
-			break
+	script := testTask(func(name string) (texts string, found bool) {
+		for _, member := range members {
+			texts += member.Scripts[name] + "\n"
+			found = found || member.defines(name)
 		}
+		return texts, found
+	})
+	if script == "" {
+		return nil
 	}
-	return found
+	return p.workspaceCommands(manager, script)
 }
 
 func (p project) packageManager(root packageFile) string {

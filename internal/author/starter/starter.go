@@ -1,4 +1,4 @@
-// Package starter writes a project's first policy.
+// Package starter writes a project's first policy. It reads the project's files as text, and runs nothing.
 package starter
 
 import (
@@ -16,23 +16,49 @@ import (
 // schemaName is the file beside the policy from which editors complete it, offline.
 const schemaName = "policy.schema.json"
 
-// Write gives the project at root a policy unless it has one, and lists the files that it wrote.
-func Write(root string) ([]string, error) {
-	path, schemaPath := filepath.Join(root, policy.FolderName, policy.FileName), filepath.Join(root, policy.FolderName, schemaName)
+// Written is what Write did; the zero value where there was a policy already.
+type Written struct {
+	Files []string
+	// Effects say what the policy will do, a sentence each.
+	Effects []string
+}
+
+// Write gives the project at root a policy unless it has one.
+func Write(root string) (Written, error) {
+	path := filepath.Join(root, policy.FolderName, policy.FileName)
 	if paths.Exists(path) {
-		return nil, nil
+		return Written{}, nil
 	}
 	source, err := schema.Source(schema.Policy)
-	if err == nil {
-		err = textfile.Replace(schemaPath, append(source, '\n'), 0o644)
-	}
-	if err == nil {
-		err = textfile.Replace(path, []byte(render(project(root).checks())), 0o644)
-	}
 	if err != nil {
-		return nil, err
+		return Written{}, err
 	}
-	return []string{path, schemaPath}, nil
+	schemaPath := filepath.Join(root, policy.FolderName, schemaName)
+	err = textfile.Replace(schemaPath, append(source, '\n'), 0o644)
+	if err != nil {
+		return Written{}, err
+	}
+	checks := project(root).checks()
+	err = textfile.Replace(path, []byte(render(checks, project(root).unbound())), 0o644)
+	if err != nil {
+		return Written{}, err
+	}
+	return Written{Files: []string{path, schemaPath}, Effects: effects(checks)}, nil
+}
+
+func effects(checks []check) (sentences []string) {
+	var commands []string
+	for _, c := range checks {
+		commands = append(commands, "`"+c[0]+"`")
+	}
+	if commands != nil {
+		sentences = []string{
+			"It denies `git push` until what is pushed has passed " + strings.Join(commands, " and ") + ".",
+			"It warns when the agent finishes with changes that have not passed.",
+			"A change to any file that git does not ignore needs a new pass, except to documents and to the agents' own settings.",
+		}
+	}
+	return sentences
 }
 
 const policyText = `{
@@ -46,46 +72,45 @@ const rulesText = `
     {
       "id": "tested",
       "when": {"command": ["git push"]},
-      "require": [
-%[1]s
-      ]
+      "require": [%[1]s]
     },
     {
       "id": "tested-at-finish",
       "effect": "warn",
-      "when": {"finish": %[2]s},
-      "require": [
-%[1]s
-      ]
+      "when": {"finish": ["**"]},
+      "require": [%[1]s]
     }
   `
 
+const requirementText = `{
+        "passed": %s,
+        "unchanged": ["**"],
+        "except": [
+          %s
+        ]
+      }`
+
 // render lays the policy out by hand, which keeps it short enough to read at a glance.
-func render(checks []check) string {
+func render(checks []check, unbound []string) string {
 	if len(checks) == 0 {
 		return fmt.Sprintf(policyText, schemaName, "")
 	}
-	var requirements, sources []string
+	var requirements []string
 	for _, c := range checks {
-		passed := quoted(c.commands[0])
-		if len(c.commands) > 1 {
-			passed = list(c.commands)
+		passed := quoted(c, ", ")
+		if len(c) > 1 {
+			passed = "[" + passed + "]"
 		}
-		requirements = append(requirements, fmt.Sprintf(`        {"passed": %s, "unchanged": %s}`, passed, list(c.sources)))
-		sources = append(sources, c.sources...)
+		requirements = append(requirements, fmt.Sprintf(requirementText, passed, quoted(unbound, ",\n          ")))
 	}
-	return fmt.Sprintf(policyText, schemaName, fmt.Sprintf(rulesText, strings.Join(requirements, ",\n"), list(sources)))
+	return fmt.Sprintf(policyText, schemaName, fmt.Sprintf(rulesText, strings.Join(requirements, ", ")))
 }
 
-func list(items []string) string {
-	encoded := make([]string, len(items))
+func quoted(items []string, separator string) string {
+	texts := make([]string, len(items))
 	for i, item := range items {
-		encoded[i] = quoted(item)
+		encoded, _ := json.Marshal(item) // Text always encodes.
+		texts[i] = string(encoded)
 	}
-	return "[" + strings.Join(encoded, ", ") + "]"
-}
-
-func quoted(text string) string {
-	encoded, _ := json.Marshal(text) // Text always encodes.
-	return string(encoded)
+	return strings.Join(texts, separator)
 }

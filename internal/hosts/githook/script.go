@@ -63,7 +63,7 @@ func projectsOf(text string) (projects []string) {
 	if !found || !strings.HasPrefix(text, header) {
 		return nil
 	}
-	flags, _, _ := strings.Cut(call, callEnd)
+	flags := strings.TrimSuffix(strings.TrimSpace(call), strings.TrimSpace(callEnd))
 	words, _ := shell.Fields(flags, nil) // It runs nothing; words that need a shell give nil.
 	for i := 1; i < len(words); i += 2 {
 		projects = append(projects, words[i])
