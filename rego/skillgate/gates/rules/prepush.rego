@@ -59,14 +59,18 @@ updates contains update if {
 	]
 }
 
-# What the line itself has yet to write has no digest.
-_cleared_call(demand) := {"time": input.time, "digests": sort({target.digest | some target in content.targets})} if {
-	content := _content(demand, demand.require.proofs[0])
-	not content.unforeseen
-	every target in content.targets {
-		not target.pending
-	}
-} else := {"time": input.time}
+_cleared_call(demand) := {"time": input.time} if {
+	_has_no_digest_yet(demand, demand.require.proofs[0])
+} else := {"time": input.time, "digests": sort({target.digest | some target in _content(demand, demand.require.proofs[0]).targets})}
+
+_has_no_digest_yet(demand, _) if _is_guarded_by_words(demand)
+
+_has_no_digest_yet(demand, key) if _content(demand, key).unforeseen
+
+_has_no_digest_yet(demand, key) if {
+	some target in _content(demand, key).targets
+	target.pending
+}
 
 context contains sprintf("A check counts when an agent runs it, or when you run `skillgate run -- %s`%s.", [demand.require.passed[0], where]) if {
 	_in_git_hook

@@ -31,3 +31,12 @@ test_a_clearance_holds_for_its_content_and_its_time if {
 	rules.findings != set() with input as _cleared_push({"call": {"time": -1000000, "digests": ["new"]}})
 	rules.findings != set() with input as _cleared_push({"call": {"time": 1000000, "digests": ["new"]}, "denied": true})
 }
+
+_clearances(updates) := [update.value | some update in updates; [update.section, update.key] == ["push", "call"]]
+
+test_an_agents_push_clears_only_what_was_judged if {
+	push := t.before("git push", _git_layer({}))
+	_clearances(rules.updates) == [{"time": 1000000, "digests": ["new"]}] with input as object.union(push, {"facts": [_content([{"digest": "new"}])]})
+	_clearances(rules.updates) == [{"time": 1000000, "digests": []}] with input as push
+	_clearances(rules.updates) == [{"time": 1000000}] with input as object.union(push, {"facts": [_content([{"digest": "new", "pending": ["fmt"]}])]})
+}
