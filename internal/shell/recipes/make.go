@@ -25,8 +25,8 @@ type makefile struct {
 	first    string
 	exports  bool
 	includes int
-	// budget bounds the work of expanding variables that refer to each other.
-	budget int
+	// budget and depth bound the work of expanding variables that refer to each other.
+	budget, depth int
 }
 
 type makeRule struct {
@@ -42,6 +42,7 @@ type makeLine struct {
 const (
 	maxIncludes   = 50
 	maxExpansions = 20_000
+	maxDepth      = 50
 )
 
 func readMake(call Call) (plan Plan, found bool) {
@@ -233,6 +234,11 @@ func (m *makefile) assign(name, operator, value string) {
 
 // expand replaces each reference. automatic holds a recipe's own variables, such as @.
 func (m *makefile) expand(text string, automatic map[string]string) string {
+	if m.depth == maxDepth {
+		return unknown
+	}
+	m.depth++
+	defer func() { m.depth-- }()
 	var expanded strings.Builder
 	for {
 		before, reference, found := strings.Cut(text, "$")
