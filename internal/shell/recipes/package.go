@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -38,9 +39,16 @@ type manifest struct {
 	dir string
 }
 
+const maxBrackets = 10_000
+
 func readManifest(dir, text string) manifest {
 	m := manifest{dir: dir}
-	_ = json.Unmarshal([]byte(text), &m) // What is broken has no scripts.
+	standard := []byte(text)
+	// Bun takes comments and trailing commas. The reader for those has no limit of its own on nesting.
+	if strings.Count(text, "[")+strings.Count(text, "{") < maxBrackets {
+		standard, _ = hujson.Standardize([]byte(text + "\n"))
+	}
+	_ = json.Unmarshal(standard, &m) // What is broken has no scripts.
 	return m
 }
 

@@ -74,7 +74,7 @@ var projects = map[string]struct {
 	}},
 	"package.json": {files{
 		"package.json":            `{"workspaces": ["packages/*"], "scripts": {"test": "jest", "preship": "npm test", "ship": "git push", "postversion": "git push --tags"}}`,
-		"packages/a/package.json": `{"name": "@x/a", "scripts": {"ship": "echo a"}}`, "packages/b/package.json": `{"scripts": {"ship": "echo b"}}`,
+		"packages/a/package.json": `{"name": "@x/a", "scripts": {"ship": "echo a"}}`, "packages/b/package.json": `{"scripts": {"ship": "echo b",}} // Bun reads this.`,
 	}, map[string]string{
 		"npm run ship":                  "npm test | git push",
 		"npm run ship -- --force":       "npm test | git push --force",
