@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/git"
@@ -33,13 +34,28 @@ type push struct {
 }
 
 func (w *world) newPush(call *shell.GitCall) *push {
-	p := &push{world: w, arguments: readArguments(pushSyntax, call.Arguments), config: w.config.With(call.Settings...)}
+	p := &push{world: w, arguments: readArguments(pushSyntax, call.Arguments), config: w.config.With(settingsIn(w.Trigger.Env)...).With(call.Settings...)}
 	p.remote = cmp.Or(p.options["--repo"], p.ofBranch(w.branch, "pushRemote"), p.config.Get("remote.pushDefault"), p.ofBranch(w.branch, "remote"), "origin")
 	if len(p.operands) > 0 {
 		p.remote, p.operands = p.operands[0].Text, p.operands[1:]
 	}
 	p.readKnown()
 	return p
+}
+
+// settingsIn gives those that a call's GIT_CONFIG_KEY_n and GIT_CONFIG_VALUE_n make.
+func settingsIn(environment []string) (settings []string) {
+	values := map[string]string{}
+	for _, assignment := range environment {
+		name, value, _ := strings.Cut(assignment, "=")
+		values[name] = value
+	}
+	count, _ := strconv.Atoi(values["GIT_CONFIG_COUNT"]) // Without a number there are none.
+	for i := range min(count, len(values)) {
+		n := strconv.Itoa(i)
+		settings = append(settings, values["GIT_CONFIG_KEY_"+n]+"="+values["GIT_CONFIG_VALUE_"+n])
+	}
+	return settings
 }
 
 func (p *push) ofBranch(branch, key string) string {
@@ -254,6 +270,10 @@ func (p *push) targets(ctx context.Context, updates []update) (all []target, err
 			bases = []string{id}
 		case isNew(u):
 			_, bases, err = p.beyond(ctx, u)
+			// A history of its own, such as that of pages or notes, is measured against no files.
+			if bases == nil {
+				bases = []string{""}
+			}
 		}
 		if err != nil {
 			return nil, err

@@ -51,7 +51,8 @@ var subcommands = map[string]subcommand{
 		(*world).tag,
 	},
 	"branch": {
-		"--move,-m,-M --delete,-d,-D --force,-f --track,-t? --list,-l,--all,-a,--remotes,-r,--show-current,--contains,--merged,--points-at --sort= --format=",
+		"--move,-m,-M --delete,-d,-D --force,-f --track,-t? --set-upstream-to,-u= " +
+			"--list,-l,--all,-a,--remotes,-r,--show-current,--contains,--merged,--points-at --sort= --format=",
 		(*world).editBranch,
 	},
 	"fetch":  {"--all --prune,-p --tags,-t --force,-f --depth= --unshallow", (*world).fetch},

@@ -118,6 +118,8 @@ func (w *world) tag(ctx context.Context, s *step) error {
 
 func (w *world) editBranch(ctx context.Context, s *step) error {
 	switch {
+	case s.has("--set-upstream-to"):
+		return w.setUpstream(s)
 	// A branch that git may refuse to delete is judged as if it stayed.
 	case len(s.operands) == 0 || s.has("--list", "--delete"):
 		return nil
@@ -139,6 +141,19 @@ func (w *world) editBranch(ctx context.Context, s *step) error {
 	if w.branch == from {
 		w.branch = to
 	}
+	return nil
+}
+
+func (w *world) setUpstream(s *step) error {
+	upstream, branch := s.options["--set-upstream-to"], strings.TrimPrefix(w.branch, branches)
+	if s.isDynamic() || w.fullName(upstream) != remotes+upstream {
+		return errUnforeseen
+	}
+	if len(s.operands) > 0 {
+		branch = s.operands[0].Text
+	}
+	remote, name, _ := strings.Cut(upstream, "/")
+	w.config = w.config.With("branch."+branch+".remote="+remote, "branch."+branch+".merge="+branches+name)
 	return nil
 }
 
@@ -165,13 +180,16 @@ func (w *world) editRemote(_ context.Context, s *step) error {
 }
 
 // idleSections hold settings that bear on neither what is committed nor where it is pushed.
-var idleSections = []string{"user.", "author.", "committer.", "commit.", "gpg.", "credential.", "http.", "safe.", "color.", "advice.", "pull."}
+var idleSections = []string{
+	"user.", "author.", "committer.", "commit.", "gpg.", "credential.", "http.", "safe.", "color.", "advice.", "pull.", "push.autosetupremote", "core.sshcommand",
+}
 
 func (w *world) configure(_ context.Context, s *step) error {
 	if s.has("--list") || (len(s.operands) < 2 && !s.has("--unset")) {
 		return nil
 	}
-	if len(s.operands) > 0 && slices.ContainsFunc(idleSections, func(section string) bool { return strings.HasPrefix(s.operands[0].Text, section) }) {
+	holdsKey := func(section string) bool { return strings.HasPrefix(strings.ToLower(s.operands[0].Text), section) }
+	if len(s.operands) > 0 && slices.ContainsFunc(idleSections, holdsKey) {
 		return nil
 	}
 	return errUnforeseen
