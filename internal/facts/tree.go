@@ -91,6 +91,13 @@ func (s *Source) keepState(state content.State) (name string) {
 
 // loadState reports false for one that is gone, or that was made without git.
 func (s *Source) loadState(ctx context.Context, name string) (content.State, bool, error) {
+	// One that this decision has made is not in the store yet.
+	for _, blob := range s.Blobs {
+		if store.Digest(blob.Content) == name {
+			state, found := content.Decode(blob.Content)
+			return state, found, nil
+		}
+	}
 	encoded, err := s.Store.Blob(ctx, name)
 	if err != nil {
 		return content.State{}, false, fatal{err}
