@@ -179,7 +179,7 @@ func describeTarget(ctx context.Context, target paper.Target, isCommit bool) (co
 	if err != nil || !isCommit {
 		return described, err
 	}
-	_, work, err := target.Layers(ctx)
+	work, err := target.WorkTree(ctx)
 	described.WorkTree = work.Digest
 	return described, err
 }

@@ -87,7 +87,7 @@ type sides struct {
 
 func sidesOf(ctx context.Context, view content.View, target paper.Target) (*sides, error) {
 	index, work, err := target.Layers(ctx)
-	return &sides{view: view, sent: target.State, index: index, work: work.State}, err
+	return &sides{view: view, sent: target.State, index: index, work: work}, err
 }
 
 // sort adds the changes from a pass to the content.

@@ -41,6 +41,7 @@ func (l *lab) newLargeProject() *project {
 	}
 	p.run("git", "add", "-A")
 	p.run("git", "commit", "-qm", "start")
+	p.run("git", "repack", "-adq") // As in a clone.
 	p.run("git", "branch", "-M", "main")
 	p.run("git", "remote", "add", "origin", "../remote")
 	p.run("git", "update-ref", "refs/remotes/origin/main", "HEAD")

@@ -89,13 +89,16 @@ func (c *Checkout) Status(ctx context.Context) (*git.Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.status = status
+	if _, known := c.files[status.Head]; known {
+		return status, nil
+	}
 	// The index and its differences give the files of HEAD, without a further process.
 	atHead := map[string]git.Version{}
 	for path, file := range status.Dirty {
 		atHead[path] = file.Head
 	}
 	c.files[status.Head] = slices.AppendSeq(make([]git.Entry, 0, len(status.Index)), overlaid(status.Index, atHead))
-	c.status = status
 	return status, nil
 }
 

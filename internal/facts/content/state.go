@@ -89,6 +89,15 @@ func Decode(encoded []byte) (State, bool) {
 	return s, true
 }
 
+// over gives the state's files, given those of its base.
+func (s State) over(base []git.Entry) iter.Seq[git.Entry] {
+	versions := make(map[string]git.Version, len(s.Changes))
+	for path, edit := range s.Changes {
+		versions[path] = edit.Now
+	}
+	return overlaid(base, versions)
+}
+
 // overlaid gives a sorted list of files with some versions replaced, in order.
 func overlaid(entries []git.Entry, versions map[string]git.Version) iter.Seq[git.Entry] {
 	return func(yield func(git.Entry) bool) {

@@ -124,12 +124,8 @@ func (v View) bound(changes []git.Change) (kept []git.Change) {
 // Entries gives the bound files of a state, in order.
 func (v View) Entries(ctx context.Context, s State) (iter.Seq[git.Entry], error) {
 	files, err := v.filesOf(ctx, s.Base)
-	versions := make(map[string]git.Version, len(s.Changes))
-	for path, edit := range s.Changes {
-		versions[path] = edit.Now
-	}
 	return func(yield func(git.Entry) bool) {
-		for entry := range overlaid(files, versions) {
+		for entry := range s.over(files) {
 			if v.Binds(entry.Path, entry.Version) && !yield(entry) {
 				return
 			}
@@ -197,25 +193,47 @@ func (v View) WorkTree(ctx context.Context) (Snapshot, error) {
 	return v.Snapshot(ctx, work, true)
 }
 
-// Snapshot digests a state. onDisk makes its submodules count as their work trees are, and not as their commits.
+// WithInside fills in a state's Inside. onDisk makes its submodules count as their work trees are, and not as their commits.
+func (v View) WithInside(ctx context.Context, s State, onDisk bool) (State, error) {
+	files, err := v.filesOf(ctx, s.Base)
+	if err != nil {
+		return State{}, err
+	}
+	s.Inside = map[string]string{}
+	for entry := range s.over(files) {
+		if entry.Mode != git.ModeSubmodule || !v.Binds(entry.Path, entry.Version) {
+			continue
+		}
+		digest, err := v.inside(ctx, entry, onDisk)
+		if err != nil {
+			return State{}, err
+		}
+		if digest != "" {
+			s.Inside[entry.Path] = digest
+		}
+	}
+	return s, nil
+}
+
+// Snapshot digests a state. onDisk is that of WithInside.
 func (v View) Snapshot(ctx context.Context, s State, onDisk bool) (Snapshot, error) {
+	s, err := v.WithInside(ctx, s, onDisk)
+	if err != nil {
+		return Snapshot{}, err
+	}
 	entries, err := v.Entries(ctx, s)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snapshot := Snapshot{State: State{Base: s.Base, Changes: s.Changes, Inside: map[string]string{}}}
+	snapshot := Snapshot{State: s}
 	hash := sha256.New()
 	buffered := bufio.NewWriterSize(hash, 64<<10)
 	for entry := range entries {
 		if entry.Mode == git.ModeSubmodule {
-			entry.ID, err = v.inside(ctx, entry, onDisk)
-			if err != nil {
-				return Snapshot{}, err
-			}
-			if entry.ID == "" {
-				continue
-			}
-			snapshot.Inside[entry.Path] = entry.ID
+			entry.ID = s.Inside[entry.Path]
+		}
+		if entry.ID == "" {
+			continue
 		}
 		snapshot.Files++
 		for _, part := range [...]string{entry.Path, "\x00", entry.Mode, " ", entry.ID, "\x00"} {

@@ -267,12 +267,20 @@ func (t Target) Tested(ctx context.Context) (tested content.Snapshot, pending []
 }
 
 // Layers gives the index and the work tree as they would be when the trigger runs.
-func (t Target) Layers(ctx context.Context) (index content.State, work content.Snapshot, err error) {
+func (t Target) Layers(ctx context.Context) (index, work content.State, err error) {
 	if err := t.world.load(ctx); err != nil {
 		return index, work, err
 	}
-	work, err = t.world.view.Snapshot(ctx, t.world.work, true)
+	work, err = t.world.view.WithInside(ctx, t.world.work, true)
 	return t.world.index, work, err
+}
+
+// WorkTree gives the work tree as it would be when the trigger runs.
+func (t Target) WorkTree(ctx context.Context) (content.Snapshot, error) {
+	if err := t.world.load(ctx); err != nil {
+		return content.Snapshot{}, err
+	}
+	return t.world.view.Snapshot(ctx, t.world.work, true)
 }
 
 func (p *player) leave(seq int, part, what string) git.Version {
