@@ -46,6 +46,10 @@ type session struct {
 	invoke string
 	// strict leaves the host's own permission check on, with nobody to answer it.
 	strict bool
+	// allowed are the programs that the user's rules allow. The host's own permission check is then on for all else.
+	allowed []string
+	// env is the user's own.
+	env []string
 	// codeMode picks a model of Codex that calls its tools from a script.
 	codeMode bool
 	// resumes says that a refused answer must get its second turn.
@@ -87,6 +91,9 @@ var claudeHost = host{
 	finish: say("Reviewed."), skillFix: "with the Skill tool", readFix: "with the Read tool", refusal: `"is_error":true`,
 	start: func(w *world, s session) *model {
 		prompt := strings.TrimSuffix(s.text("/"), " SCRIPT:main")
+		if s.allowed != nil {
+			return w.claude(prompt, s.scripts, "--allowedTools", "Bash("+strings.Join(s.allowed, ":*),Bash(")+":*)")
+		}
 		if s.strict {
 			return w.claude(prompt, s.scripts)
 		}
@@ -159,6 +166,12 @@ var codexHost = host{
 		if s.strict {
 			sandbox = "read-only"
 		}
+		// The sandbox keeps git from its own folder. What a rule allows runs outside it.
+		rules := ""
+		for _, program := range append([]string{"git"}, s.allowed...) {
+			rules += fmt.Sprintf("prefix_rule(pattern=[%q], decision=\"allow\")\n", program)
+		}
+		w.write(w.home+"/.codex/rules/default.rules", rules)
 		w.trustCodexHooks(m.url)
 		name := cmp.Or(map[bool]string{true: "gpt-6.2-sol"}[s.codeMode], "gpt-5.5")
 		w.run(w.codexEnvironment(), w.codexBinary(), "exec", "--json", "-m", name, "-s", sandbox, s.text("$"))
@@ -195,8 +208,12 @@ var geminiHost = host{
 			"telemetry": {"enabled": false}, "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}, "tools": {"useRipgrep": false},
 			"model": {"disableLoopDetection": true}}`)
 		mode := "yolo"
-		if s.strict {
+		if s.strict || s.allowed != nil {
 			mode = "default"
+		}
+		if s.allowed != nil {
+			w.write(w.home+"/.gemini/policies/allowed.toml",
+				"[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"allow\"\npriority = 100\nallowRedirection = true\ncommandPrefix = "+encode(s.allowed)+"\n")
 		}
 		w.run([]string{
 			"GEMINI_CLI_HOME=" + w.home, "GOOGLE_GEMINI_BASE_URL=" + m.url, "GEMINI_API_KEY=made-up", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true",
@@ -219,11 +236,17 @@ var opencodeHost = host{
 	finish: say("Reviewed."), skillFix: "with the skill tool", readFix: "with the read tool", refusal: "rejected permission",
 	start: func(w *world, s session) *model {
 		m := newModel(w.t, chatCompletions{}, s.scripts)
-		permission := map[bool]string{true: "ask"}[s.strict]
+		permission := map[string]string{"*": "allow"}
+		if s.strict || s.allowed != nil {
+			permission["*"] = "ask"
+		}
+		for _, program := range s.allowed {
+			permission[program+" *"] = "allow"
+		}
 		w.write("opencode.json", fmt.Sprintf(`{"model": "mock/m", "small_model": "mock/m", "enabled_providers": ["mock"], "autoupdate": false, "share": "disabled",
-			"snapshot": false, "permission": {"bash": %q}, "experimental": {"continue_loop_on_deny": true},
+			"snapshot": false, "permission": {"bash": %s}, "experimental": {"continue_loop_on_deny": true},
 			"provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "%s/v1", "apiKey": "made-up"},
-			"models": {"m": {"limit": {"context": 200000, "output": 8000}}}}}}`, cmp.Or(permission, "allow"), m.url))
+			"models": {"m": {"limit": {"context": 200000, "output": 8000}}}}}}`, encode(permission), m.url))
 		env := []string{"npm_config_offline=true", "npm_config_registry=" + m.url}
 		for _, name := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE"} {
 			env = append(env, "OPENCODE_DISABLE_"+name+"=1")

@@ -59,12 +59,7 @@ func scenarios(h host, w *world) []scenario {
 	if h.name == "codex" {
 		load = try(h.skill("xlsx"), "Keep formulas alive.")
 	}
-	// These two run commands in a sandbox, from which the store cannot be written.
-	piped := "skillgate run -- lint"
-	if h.name == "codex" || h.name == "dsh" {
-		piped = "set -o pipefail; lint | tail"
-	}
-	return []scenario{
+	return append(witnessScenarios(h), []scenario{
 		{
 			name: "a shortlist reaches the model", run: "tour", session: session{prompt: "Make an Excel workbook with formulas and a chart."},
 			told: []string{"candidate_skills", "`check`"},
@@ -111,21 +106,22 @@ func scenarios(h host, w *world) []scenario {
 			files: map[string]string{"bin/check": "#!/bin/sh\necho ok\n", "src/a.txt": "a\n", "other/.keep": ""},
 			rules: `{"id": "tested", "when": {"command": ["git push"]}, "require": [{"passed": "check", "unchanged": ["src/**"]}]}`,
 			steps: []step{
+				try(h.shell("git add src")), try(h.shell("git commit -m a")),
 				try(h.shellIn(w.path("other"), "check")), try(h.shell("git push ./remote HEAD:refs/heads/early"), "[rule.tested]"),
-				try(h.shell("check")), try(h.write(w.path("src/b.txt"), "b\n")), try(h.shell("git push ./remote HEAD:refs/heads/early"), "[rule.tested]", "src/b.txt"),
+				try(h.shell("check")), try(h.write(w.path("src/b.txt"), "b\n")), try(h.shell("git add src")), try(h.shell("git commit -m b")),
+				try(h.shell("git push ./remote HEAD:refs/heads/early"), "[rule.tested]", "src/b.txt"),
 				try(h.shell("check")), try(h.shell("git push ./remote HEAD:refs/heads/late && echo yes > pushed.txt")),
 			},
 			leaves: map[string]string{"remote/refs/heads/early": "", "pushed.txt": "yes\n"},
 		},
 		{
-			name: "a piped check counts in the form that is advised", run: "tour",
-			files: map[string]string{"bin/lint": "#!/bin/sh\necho clean\n", "bin/release": noting("released.txt")},
-			rules: `{"id": "linted", "when": {"command": ["release"]}, "require": [{"passed": "lint"}]}`,
+			name: "a forgotten file", run: "tour",
 			steps: []step{
-				try(h.shell("lint | tail"), "did not count", piped), try(h.shell("release"), "[rule.linted]"),
-				try(h.shell(strings.TrimSuffix(piped, " | tail") + " | tail")), try(h.shell("release")),
+				try(h.write(w.path("src/added.txt"), "c\n")), try(h.write(w.path("src/forgotten.txt"), "d\n")), try(h.shell("check")),
+				try(h.shell("git add src/added.txt")), try(h.shell("git commit -m c")),
+				try(h.shell("git push ./remote HEAD:refs/heads/short"), "[rule.tested]", "src/forgotten.txt"),
 			},
-			leaves: map[string]string{"released.txt": "ran\n"},
+			leaves: map[string]string{"remote/refs/heads/short": ""},
 		},
 		{
 			name: "a sub-agent's call", run: "tour",
@@ -173,7 +169,7 @@ func scenarios(h host, w *world) []scenario {
 			files: map[string]string{"bin/skillgate-hook": "#!/bin/sh\necho 'the engine is gone' >&2\nexit 127\n"},
 			steps: []step{try(h.shell("touch made.txt"), "the engine is gone")}, leaves: map[string]string{"made.txt": ""},
 		},
-	}
+	}...)
 }
 
 func TestScenarios(t *testing.T) {
@@ -194,7 +190,9 @@ func TestScenarios(t *testing.T) {
 }
 
 func play(w *world, h host, list []scenario) {
-	w.run(nil, "git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-q", "--allow-empty", "-m", "Start")
+	w.env = list[0].session.env
+	w.write(w.home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
+	w.run(nil, "git", "commit", "-q", "--allow-empty", "-m", "Start")
 	w.run(nil, "git", "init", "-q", "--bare", "remote")
 	w.write(".gitignore", "/remote\n")
 	w.skillgate("init", "--host", h.name)
@@ -245,8 +243,11 @@ func play(w *world, h host, list []scenario) {
 		})
 	}
 	if list[0].run == "tour" {
-		if report := w.skillgate("doctor", "--host", h.name); !strings.Contains(report, "last seen working") || !strings.Contains(report, "answers a probe") {
-			w.t.Errorf("doctor says:\n%s", report)
+		report := w.skillgate("doctor", "--host", h.name)
+		for _, want := range []string{"last seen working", "answers a probe", "the witness sees a piped check"} {
+			if !strings.Contains(report, want) {
+				w.t.Errorf("doctor does not say %q:\n%s", want, report)
+			}
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 )
@@ -56,7 +57,9 @@ feedback.enabled = false
 features = { plugins = false, remote_plugin = false, apps = false, daemon_auto_start = false, daemon_updates = false, unbounded_connection_retries = false }
 projects.%q.trust_level = "trusted"
 `, modelURL, w.project)
-	w.write(w.home+"/.codex/config.toml", config)
+	// What init wrote is a table, and so comes last.
+	ofInit, _ := os.ReadFile(w.home + "/.codex/config.toml")
+	w.write(w.home+"/.codex/config.toml", config+string(ofInit))
 	in, lines := w.background(w.codexEnvironment(), w.codexBinary(), "app-server")
 	fmt.Fprintln(in, `{"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}}`)
 	for lines.Scan() {
@@ -75,7 +78,7 @@ projects.%q.trust_level = "trusted"
 			for _, hook := range reply.Result.Data[0].Hooks {
 				config += fmt.Sprintf("hooks.state.%q.trusted_hash = %q\n", hook.Key, hook.CurrentHash)
 			}
-			w.write(w.home+"/.codex/config.toml", config)
+			w.write(w.home+"/.codex/config.toml", config+string(ofInit))
 			return
 		}
 	}

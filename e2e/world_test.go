@@ -41,6 +41,8 @@ func TestMain(m *testing.M) {
 type world struct {
 	t                   *testing.T
 	home, project, temp string
+	// env is added to that of every program.
+	env []string
 }
 
 func newWorld(t *testing.T, files map[string]string) *world {
@@ -97,7 +99,7 @@ func (w *world) command(env []string, program string, args ...string) *exec.Cmd 
 	w.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.WaitDelay = w.project, 5*time.Second
-	command.Env = append([]string{"PATH=" + w.project + "/bin:" + binaries + ":/usr/bin:/bin", "SHELL=/bin/bash", "HOME=" + w.home, "TMPDIR=" + w.temp}, env...)
+	command.Env = slices.Concat([]string{"PATH=" + w.project + "/bin:" + binaries + ":/usr/bin:/bin", "SHELL=/bin/bash", "HOME=" + w.home, "TMPDIR=" + w.temp}, w.env, env)
 	return command
 }
 
