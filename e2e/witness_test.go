@@ -39,7 +39,7 @@ func witnessScenarios(h host) []scenario {
 	const pipe = "check 2>&1 | tail -5"
 	// DeepSeek Harness has no rules for commands, only its sandbox.
 	all := []scenario{{
-		name: "a piped check unlocks the push, under the user's allow rule", run: "allowed", session: session{allowed: []string{"check", "tail", "git"}},
+		name: "a piped check unlocks the push, under the user's allow rule", run: "allowed", session: session{allowed: []string{"check", "verify", "tail", "git"}},
 		files: map[string]string{"bin/check": failsOnce("check"), "src/a.txt": "a\n"},
 		rules: `{"id": "tested", "when": {"command": ["git push"]}, "require": [{"passed": "check", "unchanged": ["src/**"]}]}`,
 		steps: []step{
@@ -56,8 +56,8 @@ func witnessScenarios(h host) []scenario {
 		all = append(all, spellings(h, "zsh", h.shell, "SHELL=/bin/zsh")...)
 	case "codex":
 		// Codex matches no rule to a line with a redirection, so the check above ran in the sandbox. This one needs its rule.
-		outside := pipedCheck(h, "allowed", "outside", "check outside", "bin/unused", h.shell("check outside | tail -5"))
-		outside.files["bin/check"] = "#!/bin/sh\n[ -z \"$1\" ] || cd .. || exit\n" + failsOnce("${1:-check}")
+		outside := pipedCheck(h, "allowed", "outside", "verify", "bin/verify", h.shell("verify | tail -5"))
+		outside.files["bin/verify"] = "#!/bin/sh\ncd ..\n" + failsOnce("outside")
 		outside.leaves["../outside.tried"] = "yes\n"
 		all = append(all, outside)
 		// A login shell is its default, and starts from a snapshot of the user's.

@@ -5,10 +5,6 @@ import (
 	"os"
 
 	"github.com/skillgate-dev/skillgate/internal/cli"
-	"github.com/skillgate-dev/skillgate/internal/hosts/witness/standin"
 )
 
-func main() {
-	standin.TakeOver()
-	os.Exit(cli.Main(os.Args))
-}
+func main() { os.Exit(cli.Main(os.Args)) }

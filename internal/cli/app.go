@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/base/version"
+	"github.com/skillgate-dev/skillgate/internal/hosts/witness/standin"
 )
 
 // The groups in which --help lists the commands.
@@ -83,6 +84,8 @@ func unknownCommand(c *cli.Context) error {
 
 // Main runs the command line and gives the exit status. A failure is 1, never 2, which hosts take for a denial.
 func Main(args []string) (status int) {
+	// Without skillgate-hook beside it, this program is the witness's stand-in.
+	standin.TakeOver()
 	defer func() {
 		if cause := recover(); cause != nil {
 			fmt.Fprintln(os.Stderr, "skillgate: internal error:", terminal.Safe(fmt.Sprint(cause)))

@@ -80,13 +80,23 @@ func withSettings(text string, lines []string) string {
 	}
 	rest := witness.Append(withoutSettings(text), "")
 	edited := rest + witness.Marked(shellTable) + added
-	if header := regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(shellTable) + `.*\n`).FindStringIndex(rest); header != nil {
+	header := regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(shellTable) + `.*\n`).FindStringIndex(rest)
+	if header != nil {
 		edited = rest[:header[1]] + added + rest[header[1]:]
+	} else if !takesTable(rest) {
+		return text
 	}
 	if toml.Unmarshal([]byte(edited), &config{}) != nil {
 		return text
 	}
 	return edited
+}
+
+// takesTable reports whether the table's header may follow a text. Our parser accepts one after an inline table or dotted keys, but Codex does not.
+func takesTable(text string) bool {
+	keys, err := toml.Decode(text, &config{})
+	isInline := regexp.MustCompile(`(?m)^\s*["']?shell_environment_policy["']?\s*=`).MatchString(text)
+	return err == nil && !isInline && !keys.IsDefined("shell_environment_policy", "set")
 }
 
 // withoutSettings keeps the table's header if the user has put settings under it.
