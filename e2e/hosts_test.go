@@ -167,8 +167,8 @@ var codexHost = host{
 			sandbox = "read-only"
 		}
 		// The sandbox keeps git from its own folder. What a rule allows runs outside it.
-		rules := ""
-		for _, program := range append([]string{"git"}, s.allowed...) {
+		rules := `prefix_rule(pattern=["git", ["add", "commit"]], decision="allow")` + "\n"
+		for _, program := range s.allowed {
 			rules += fmt.Sprintf("prefix_rule(pattern=[%q], decision=\"allow\")\n", program)
 		}
 		w.write(w.home+"/.codex/rules/default.rules", rules)

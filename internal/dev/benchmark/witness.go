@@ -26,7 +26,7 @@ func measureWitness(l *lab) []row {
 	noCheck := inShell(idle.ShellVariables().BashEnv, "empty test")
 	aCheck := inShell(busy.ShellVariables().BashEnv, "empty test")
 	standIn := &series{work: func() time.Duration { return p.spawn("", "", p.home+"/busy/witness/stand-ins/empty/empty", "other") }}
-	sideBySide(1000, empty, plain, noCheck, aCheck, standIn)
+	sideBySide(500, empty, plain, noCheck, aCheck, standIn)
 	if runs, _ := busy.Close(call); len(runs) != 1 {
 		check(fmt.Errorf("the witness noted %v", runs))
 	}
