@@ -16,7 +16,7 @@ import (
 )
 
 func init() {
-	register(kind[treeNeed, treeFact]{name: "tree", provide: hashTree, Traits: Traits{OfCheckout: true}, lookedFor: treeNeed.words, found: treeNeed.found})
+	register(kind[treeNeed, treeFact]{name: "tree", provide: describeTree, Traits: Traits{OfCheckout: true}, lookedFor: treeNeed.words, found: treeNeed.found})
 }
 
 // maxChangedShown is how many changed paths reach Rego.
@@ -33,6 +33,7 @@ type treeNeed struct {
 	boundFiles
 	// Since is an earlier state to compare with.
 	Since string
+	Dated bool
 }
 
 type treeFact struct {
@@ -46,9 +47,14 @@ type treeFact struct {
 	Same         bool     `json:"same,omitempty"`
 	Changed      []string `json:"changed"`
 	ChangedCount int      `json:"changedCount"`
+	// ChangedAt is when the last of them changed, in milliseconds, if the need is Dated and the system can tell.
+	ChangedAt int64 `json:"changedAt,omitempty"`
+
+	all []string
 }
 
 func (f *treeFact) setChanged(changed []string) {
+	f.all = changed
 	f.Same, f.ChangedCount = len(changed) == 0, len(changed)
 	f.Changed = append(f.Changed, changed[:min(len(changed), maxChangedShown)]...)
 }
@@ -106,6 +112,14 @@ func (s *Source) loadState(ctx context.Context, name string) (content.State, boo
 	return state, found, nil
 }
 
+func describeTree(ctx context.Context, s *Source, need treeNeed) (treeFact, error) {
+	fact, err := hashTree(ctx, s, need)
+	if err == nil && need.Dated {
+		fact.ChangedAt = hashing.LastChange(s.treeQuery(need.boundFiles).Dir, fact.all)
+	}
+	return fact, err
+}
+
 func hashTree(ctx context.Context, s *Source, need treeNeed) (treeFact, error) {
 	query := s.treeQuery(need.boundFiles)
 	view, err := s.view(ctx, query)
@@ -131,7 +145,7 @@ func hashTree(ctx context.Context, s *Source, need treeNeed) (treeFact, error) {
 	if !isGits {
 		// It was recorded before there was a repository, or by a release that did not ask git.
 		walked, err := s.walkTree(ctx, query, need.Since)
-		fact.Same, fact.Changed, fact.ChangedCount = walked.Same, walked.Changed, walked.ChangedCount
+		fact.Same, fact.Changed, fact.ChangedCount, fact.all = walked.Same, walked.Changed, walked.ChangedCount, walked.all
 		return fact, err
 	}
 	changes, err := view.Compare(ctx, before, now.State)

@@ -100,6 +100,8 @@ type Call struct {
 	MayWrite bool `json:"mayWrite,omitempty"`
 	// Idle says that it is a dry run or a call for help, by its program's row.
 	Idle bool `json:"idle,omitempty"`
+	// Run is set for a tool that tests, builds, lints or formats, and for a policy's check.
+	Run *Run `json:"run,omitempty"`
 	// Guessed says that the call comes from text that does not parse.
 	Guessed bool `json:"guessed,omitempty"`
 
@@ -121,6 +123,10 @@ type Call struct {
 	Git *GitCall `json:"-"`
 
 	isWrapper bool
+	run       *Run
+	spelling  []word
+	// altered is its obstacle if that is more than a hidden status, and influence names a variable or an activation before it.
+	altered, influence string
 }
 
 // IsWrapper reports whether the call only runs others.
@@ -168,20 +174,24 @@ func Analyze(request Request) (*Analysis, error) {
 	if len(request.Command) > MaxCommandBytes {
 		return nil, fmt.Errorf("%w: it is longer than %d bytes", ErrLimit, MaxCommandBytes)
 	}
-	w := newWalker()
+	w := newWalker(request.Home)
 	w.variables, w.follows = request.Variables, request.Follow
 	at := &scope{state: newState(request.Cwd, request.Home)}
+	var implied []*Call
 	switch dialect := strings.ToLower(request.Dialect); dialect {
 	case "", "bash", "sh", "zsh":
-		w.markDecisive(w.bash(request.Command, at))
+		w.isZsh = dialect == "zsh" || strings.HasSuffix(request.Variables["SHELL"], "zsh")
+		implied = w.bash(request.Command, at)
 	case "powershell", "pwsh":
-		w.markDecisive(w.powerShell(request.Command, at))
+		implied = w.powerShell(request.Command, at)
 	default:
 		w.runCode(dialect, request.Command, at)
 	}
 	if w.err != nil {
 		return nil, w.err
 	}
+	w.markDecisive(implied)
+	w.finishRuns(implied)
 	w.result.Calls = []*Call{}
 	for _, call := range w.calls {
 		if call.isWrapper {

@@ -47,6 +47,8 @@ func findRow(name string, powerShell bool) *program {
 	return unknownProgram
 }
 
+const comesBefore = " comes before it and may change what it does"
+
 // run records the call that words make, and all that it runs in turn.
 func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	if len(words) == 0 || !w.enter() {
@@ -54,12 +56,14 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	}
 	defer w.leave()
 	c := w.describe(words, env, at)
-	c.AfterExport = at.exported
+	c.AfterExport, c.influence = at.exported, at.influence()
 	w.calls = append(w.calls, c.Call)
+	first := len(w.calls)
 	var implied []*Call
 	switch {
 	case at.altered != "":
-		c.Obstacle = at.altered + " comes before it and may change what it does"
+		c.altered = at.altered + comesBefore
+		c.Obstacle = c.altered
 	case at.cwdUnsure:
 		c.Obstacle = "its folder is only known at run time"
 	default:
@@ -72,6 +76,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	w.noteAlias(c)
 	if c.onlyLooksUp() {
 		w.mayFail(c.Call, at)
+		w.readRun(c, nil)
 		return implied
 	}
 	w.touchFiles(c)
@@ -84,12 +89,20 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	if !c.has(traitInfallible) {
 		w.mayFail(c.Call, at)
 	}
-	w.runInner(c)
+	venv := w.venvOf(c)
+	if venv != "" {
+		w.activate(c, venv)
+	} else {
+		w.runInner(c)
+		w.readRun(c, w.calls[first:])
+	}
 	implied = append(implied, w.followTask(c)...)
 	if w.seq > c.Seq {
 		c.Last = w.seq
 	}
-	w.changeState(c)
+	if venv == "" {
+		w.changeState(c)
+	}
 	return implied
 }
 

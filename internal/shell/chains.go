@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -33,32 +34,72 @@ func links(c *syntax.BinaryCmd) []link {
 
 // chain walks a list joined by && and ||.
 func (b *bashWalker) chain(c *syntax.BinaryCmd, at *scope) (implied []*Call) {
-	const hidden = "|| hides its status"
 	// stopped is the state if the chain got no further than some earlier link.
 	var stopped *state
-	for _, l := range links(c) {
-		if l.operator != syntax.OrStmt {
-			implied = append(implied, b.statement(l.statement, at.guardedBy(implied[max(0, len(implied)-maxGuards):]))...)
-		} else {
-			obstruct(implied, hidden)
-			implied = nil
+	all := links(c)
+	var first, previous *status
+	endsInFailure := false
+	for i, l := range all {
+		if l.operator == syntax.OrStmt {
 			at.merge(stopped)
-			if isFailingExit(l.statement) {
-				b.mayExit = true
-			} else {
-				inner := b.optional(at)
-				obstruct(b.statement(l.statement, inner), hidden)
-				at.merge(inner.state)
+			stopped = nil
+			if i > 1 {
+				at.last, at.stages, previous = nil, nil, &status{}
 			}
+			implied = b.fallback(l.statement, implied, previous, at)
+			previous, endsInFailure = &status{}, false
+		} else {
+			inner := at.guardedBy(lastOf(implied))
+			if previous != nil && previous.ifZero.failed != nil {
+				inner.failed = previous.ifZero.failed
+			}
+			implied = append(implied, b.statement(l.statement, inner)...)
+			previous, endsInFailure = at.last, at.last.isFailure
 		}
+		first = cmp.Or(first, previous)
 		now := at.clone()
 		if stopped != nil {
 			now.merge(stopped)
 		}
 		stopped = now
 	}
+	// "[ $rc -ne 0 ] && exit 1" leaves the shell running only if the test failed.
+	endsOnTest := len(all) == 2 && all[1].operator == syntax.AndStmt && at.ended
 	*at.state = *stopped
+	if endsOnTest {
+		at.reach(first.ifNot.passed)
+	}
+	b.told = &status{isFailure: endsInFailure && at.altered == ""}
 	return implied
+}
+
+// fallback walks what follows a ||. It gives the calls before it if the chain still fails when they do.
+func (b *bashWalker) fallback(statement *syntax.Stmt, before []*Call, left *status, at *scope) []*Call {
+	const hidden = "|| hides its status"
+	obstruct(before, hidden)
+	inner := b.optional(at).knowing(left.ifNot)
+	inner.last = &status{isFailure: true}
+	variable := b.keptFailure(statement, inner)
+	fallible := len(b.fallible)
+	obstruct(b.statement(statement, inner), hidden)
+	var earlier []*Call
+	if kept := at.statusIn(variable); kept != nil {
+		earlier = kept.ifZero.passed
+	}
+	at.merge(inner.state)
+	switch {
+	case at.altered != "":
+		return nil
+	case variable != "":
+		at.set(variable, word{text: "$" + variable, dynamic: true, status: &status{ifZero: knowledge{passed: lastOf(slices.Concat(earlier, before))}}})
+		return nil
+	case inner.ended:
+		at.reach(before)
+	case !inner.last.isFailure:
+		return nil
+	}
+	b.fallible = b.fallible[:fallible]
+	return before
 }
 
 // define notes a function. The parser takes what is chained to its body, as in "f() { :; } || g", for a part of it.
@@ -79,19 +120,16 @@ func (b *bashWalker) define(c *syntax.FuncDecl, at *scope) {
 		obstruct(b.calls, "a function is defined in the same chain")
 		b.mayFail(nil, at)
 		at.merge(inner.state)
+		b.misread = true
+		at.alter("a function that is defined in a chain")
 	}
-}
-
-// isFailingExit recognises the end of "cd dir || exit", which passes the failure on.
-func isFailingExit(statement *syntax.Stmt) bool {
-	call, is := statement.Cmd.(*syntax.CallExpr)
-	return is && len(statement.Redirs)+len(call.Assigns) == 0 && len(call.Args) == 1 && call.Args[0].Lit() == "exit"
 }
 
 func (b *bashWalker) pipeline(c *syntax.BinaryCmd, at *scope) (implied []*Call) {
 	stages := links(c)
 	stdin := at.stdin
 	var previous []*Call
+	var byStage [][]*Call
 	for i, stage := range stages {
 		inner := at.subshell()
 		inner.stdin = stdin
@@ -107,7 +145,9 @@ func (b *bashWalker) pipeline(c *syntax.BinaryCmd, at *scope) (implied []*Call) 
 			stdin = *inner.stdout
 		}
 		previous, implied = calls, append(implied, calls...)
+		byStage = append(byStage, calls)
 	}
+	at.stages = byStage
 	b.mayFail(nil, at)
 	if !at.pipefail {
 		obstruct(implied, "it is in a pipeline without pipefail")

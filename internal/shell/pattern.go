@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillgate-dev/skillgate/internal/shell/checks"
 )
 
 // Pattern is a policy's description of calls, in the terms of Call.
@@ -55,7 +57,7 @@ func plainWords(source string) ([]word, error) {
 	if err != nil {
 		return nil, err
 	}
-	words := (&bashWalker{newWalker(), source}).words(call.Args, &scope{state: newState("", "")})
+	words := (&bashWalker{newWalker(""), source}).words(call.Args, &scope{state: newState("", "")})
 	if len(words) == 0 {
 		return nil, errors.New("it names no program")
 	}
@@ -80,6 +82,8 @@ type Check struct {
 	Source string   `json:"source"`
 	Text   string   `json:"text"`
 	Env    []string `json:"env"`
+	// Run stays out of the JSON, by which a proof is named: a pass must outlast a change of the table.
+	Run *checks.Run `json:"-"`
 }
 
 // ParseCheck reads a command such as "CI=1 npm test". Transparent wrappers are peeled off, as they are from a call.
@@ -87,12 +91,11 @@ func ParseCheck(source, home string) (Check, error) {
 	if _, err := singleCall(source); err != nil {
 		return Check{}, err
 	}
-	w := newWalker()
-	implied := w.bash(source, &scope{state: newState("", home)})
-	if len(implied) != 1 {
+	call := readCheck(source, "", home)
+	if call == nil {
 		return Check{}, errors.New("it names no program")
 	}
-	return Check{Source: source, Text: implied[0].Text, Env: append([]string{}, implied[0].Env...)}, nil
+	return Check{Source: source, Text: call.Text, Env: append([]string{}, call.Env...), Run: &call.run.Run}, nil
 }
 
 // Line writes assignments (NAME=value) and words as the shell line that runs them.

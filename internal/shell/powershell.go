@@ -10,7 +10,7 @@ var powerShellKeywords = []string{
 	"begin", "process", "end", "throw", "class",
 }
 
-// powerShell walks PowerShell text. Only a last statement that is one command, or an && chain, implies anything.
+// powerShell walks PowerShell text. Beside the tests of a status, only a last statement that is one command, or an && chain, implies anything.
 func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 	if !w.enter() {
 		return nil
@@ -20,7 +20,21 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 	at.powerShell = true
 	reader := powerShellReader{walker: w, source: source, at: at}
 	stdin, before := stream{}, ";"
+	var reached []*Call
 	for reader.position < len(source) && w.err == nil {
+		startsStatement := before == ";" || before == "\n"
+		if startsStatement {
+			if passed, found := reader.statusTest(implied); found {
+				obstruct(implied, "another statement follows it")
+				reached, implied = append(reached, passed...), nil
+				at = at.guardedBy(passed)
+				reader.at = at
+				w.mayFail(nil, at)
+				continue
+			}
+		}
+		first := len(w.calls)
+		passesOn := startsStatement && at.altered == "" && powerShellExit().MatchString(reader.rest())
 		tokens, after := reader.command()
 		if len(tokens) == 0 {
 			continue
@@ -37,7 +51,8 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 			inner.stdin = stdin
 		default:
 			obstruct(implied, "another statement follows it")
-			if implied = nil; !at.nested {
+			implied = nil
+			if !at.nested && !w.mayExit {
 				w.fallible = nil
 			}
 		}
@@ -45,6 +60,10 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 			inner.stdout = &stream{}
 		}
 		calls := w.powerShellCommand(tokens, inner)
+		if passesOn {
+			return slices.Concat(reached, reader.native)
+		}
+		reader.noteNative(w.calls[first:], calls, startsStatement)
 		if after == "|" {
 			stdin = *inner.stdout
 		}
@@ -56,7 +75,7 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 		}
 		before = after
 	}
-	return implied
+	return slices.Concat(reached, implied)
 }
 
 func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call {
@@ -91,7 +110,11 @@ func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call 
 		return nil
 	case first.source == ".":
 		words = words[1:]
-		defer at.alter("dot-sourcing")
+		defer func(venv string) {
+			if at.venv == venv {
+				at.alter("dot-sourcing")
+			}
+		}(at.venv)
 	case !first.isOperator("&") && strings.ContainsAny(first.source[:1], `$'"@([{`):
 		at.stdout.add(stream{text: first.text + "\n", unknown: first.dynamic})
 		return nil
@@ -117,8 +140,10 @@ func splitAssignment(tokens []powerShellToken) (target string, value []powerShel
 }
 
 func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scope) {
-	if strings.HasPrefix(name, "env:") {
-		at.alterEnvironment("setting $" + name)
+	if variable, isEnvironment := strings.CutPrefix(name, "env:"); isEnvironment {
+		at.export(strings.ToUpper(variable) + "=" + value[0].text)
+	} else if name == "lastexitcode" || strings.Contains(name, ":") {
+		at.alter("setting $" + name)
 	}
 	if len(value) == 1 && strings.ContainsAny(value[0].source[:1], `$'"@(`) && len(value[0].text) <= maxVariableBytes {
 		at.set(name, value[0].word)

@@ -24,6 +24,8 @@ type powerShellReader struct {
 	source   string
 	position int
 	at       *scope
+	// native holds the call whose status $LASTEXITCODE is, if that is known.
+	native []*Call
 }
 
 var (

@@ -9,10 +9,15 @@ import (
 
 // simple walks assignments followed by words.
 func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
+	first := len(b.calls)
 	words := b.words(c.Args, at)
 	if len(words) == 0 {
 		for _, assign := range c.Assigns {
 			b.assign(assign, at)
+		}
+		// Its status is that of its last substitution.
+		if len(b.calls) > first {
+			b.mayFail(nil, at)
 		}
 		return nil
 	}
@@ -48,6 +53,7 @@ func (b *bashWalker) assign(assign *syntax.Assign, at *scope) {
 		}
 	} else {
 		value = []word{b.joined(assign.Value, at)}
+		value[0].status = b.statusOf(assign.Value, at)
 	}
 	old, known := at.variables[name]
 	switch {
@@ -69,7 +75,8 @@ func (b *bashWalker) assign(assign *syntax.Assign, at *scope) {
 const maxVariableBytes = 64 << 10
 
 func (b *bashWalker) declare(c *syntax.DeclClause, at *scope) {
-	if c.Variant.Value != "local" {
+	isPlainExport := c.Variant.Value == "export" && !slices.ContainsFunc(c.Args, func(a *syntax.Assign) bool { return a.Name == nil })
+	if c.Variant.Value != "local" && !isPlainExport {
 		at.alterEnvironment(c.Variant.Value)
 	}
 	for _, assign := range c.Args {
@@ -80,7 +87,18 @@ func (b *bashWalker) declare(c *syntax.DeclClause, at *scope) {
 			name, _, _ := strings.Cut(b.joined(assign.Value, at).text, "=")
 			at.forget(name)
 		}
+		if isPlainExport {
+			at.exportAsItIs(assign.Name.Value)
+		}
 	}
+}
+
+func (s *state) exportAsItIs(name string) {
+	if value := s.variables[name]; len(value) == 1 {
+		s.export(name + "=" + value[0].text)
+		return
+	}
+	s.export(name)
 }
 
 // redirect records the files of a statement's redirects. It gives the statement's scope, and a function to call after it.

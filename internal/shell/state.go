@@ -25,6 +25,17 @@ type state struct {
 	altered string
 	// exported says that later commands may see a variable that the line has set.
 	exported bool
+	// exports holds NAME=value for each variable that the line has surely exported, and the name alone for one that it may have.
+	exports []string
+	// venv is the virtual environment that the line has activated.
+	venv string
+
+	// last is what $? holds, and stages what each entry of PIPESTATUS implies.
+	last   *status
+	stages [][]*Call
+	// reached are calls that have succeeded, or the shell would have failed by now. ended says that it has.
+	reached []*Call
+	ended   bool
 }
 
 type function struct {
@@ -82,8 +93,53 @@ func (s *state) alterEnvironment(by string) {
 
 // assigned notes an assignment. A name with a capital may be exported already, and then programs see the new value.
 func (s *state) assigned(name string) {
-	if name != strings.ToLower(name) {
-		s.alterEnvironment("setting " + name)
+	if name != strings.ToLower(name) || slices.ContainsFunc(s.exports, sets(name)) {
+		s.export(name)
+	}
+}
+
+// maxExports keeps the copies of a state small.
+const maxExports = 64
+
+// export is given NAME=value, or only a name.
+func (s *state) export(assignment string) {
+	name, _, _ := strings.Cut(assignment, "=")
+	s.exported = true
+	// These change what the shell itself makes of later words.
+	if len(s.exports) == maxExports || slices.Contains([]string{"IFS", "CDPATH", "GLOBIGNORE", "PIPESTATUS", "PWD"}, name) {
+		s.alter("setting " + name)
+		return
+	}
+	s.exports = append(slices.DeleteFunc(slices.Clone(s.exports), sets(name)), assignment)
+}
+
+func sets(name string) func(assignment string) bool {
+	return func(assignment string) bool { return assignment == name || strings.HasPrefix(assignment, name+"=") }
+}
+
+// influence names the first thing that the line has done to the environment of later programs.
+func (s *state) influence() string {
+	switch {
+	case len(s.exports) > 0:
+		name, _, _ := strings.Cut(s.exports[0], "=")
+		return "setting " + name
+	case s.venv != "":
+		return "the activation of " + s.venv
+	}
+	return ""
+}
+
+// mergeEnvironment leaves only the name of a variable that differs between two ways.
+func (s *state) mergeEnvironment(other *state) {
+	own := s.exports
+	for _, assignment := range slices.Concat(own, other.exports) {
+		if !slices.Contains(own, assignment) || !slices.Contains(other.exports, assignment) {
+			name, _, _ := strings.Cut(assignment, "=")
+			s.export(name)
+		}
+	}
+	if s.venv != other.venv {
+		s.venv = ""
 	}
 }
 
@@ -93,6 +149,9 @@ func (s *state) merge(other *state) {
 	s.pipefail = s.pipefail && other.pipefail
 	s.errexit, s.dotglob, s.exported = s.errexit || other.errexit, s.dotglob || other.dotglob, s.exported || other.exported
 	s.alter(other.altered)
+	s.mergeEnvironment(other)
+	s.ended = s.ended && other.ended
+	s.reached = slices.DeleteFunc(slices.Clone(s.reached), func(call *Call) bool { return !slices.Contains(other.reached, call) })
 	for name, f := range other.functions {
 		if s.functions[name] == nil {
 			s.own()

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -36,38 +37,75 @@ func (b *bashWalker) program(statements []*syntax.Stmt, at *scope) []*Call {
 }
 
 func (b *bashWalker) list(statements []*syntax.Stmt, at *scope) (implied []*Call) {
+	before := at.reached
+	reachedHere := func() []*Call {
+		return slices.DeleteFunc(slices.Clone(at.reached), func(call *Call) bool { return slices.Contains(before, call) })
+	}
 	for _, statement := range statements {
 		obstruct(implied, "another statement follows it")
 		if b.depth == 0 && !at.errexit && !b.mayExit {
 			b.fallible = nil
 		}
-		implied = b.statement(statement, at)
+		implied = b.statement(statement, at.guardedBy(reachedHere()))
 	}
-	return implied
+	return slices.Concat(reachedHere(), implied)
 }
 
-func (b *bashWalker) statement(statement *syntax.Stmt, at *scope) []*Call {
+// statement leaves what its status tells in the shell's last.
+func (b *bashWalker) statement(statement *syntax.Stmt, shell *scope) []*Call {
+	shell.last = cmp.Or(shell.last, &status{})
 	if statement == nil || !b.enter() {
 		return nil
 	}
 	defer b.leave()
+	at := shell
 	detached := statement.Background || statement.Coprocess || statement.Disown
 	if detached {
-		at = b.optional(at)
+		at = b.optional(shell)
 	}
-	inner, finish := b.redirect(statement.Redirs, at)
-	implied := b.command(statement.Cmd, inner)
-	finish()
+	implied, result := b.foreground(statement, at)
+	if pipe, is := statement.Cmd.(*syntax.BinaryCmd); !is || !isPipe(pipe.Op) || detached {
+		shell.stages = nil
+	}
 	switch {
 	case detached:
 		obstruct(implied, "it runs in the background")
+		shell.last = &status{}
 	case statement.Negated:
 		obstruct(implied, "its status is negated with !")
 		b.mayFail(nil, at)
+		shell.last = result.negated()
+		return shell.last.ifZero.passed
 	default:
+		shell.last = result
 		return implied
 	}
 	return nil
+}
+
+func (b *bashWalker) foreground(statement *syntax.Stmt, at *scope) (implied []*Call, result *status) {
+	inner, finish := b.redirect(statement.Redirs, at)
+	told, exits := b.foresee(statement, inner)
+	if told != nil {
+		implied = b.passOn(statement.Cmd, told, exits, inner)
+	} else {
+		implied = b.command(statement.Cmd, inner)
+		told = cmp.Or(b.told, &status{})
+	}
+	finish()
+	b.told = nil
+	result = &status{ifZero: knowledge{implied, told.ifZero.failed}, ifNot: told.ifNot, isFailure: told.isFailure}
+	if len(b.fallible) == 1 {
+		result.cause = b.fallible[0]
+	}
+	return implied, result
+}
+
+// group walks the statements between brackets, which fail if the last one does.
+func (b *bashWalker) group(statements []*syntax.Stmt, at *scope) []*Call {
+	implied := b.list(statements, at)
+	b.told = &status{isFailure: at.altered == "" && (at.ended || at.last.isFailure)}
+	return implied
 }
 
 func (b *bashWalker) command(command syntax.Command, at *scope) []*Call {
@@ -81,9 +119,9 @@ func (b *bashWalker) command(command syntax.Command, at *scope) []*Call {
 		}
 		return b.chain(c, at)
 	case *syntax.Subshell:
-		return b.list(c.Stmts, at.subshell())
+		return b.group(c.Stmts, at.subshell())
 	case *syntax.Block:
-		return b.list(c.Stmts, at)
+		return b.group(c.Stmts, at)
 	case *syntax.TimeClause:
 		return b.statement(c.Stmt, at)
 	case *syntax.DeclClause:
@@ -98,14 +136,13 @@ func (b *bashWalker) command(command syntax.Command, at *scope) []*Call {
 }
 
 func (b *bashWalker) compound(command syntax.Command, at *scope) {
+	if clause, is := command.(*syntax.IfClause); is {
+		b.ifClause(clause, at)
+		return
+	}
+	// A body may be entered again, or from another one.
+	at.last, at.stages = nil, nil
 	switch c := command.(type) {
-	case *syntax.IfClause:
-		var ends []*state
-		for ; c != nil; c = c.Else {
-			obstruct(b.list(c.Cond, at), inCompound)
-			ends = append(ends, b.branch(c.Then, at))
-		}
-		mergeInto(at, ends)
 	case *syntax.CaseClause:
 		b.substitutions(c.Word, at)
 		var ends []*state
@@ -121,6 +158,31 @@ func (b *bashWalker) compound(command syntax.Command, at *scope) {
 		obstruct(b.statement(c.Stmt, at.subshell()), "it runs in the background")
 	default:
 		b.substitutions(command, at)
+	}
+}
+
+func (b *bashWalker) ifClause(clause *syntax.IfClause, at *scope) {
+	obstruct(b.list(clause.Cond, at), inCompound)
+	test := at.last
+	if at.altered != "" {
+		test = &status{}
+	}
+	ends := []*state{b.branch(clause.Then, at.knowing(test.ifZero))}
+	otherwise := at.knowing(test.ifNot)
+	reached := at.reached
+	for rest := clause.Else; rest != nil; rest = rest.Else {
+		passed := b.list(rest.Cond, otherwise)
+		obstruct(passed, inCompound)
+		ends = append(ends, b.branch(rest.Then, otherwise.guardedBy(passed)))
+	}
+	// What a later condition has reached holds only if the first one failed.
+	at.reached, at.ended = reached, at.ended && ends[0].ended
+	mergeInto(at, ends)
+	if ends[0].ended {
+		at.reach(test.ifNot.passed)
+	}
+	if clause.Else != nil && len(clause.Else.Cond) == 0 && ends[1].ended {
+		at.reach(test.ifZero.passed)
 	}
 }
 
@@ -234,5 +296,6 @@ func (b *bashWalker) substitute(statements []*syntax.Stmt, at *scope) *stream {
 	inner := at.subshell()
 	inner.nested, inner.stdout = true, &stream{}
 	obstruct(b.list(statements, inner), "it is inside a substitution")
+	at.last, at.stages = nil, nil
 	return inner.stdout
 }

@@ -30,6 +30,13 @@ type walker struct {
 	fallible []*Call
 	// mayExit says that an earlier statement may have ended the line with a failure.
 	mayExit bool
+	// told is the status of the command just walked, where that tells more than the calls that it implies.
+	told *status
+	// misread says that the parser's tree is not the shell's, so that no status can be followed. zsh has no PIPESTATUS.
+	misread, isZsh bool
+	home           string
+	// scripts counts those that were looked up.
+	scripts int
 	// entered holds the scripts being walked, against recursion.
 	entered map[string]bool
 	// folders holds those that the line creates.
@@ -48,8 +55,10 @@ type scope struct {
 	*state
 	stdin stream
 	// stdout collects what the piece prints; nil when that goes to the agent.
-	stdout  *stream
-	after   []int
+	stdout *stream
+	after  []int
+	// failed is a status that is known to be no zero here.
+	failed  *status
 	branch  string
 	script  string
 	guessed bool
@@ -58,8 +67,9 @@ type scope struct {
 	powerShell bool
 }
 
-func newWalker() *walker {
+func newWalker(home string) *walker {
 	return &walker{
+		home:    home,
 		entered: map[string]bool{}, folders: map[string]bool{}, definedAliases: map[string]string{}, tasksDone: map[string][]*Call{},
 		result: Analysis{Contents: map[string]string{}},
 	}

@@ -16,6 +16,8 @@ type word struct {
 	glob string
 	// origin is the output that the word stands for, as in $(find …) or <(echo …).
 	origin *stream
+	// status is the exit status that a variable holds.
+	status *status
 }
 
 // maxFields bounds what one word may expand to. Past it the word counts as known only at run time.

@@ -27,3 +27,6 @@ func stampFrom(info fs.FileInfo) stamp {
 	}
 	return stamp{size: info.Size(), modified: info.ModTime().UnixNano()}
 }
+
+// LastChange gives 0: this system keeps no time of change that a program cannot set.
+func LastChange(string, []string) int64 { return 0 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -42,4 +44,17 @@ func stampBy(call func(*unix.Stat_t) error) (found stamp, regular bool, err erro
 	}
 	device := uint64(stat.Dev) //nolint:unconvert // Its type differs between systems.
 	return stamp{device, stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()}, stat.Mode&unix.S_IFMT == unix.S_IFREG, err
+}
+
+// LastChange gives the time, in milliseconds, when the last of some files in a folder changed. For one that is gone, its folder tells.
+func LastChange(dir string, files []string) (last int64) {
+	for _, file := range files {
+		var stat unix.Stat_t
+		path := filepath.Join(dir, file)
+		for unix.Lstat(path, &stat) != nil && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+		last = max(last, time.Unix(stat.Ctim.Unix()).UnixMilli())
+	}
+	return last
 }

@@ -70,6 +70,10 @@ type Requirement struct {
 	Within         *Duration `json:"within,omitempty"`
 	Except         textList  `json:"except,omitempty"`
 	Content        string    `json:"content,omitempty"`
+	AllowArgs      textList  `json:"allowArgs,omitempty"`
+	AllowEnv       textList  `json:"allowEnv,omitempty"`
+	Exact          bool      `json:"exact,omitempty"`
+	Rewrites       bool      `json:"rewrites,omitempty"`
 	// Proofs are the keys, in the index, of which any one meets Passed.
 	Proofs []string `json:"proofs,omitempty"`
 
@@ -115,6 +119,10 @@ var requireKinds = []requireKind{{
 		{"within", "How long ago it may have passed. Default: ttl, or no limit with unchanged.", `{"$ref": "#/$defs/duration"}`},
 		{"except", "Globs of files that unchanged does not bind.", `{"$ref": "#/$defs/texts", "since": 2}`},
 		{"content", "With worktree, a push or a commit is judged by the work tree too.", `{"enum": ["worktree"], "since": 2}`},
+		{"allowArgs", "Globs of further arguments with which a run still counts.", `{"$ref": "#/$defs/texts", "since": 2}`},
+		{"allowEnv", "Globs of further variables with which a run still counts.", `{"$ref": "#/$defs/texts", "since": 2}`},
+		{"exact", "Only these very words count, not other spellings or flags.", `{"type": "boolean", "since": 2}`},
+		{"rewrites", "The check is a formatter: its pass is on the files as it left them.", `{"type": "boolean", "since": 2}`},
 	},
 	index: (*RuleIndex).addProofs, probes: (*RuleIndex).checkProbes,
 	parts: func(q *Requirement) []Part {

@@ -59,7 +59,7 @@ func (x *RuleIndex) checkProbes() []probe.Probe {
 	if len(x.Checks) == 0 {
 		return nil
 	}
-	return []probe.Probe{{At: everyCall, All: []probe.Probe{{At: probe.List{"text"}, KeyOf: probe.List{"policy.index.checks"}}}}}
+	return []probe.Probe{{At: everyCall, All: []probe.Probe{present("run.tool")}}}
 }
 
 // fileProbes look into a list of the input's file accesses.

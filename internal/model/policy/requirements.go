@@ -3,6 +3,7 @@ package policy
 import (
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,11 @@ type Proof struct {
 	OutputIncludes string   `json:"outputIncludes,omitempty"`
 	Except         []string `json:"except,omitempty"`
 	Unbound        []Glob   `json:"unbound,omitempty"`
+	// AllowArgs and AllowEnv are regular expressions.
+	AllowArgs []string `json:"allowArgs,omitempty"`
+	AllowEnv  []string `json:"allowEnv,omitempty"`
+	Exact     bool     `json:"exact,omitempty"`
+	Rewrites  bool     `json:"rewrites,omitempty"`
 }
 
 // has gives the keys that a requirement sets.
@@ -90,15 +96,40 @@ func (x *RuleIndex) addProofs(at place, q *Requirement) {
 	if len(q.Except) > 0 && len(q.Unchanged) == 0 {
 		r.errorf(pointer+"/except", `it takes files out of "unchanged", which is not there`)
 	}
+	proof.AllowArgs, proof.AllowEnv, proof.Exact, proof.Rewrites = wordGlobs(q.AllowArgs), wordGlobs(q.AllowEnv), q.Exact, q.Rewrites
 	for _, source := range q.Passed {
 		var err error
-		if proof.Check, err = shell.ParseCheck(source, r.home); err != nil {
+		proof.Check, err = shell.ParseCheck(source, r.home)
+		if err != nil {
 			r.errorf(pointer+"/passed", `%q cannot be proved: %v. Give each check a requirement of its own, and its folder as "in"`, source, err)
 		}
-		key := keyOf(proof)
-		q.Proofs, x.Proofs[key] = append(q.Proofs, key), proof
-		if keys := x.Checks[proof.Check.Text]; !slices.Contains(keys, key) {
-			x.Checks[proof.Check.Text] = append(keys, key)
-		}
+		q.Proofs = append(q.Proofs, x.addProof(proof))
 	}
+}
+
+func (x *RuleIndex) addProof(proof Proof) (key string) {
+	key = keyOf(proof)
+	if _, known := x.Proofs[key]; known {
+		return key
+	}
+	x.Proofs[key] = proof
+	x.Checks[proof.Check.Text] = append(x.Checks[proof.Check.Text], key)
+	if run := proof.Check.Run; run != nil {
+		x.Runs[key] = run
+		x.ByTool[run.Tool] = append(x.ByTool[run.Tool], key)
+	}
+	return key
+}
+
+// NamesCheck reports whether some check has a tool or a text.
+func (x *RuleIndex) NamesCheck(tool, text string) bool {
+	return x.ByTool[tool] != nil || x.Checks[text] != nil
+}
+
+// wordGlobs turns globs into regular expressions. A * stays inside its word, so that "--our-*" allows no path after such a flag.
+func wordGlobs(globs []string) (expressions []string) {
+	for _, glob := range globs {
+		expressions = append(expressions, "^"+strings.NewReplacer(`\*`, `\S*`, `\?`, `\S`).Replace(regexp.QuoteMeta(glob))+"$")
+	}
+	return expressions
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
 	"github.com/skillgate-dev/skillgate/internal/shell"
+	"github.com/skillgate-dev/skillgate/internal/shell/checks"
 )
 
 // Rule gives the finding rule.<ID> when When matches and a requirement is unmet, or there is none.
@@ -45,6 +46,9 @@ type RuleIndex struct {
 	// Checks gives the keys of the Proofs that a call with some text can make.
 	Checks map[string][]string `json:"checks,omitempty"`
 	Proofs map[string]Proof    `json:"proofs,omitempty"`
+	// Runs has each proof's check in the terms of the table of tools, and ByTool the keys of those with some tool.
+	Runs   map[string]*checks.Run `json:"runs,omitempty"`
+	ByTool map[string][]string    `json:"byTool,omitempty"`
 	// Follows says that some rule looks into recipes.
 	Follows bool `json:"follows,omitempty"`
 	// Occasions word each kind of `when`, for the briefing.
@@ -93,7 +97,7 @@ func (p place) at(key string) place { return place{p.reader, p.pointer + "/" + k
 
 func (p *Policy) normaliseRules(r *reader) {
 	index := &p.Index.RuleIndex
-	*index = RuleIndex{Commands: map[string][]CommandWatch{}, Finishes: map[string]Finish{}, Checks: map[string][]string{}, Proofs: map[string]Proof{}}
+	*index = RuleIndex{Commands: map[string][]CommandWatch{}, Finishes: map[string]Finish{}, Checks: map[string][]string{}, ByTool: map[string][]string{}, Runs: map[string]*checks.Run{}, Proofs: map[string]Proof{}}
 	positions := map[string]int{}
 	for i := range p.Rules {
 		rule, at := &p.Rules[i], place{r, fmt.Sprintf("/rules/%d", i)}

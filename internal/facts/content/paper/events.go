@@ -36,9 +36,6 @@ func holds(call *shell.Call, seq int) bool { return call.Seq <= seq && seq <= ma
 func (p *player) events() (all []event) {
 	ofGit := map[int]bool{}
 	for _, call := range p.Calls {
-		if call.Seq == p.Guard {
-			all = append(all, event{seq: call.Seq, play: noteTested})
-		}
 		if !p.precedes(call.Seq) || holds(call, p.Trigger.Seq) {
 			continue
 		}
@@ -56,6 +53,10 @@ func (p *player) events() (all []event) {
 		if e, matters := p.eventOfWrite(file); matters {
 			all = append(all, e)
 		}
+	}
+	// It comes last among the check's own events, since a formatter passes on the files as it leaves them.
+	if p.Guard != 0 {
+		all = append(all, event{seq: p.Guard, play: noteTested})
 	}
 	for i := range all {
 		// In a loop, what follows the trigger also comes before it.

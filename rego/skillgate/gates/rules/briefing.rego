@@ -17,7 +17,9 @@ context contains concat("\n", array.flatten([[head], lines, more, note])) if {
 	note := [_how_checks_count | input.policy.index.checks]
 }
 
-_how_checks_count := concat(" ", [
+_how_checks_count := "A check counts when all of it runs, without a filter or a path. Its output may be piped." if {
+	input.settings.witness
+} else := concat(" ", [
 	"A check counts only when its exit status shows: run it alone or in an && chain, not piped into tail or grep.",
 	sprintf("To pipe it, use `%s`.", [host.piped("COMMAND")]),
 ])

@@ -71,7 +71,7 @@ _work_tree_need(key, checkout) := object.union(_bound_files(_proof(key), checkou
 
 _content_need(demand, key) := object.union_n([
 	object.union({"globs": []}, _bound_or_none(_proof(key), demand.trigger.checkout)),
-	{"kind": "content", "call": demand.trigger.seq, "checks": sort({check.call.seq | some check in _check_calls})},
+	{"kind": "content", "call": demand.trigger.seq, "checks": sort({call.seq | some call in _not_writing})},
 	{"guard": seq | seq := _guard(demand, key)},
 ]) if {
 	_asks_what_is_sent(demand, key)

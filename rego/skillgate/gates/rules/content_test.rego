@@ -13,6 +13,7 @@ _git_layer(requirement) := {
 		"index": {
 			"commands": {"git": [_git_watch("push"), _git_watch("commit")]},
 			"checks": {"check": ["k"]},
+			"runs": {"k": {"tool": "check", "dir": "."}},
 			"proofs": {"k": {"check": {"source": "check", "env": []}, "in": ".", "unchanged": ["**"], "bound": [{"regexp": "", "folder": "."}]}},
 		},
 	},
@@ -99,7 +100,7 @@ test_the_last_pass_needs_no_list if {
 test_a_recipe_is_followed if {
 	line := {"shell": {"calls": [object.union(t.call(0, "make ship"), {"mayWrite": true, "last": 1})]}, "followed": {"calls": [t.call(1, "git push")]}}
 	count(rules.findings) == 1 with input as t.before("", object.union(_git_layer({}), line))
-	own := {"shell": {"calls": [object.union(t.call(0, "check"), {"last": 1})]}, "followed": line.followed}
+	own := {"shell": {"calls": [object.union(t.call(0, "check"), {"last": 1, "run": {"tool": "check", "dir": "/p"}})]}, "followed": line.followed}
 	count(rules.findings) == 0 with input as t.before("", object.union(_git_layer({}), own))
 }
 

@@ -2,6 +2,7 @@ package skillgate.gates.rules
 
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
+import data.skillgate.lib.match
 import data.skillgate.lib.text
 
 # A `passed` requirement is met by any one of its proofs. This file says why none holds, and judges a work tree without git.
@@ -61,10 +62,14 @@ _guard(demand, key) := max({check.call.seq |
 	not proof.outputIncludes
 	some check in _check_calls
 	check.key == key
-	check.call.seq in demand.trigger.call.after
-	_same_environment(check.call, proof)
-	check.call.cwd == _folder(proof, demand.trigger.checkout)
+	_must_pass_before(check.call, demand.trigger.call)
+	_is_as_wanted(check)
+	match.checkout(check.call.cwd) == demand.trigger.checkout
 })
+
+_must_pass_before(check, call) if check.seq in call.after
+
+_must_pass_before(check, call) if call.seq in check.run.guards
 
 _proof_needs(demand, key) := {_shelf(key, demand.trigger.checkout)} | {need |
 	_is_judged_by_last_run(demand, key)

@@ -2,14 +2,19 @@ package skillgate.gates.rules
 
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
-import data.skillgate.lib.host
 
-# After a check, this records its pass or its failure, or says at once why it did not count.
+# After a check, this records its pass or its failure.
 
 needs contains need if {
 	some run in _counting
 	proof := _proof(run.key)
 	some need in ({tree | tree := _tree(proof, run.checkout)} | {output | output := _output(proof)})
+}
+
+# Only when the files differ is it worth asking which.
+needs contains _changes_need(run) if {
+	some run in _counting
+	_tree_now(run).digest != run.tree[0]
 }
 
 needs contains _passes_need(run.key, _tree_now(run).repository) if some run in _counting
@@ -35,13 +40,6 @@ updates contains update if {
 	some update in _dropping(run.key, tree.repository, _pass_name(digest))
 }
 
-updates contains evidence.put("session", "missed", name, miss) if some name, miss in _missed
-
-context contains miss if {
-	not input.policy.mode == "observe"
-	some miss in _missed
-}
-
 _finished[name] := run if {
 	evidence.ended
 	some name, run in input.evidence.call[_key("checks")]
@@ -61,29 +59,73 @@ _files_now(run) := object.union({"tree": tree.digest}, object.filter(tree, ["sta
 	tree := _tree_now(run)
 } else := {}
 
-# True for a pass and false for a failure; undefined for a run that shows neither.
-_verdict(run) := false if {
-	evidence.failed
-	run.decisive
+_changes_need(run) := object.union(_tree(_proof(run.key), run.checkout), {"since": run.state[0], "dated": true})
+
+_tree_after(run) := facts.value(_changes_need(run))
+
+# The witness's notes of a run. They cannot tell apart calls with the same words, so they speak only if there is one for each.
+_notes(run) := notes if {
+	seen := [note | some note in input.result.runs; _is_note_of(note, run)]
+	count(seen) >= count(run.twins)
+	notes := array.slice(seen, _first_note(run, seen), count(seen))
+}
+
+_first_note(run, seen) := count(seen) - 1 if {
+	run.seq == max(run.twins)
+} else := 0
+
+_is_note_of(note, run) if {
+	note.cwd == run.cwd
+	_base(note.argv[0]) == _base(run.argv[0])
+	array.slice(note.argv, 1, count(note.argv)) == array.slice(run.argv, 1, count(run.argv))
+}
+
+_base(program) := regex.replace(program, `^.*[/\\]`, "")
+
+# The check's own exit status: true for success. It is null where nothing shows it.
+default _status(_) := null
+
+_status(run) := ok if {
+	[ok] := [status | some status in {object.get(note, "ok", null) | some note in _notes(run)}]
+	is_boolean(ok)
+} else := null if {
+	input.result.rewritten
 } else if {
 	evidence.succeeded
+	object.get(run, "hidden", "") == ""
+} else := false if {
+	evidence.failed
+	run.decisive
+}
+
+# True for a pass and false for a failure; undefined for a run that shows neither.
+_verdict(run) := false if {
+	run.obstacle == ""
+	_status(run) == false
+	not run.wider
+} else if {
+	run.obstacle == ""
+	_status(run) == true
 	not _shortfall(run)
 } else := false if {
+	run.obstacle == ""
 	evidence.succeeded
+	object.get(run, "hidden", "") == ""
 	not input.result.truncated
 	facts.value(_output(_proof(run.key))) == false
 }
 
-# Why a run that succeeded is no proof.
-_shortfall(run) := sprintf("its output did not include \"%s\"", [proof.outputIncludes]) if {
-	proof := _proof(run.key)
-	facts.value(_output(proof)) == false
-} else := "files that it is bound to changed while the command ran, or could not be hashed" if {
-	_proof(run.key).unchanged
-	not _same_tree(run)
+_is_on_these_files(run) if not _proof(run.key).unchanged
+
+_is_on_these_files(run) if _tree_now(run).digest == run.tree[0]
+
+_is_on_these_files(run) if {
+	_proof(run.key).rewrites
+	_tree_now(run)
 }
 
-_same_tree(run) if _tree_now(run).digest == run.tree[0]
+# An earlier part of the line changed them, such as a formatter, and nothing has since the check began.
+_is_on_these_files(run) if _tree_after(run).changedAt <= min({object.get(note, "started", 0) | some note in _notes(run)})
 
 _keep(name, run, record) := _in(_shelf(run.key, run.checkout), evidence.put("shared", "proof", "run", record)) if {
 	_outlives_session(run)
@@ -92,19 +134,3 @@ _keep(name, run, record) := _in(_shelf(run.key, run.checkout), evidence.put("sha
 _outlives_session(run) if _proof(run.key).unchanged
 
 _outlives_session(_) if input.host == "run"
-
-_missed[name] := miss if {
-	some name, run in _finished
-	not run.recordsItself
-	miss := sprintf("A run of `%s` did not count: %s. Run `%s` as the whole command, or `%s` to pipe it.", [
-		_source(run.key), _why_not(run), _source(run.key), host.piped(_source(run.key)),
-	])
-}
-
-_why_not(run) := run.obstacle if {
-	run.obstacle != ""
-} else := "the host did not report its exit status" if {
-	not "ok" in object.keys(input.result)
-} else := _shortfall(run) if {
-	evidence.succeeded
-}

@@ -14,6 +14,8 @@ _go := {"regexp": `^.*\.go$`, "folder": ".", "deep": true}
 
 _proof := {"check": {"source": "make check", "text": "make check", "env": []}, "in": ".", "unchanged": ["**/*.go"], "bound": [_go]}
 
+_goal := {"text": "check", "key": "check", "class": "goal", "at": [1]}
+
 _passed := {"passed": ["make check"], "unchanged": ["**/*.go"], "proofs": ["k"]}
 
 _layer(require, proof) := {
@@ -27,6 +29,7 @@ _layer(require, proof) := {
 			"anyTool": "^deploy$",
 			"checks": {"make check": ["k"]},
 			"proofs": {"k": proof},
+			"runs": {"k": {"tool": "make", "dir": ".", "args": [_goal]}},
 			"finishes": {"f": {"globs": ["**/*.go"], "rules": [0], "bound": [_go]}},
 			"occasions": [
 				{"key": "command", "format": "`%s`"}, {"key": "read", "format": "reading %s"},
@@ -60,7 +63,15 @@ _run(fields, now) := {"facts": [
 
 _same := {"value": {"digest": "t1"}}
 
-_line(calls) := {"shell": {"calls": [object.union(t.call(i + 1, call[0]), call[1]) | some i, call in calls]}}
+_line(calls) := {"shell": {"calls": [object.union(_call(i + 1, call[0]), call[1]) | some i, call in calls]}}
+
+_call(seq, text) := object.union(t.call(seq, text), {"run": run}) if {
+	startswith(text, "make check")
+	words := split(text, " ")
+	run := {"tool": "make", "kinds": ["test"], "dir": "/p", "cwd": "/p", "args": [_goal], "words": words, "argv": words}
+} else := t.call(seq, text)
+
+_variable := {"run": {"env": [{"text": "A=1", "key": "A=1", "class": "unknown", "forms": ["A", "A=1"]}]}}
 
 _push(parts) := t.before("git push", object.union_n(parts))
 
@@ -119,7 +130,7 @@ test_what_is_stopped[words] if {
 		[
 			t.before("make check", object.union_n([
 				_tested,
-				_line([["make check", {"env": ["A=1"]}]]),
+				_line([["make check", _variable]]),
 				{"shell": {"wrappers": [t.call(0, "skillgate run make check")]}},
 			])),
 			"ask", "other variables",
@@ -142,7 +153,7 @@ test_needs[name] if {
 	some name, [given, want] in {
 		"an ordinary call": [t.before("git status", _tested), set()],
 		"a trigger": [_push([_tested, _run({}, _same)]), {_shelf, _since("t1"), object.union(_tree, {"kind": "content", "call": 1, "checks": []})}],
-		"a check": [t.before("make check", _tested), {_tree}],
+		"a check": [t.before("", object.union(_tested, _line([["make check", {}]]))), {_tree}],
 		"a prompt": [t.event("prompt", object.union(_tested, {"source": "user"})), {_tree}],
 		"an answer": [t.event("answer", _tested), {_shelf, _since("t0"), object.union(_tree, {"kind": "content"}), facts.waivers}],
 		"a skill and a read": [_needing([{"skill": "db", "read": "a"}], {}), {{"kind": "skills", "names": ["db"]}, {"kind": "file", "path": "a"}}],
@@ -153,11 +164,12 @@ test_needs[name] if {
 
 test_obstacles[want] if {
 	some [calls, want] in [
-		[[["make check", {"obstacle": "piped"}], ["make check", {}]], ""],
-		[[["make check", {"obstacle": "piped"}]], "piped"],
-		[[["make check", {"cwd": "/p/sub"}]], "it ran in /p/sub, not in /p"],
-		[[["make check", {"env": ["A=1"]}]], "its variables were not those of the policy's command"],
-		[[["a", {"mayWrite": true}], ["make check", {}], ["b", {"mayWrite": true}]], "calls that may write files stand on both sides of it"],
+		[[["make check", {"run": {"altered": "`alias`"}}], ["make check", {}]], ""],
+		[[["make check", {"run": {"altered": "`alias`"}}]], "`alias`"],
+		[[["make check", {"run": {"dir": "/p/sub"}}]], "it ran in /p/sub, not in /p"],
+		[[["make check", {"run": {"venv": "/elsewhere"}}]], "the virtual environment /elsewhere is not the project's"],
+		[[["make check", _variable]], "it sets A, which is not among the variables that are known to leave the check whole"],
+		[[["a", {"mayWrite": true}], ["make check", {}], ["b", {"mayWrite": true}]], "`a` before it and `b` after it may swap files in and out"],
 	]
 	[update.value.obstacle | some update in rules.updates] == [want] with input as t.before("", object.union(_tested, _line(calls)))
 }
@@ -167,13 +179,19 @@ test_an_echo_of_the_expected_output_is_an_obstacle if {
 	[contains(update.value.obstacle, "another call") | some update in rules.updates] == [true] with input as t.before("", given)
 }
 
-_note := {"key": "k", "checkout": "/p", "obstacle": "", "decisive": true, "recordsItself": false, "policy": "v1", "tree": ["t1"]}
+_note := {"key": "k", "seq": 1, "checkout": "/p", "obstacle": "", "decisive": true, "recordsItself": false, "tree": ["t1"], "state": ["t0"]}
+
+_changes := t.fact(object.union(_since("t0"), {"dated": true}), {"changed": ["a.go"], "changedCount": 1, "changedAt": 5})
 
 _result(layer, note, fields) := t.after({"project:checks": {_name: object.union(_note, note)}}, object.union_n([
 	layer,
-	{"facts": [t.fact(_tree, {"digest": "t1"}), t.fact({"kind": "output", "includes": "green"}, false)]},
+	{"facts": [t.fact(_tree, {"digest": "t1"}), t.fact({"kind": "output", "includes": "green"}, false), _changes]},
 	fields,
 ]))
+
+_piped := {"hidden": "it is piped", "fix": "Mend it.", "twins": [1], "argv": ["make", "check"], "cwd": "/p"}
+
+_seen(notes) := {"result": {"runs": [object.union({"argv": ["/usr/bin/make", "check"], "cwd": "/p"}, note) | some note in notes]}}
 
 test_results[name] if {
 	unknown := object.union(object.remove(_result(_tested, {}, {}), ["result"]), {"result": {}})
@@ -184,8 +202,19 @@ test_results[name] if {
 		"a failure": [_result(_tested, {}, {"result": {"ok": false}}), [["shared", false]], []],
 		"another call's failure": [_result(_tested, {"decisive": false}, {"result": {"ok": false}}), [], []],
 		"other output": [_result(_layer([_passed], object.union(_proof, {"outputIncludes": "green"})), {}, {}), [["shared", false]], ["green"]],
-		"files that changed": [_result(_tested, {"tree": ["t0"]}, {}), [], ["changed while"]],
+		"files that changed": [_result(_tested, {"tree": ["t0"]}, {}), [], ["a.go changed while"]],
 		"an obstacle": [_result(_tested, {"obstacle": "it is piped"}, {}), [], ["it is piped"]],
+		"a hidden status": [_result(_tested, _piped, {}), [], ["it is piped. Mend it."]],
+		"a witnessed pass": [_result(_tested, _piped, _seen([{"ok": true}])), [["shared", true]], []],
+		"a witnessed failure": [_result(_tested, _piped, _seen([{"ok": false}])), [["shared", false]], []],
+		"a wider run's failure": [_result(_tested, object.union(_piped, {"wider": true}), _seen([{"ok": false}])), [], []],
+		"a note of another folder": [_result(_tested, _piped, _seen([{"ok": true, "cwd": "/q"}])), [], ["it is piped"]],
+		"a note without a status": [_result(_tested, _piped, _seen([{}])), [], ["it is piped"]],
+		"one note for two calls": [_result(_tested, object.union(_piped, {"twins": [1, 2]}), _seen([{"ok": true}])), [], ["it is piped"]],
+		"a change before it began": [_result(_tested, object.union(_piped, {"tree": ["t0"]}), _seen([{"ok": true, "started": 6}])), [["shared", true]], []],
+		"a change after it began": [_result(_tested, object.union(_piped, {"tree": ["t0"]}), _seen([{"ok": true, "started": 4}])), [], ["a.go"]],
+		"a formatter": [_result(_layer([_passed], object.union(_proof, {"rewrites": true})), {"tree": ["t0"]}, {}), [["shared", true]], []],
+		"a rewritten call": [_result(_tested, {}, {"result": {"rewritten": true}}), [], ["another hook"]],
 		"no status": [unknown, [], ["exit status"]],
 	}
 	[[update.scope, update.value.passed] | some update in rules.updates] == kept with input as given

@@ -2,28 +2,32 @@ package skillgate.gates.rules
 
 import data.skillgate.lib.match
 
-# The line's calls that have the words of a check, each with the key of a proof that it could make.
-_check_calls contains {"call": call, "key": key} if {
-	input.policy.index.checks
-	some call in match.calls
-	some key in input.policy.index.checks[call.text]
-}
-
-# A recipe's own run of a check can guard what the recipe goes on to do.
-_check_calls contains {"call": call, "key": key, "followed": true} if {
-	some call in input.followed.calls
-	some key in input.policy.index.checks[call.text]
-}
-
 _within(call, seq) if {
 	call.seq <= seq
 	seq <= object.get(call, "last", call.seq)
 }
 
-# The policy's checks are taken not to write: one that changed a bound file would never give a proof.
-_in_a_check(seq) if {
+# Tests and linters are taken not to write, and so are the policy's checks: one that changed a bound file would never give a proof.
+_not_writing contains check.call if {
 	some check in _check_calls
-	_within(check.call, seq)
+	not _proof(check.key).rewrites
+}
+
+_not_writing contains candidate.call if {
+	some candidate in _tool_calls
+	candidate.call.run.kinds
+	not candidate.call.run.writes
+}
+
+_in_a_check(seq) if {
+	some call in _not_writing
+	_within(call, seq)
+}
+
+_is_tool(seq) if {
+	some candidate in _tool_calls
+	candidate.call.run.kinds
+	_within(candidate.call, seq)
 }
 
 # The steps of the line, or of its recipes, that may change a file that a proof is bound to, each with a name for messages.
@@ -65,9 +69,3 @@ _writers_between(proof, seq, trigger) := {writer.what |
 _recipe_writers(proof, trigger) := _writers_among(proof, input.followed.calls, object.get(input.followed, "writes", [])) if {
 	trigger.followed
 } else := set()
-
-_folder(proof, checkout) := checkout if {
-	proof.in == "."
-} else := concat("/", [checkout, proof.in])
-
-_same_environment(call, proof) if [assignment | some assignment in call.env] == proof.check.env

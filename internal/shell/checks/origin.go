@@ -1,0 +1,77 @@
+package checks
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+)
+
+// installed are the folders, beside the home's own, from which a program is the one that its name says.
+var (
+	installed       = []string{"/bin", "/usr", "/opt", "/nix", "/snap", "/home/linuxbrew"}
+	installedInHome = []string{".cargo", "go", ".local", ".bun", ".deno", ".nvm", ".volta", ".pyenv", ".rbenv", ".asdf", ".dotnet", ".sdkman"}
+)
+
+// findProgram reads a program's word, and notes where the program comes from. It gives nil for one that the table does not have.
+func (r *reader) findProgram() *row {
+	word := r.words[r.next]
+	dir, name := path.Split(paths.Slashes(word.Text))
+	if extension := path.Ext(name); slices.Contains([]string{".exe", ".cmd", ".bat"}, strings.ToLower(extension)) {
+		name = strings.ToLower(strings.TrimSuffix(name, extension))
+	}
+	found := table().subs[name]
+	if family := table().subs[strings.TrimRight(name, "0123456789.")]; found == nil && family != nil && family.has("versions") {
+		found = family
+		r.run.Launchers = append(r.run.Launchers, Launcher{Name: name})
+	}
+	if found == nil || word.Dynamic || name[0] == '@' {
+		return nil
+	}
+	if dir != "" && !r.isGenuine(path.Clean(dir), name, found) {
+		r.run.Args = append(r.run.Args, Arg{Text: word.Text, Key: word.Text, Class: classProgram})
+	}
+	r.next++
+	return found
+}
+
+func (r *reader) isGenuine(dir, name string, program *row) bool {
+	full := dir
+	if r.cwd != "" {
+		full = paths.Join(r.run.Dir, dir)
+	}
+	from, _ := program.inherits("from")
+	switch {
+	case program.traits["wrapper"] == name || (program.traits["wrapper"] == "bin" && r.relative(full) == "bin"):
+		r.run.Launchers = append(r.run.Launchers, Launcher{Name: name, Gives: from})
+	case strings.HasSuffix(full, "node_modules/.bin"):
+		r.run.Launchers = append(r.run.Launchers, Launcher{Name: "node_modules", Gives: "node"})
+	case from == "python" && r.cwd == "" && !paths.IsAbs(dir) && slices.Contains([]string{"bin", "Scripts"}, path.Base(dir)), IsVenv(paths.Dir(full)) && r.cwd != "":
+		r.useVenv(paths.Dir(full))
+	default:
+		return r.isInstalled(dir)
+	}
+	return true
+}
+
+func (r *reader) isInstalled(dir string) bool {
+	holds := func(folder string) bool { return strings.HasPrefix(dir+"/", folder+"/") }
+	isProjects := r.cwd != "" && r.cwd != r.home && holds(r.cwd)
+	return !isProjects && (slices.ContainsFunc(installed, holds) ||
+		r.home != "" && slices.ContainsFunc(installedInHome, func(folder string) bool { return holds(r.home + "/" + folder) }))
+}
+
+func (r *reader) useVenv(dir string) {
+	if dir != "" {
+		r.run.Venv = dir
+		r.run.Launchers = append(r.run.Launchers, Launcher{Name: "venv", Gives: "python"})
+	}
+}
+
+// IsVenv reports whether a folder is a virtual environment of Python.
+func IsVenv(dir string) bool {
+	_, err := os.Stat(dir + "/pyvenv.cfg")
+	return err == nil
+}

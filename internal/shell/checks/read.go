@@ -1,0 +1,256 @@
+package checks
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+)
+
+// reader walks a command's words through the table.
+type reader struct {
+	words     []Word
+	next      int
+	cwd, home string
+	run       *Run
+	row       *row
+	// settled says that no sub-command can follow any more, and pastDashes that no flag can.
+	settled, pastDashes bool
+}
+
+// Read describes a command. One that the table does not have is a tool of its own, all of whose words are unknown.
+func Read(command Command) *Run {
+	r := reader{words: command.Words, cwd: command.Cwd, home: command.Home, run: &Run{Dir: command.Cwd}}
+	if command.Cwd == "" {
+		r.run.Dir = "."
+	}
+	for _, assignment := range command.Env {
+		r.addVariable(assignment, nil)
+	}
+	r.useVenv(command.Venv)
+	for r.readProgram() {
+	}
+	return r.run
+}
+
+// readProgram reads from a program's name on. It reports true for a launcher, which leaves the next program to be read.
+func (r *reader) readProgram() bool {
+	before, first := *r.run, r.next
+	r.run.Own = first
+	r.row, r.settled, r.pastDashes = r.findProgram(), false, false
+	if r.row != nil && r.readAll() {
+		return true
+	}
+	if r.run.Tool == "" && r.row != nil && (len(r.row.kinds) > 0 || r.row.has("goals")) {
+		r.run.Tool = r.row.name
+	}
+	if r.run.Tool == "" {
+		*r.run = before
+		r.readOther(first)
+		return false
+	}
+	r.finishTool()
+	return false
+}
+
+// readAll reads the rest of the words, or up to the program that a launcher starts.
+func (r *reader) readAll() (launches bool) {
+	for r.next < len(r.words) && r.row != nil {
+		word := r.words[r.next]
+		switch sub := r.row.subs[word.Text]; {
+		case sub != nil && !r.settled:
+			r.descend(sub)
+		case word.Text != "" && word.Text == r.row.traits["optional"] && !r.settled:
+			r.next++
+			r.settled = true
+		case word.Text == "--" && !r.pastDashes:
+			r.passDashes()
+		case r.isFlag(word.Text):
+			r.readFlag()
+		case r.startsProgram(word.Text):
+			r.launch()
+			return true
+		default:
+			r.readOperand(word)
+		}
+	}
+	return false
+}
+
+func (r *reader) descend(sub *row) {
+	r.row = sub
+	if sub.has("named") {
+		r.nameScript(sub.traits["named"])
+	}
+	r.next++
+}
+
+func (r *reader) passDashes() {
+	r.next++
+	rest, handsOn := r.row.inherits("rest")
+	switch {
+	case r.row.name == scriptArgsRow:
+	case handsOn && (r.settled || len(r.row.kinds) > 0):
+		r.handOn(table().subs[rest])
+	default:
+		r.pastDashes = true
+	}
+}
+
+// handOn reads the words that follow by another row, since they go to another program.
+func (r *reader) handOn(to *row) {
+	if r.run.Tool == "" {
+		r.run.Tool = r.row.name
+	}
+	r.finishTool()
+	r.row, r.settled = to, true
+	if to.name == scriptArgsRow {
+		r.run.rest = r.next
+	}
+}
+
+func (r *reader) finishTool() {
+	r.run.Kinds = ordered(slices.Concat(r.run.Kinds, r.row.kinds))
+	r.run.Writes = r.run.Writes || (r.row.has("writes") && !slices.ContainsFunc(r.run.Args, r.onlyChecks))
+	r.run.IsScript = r.run.IsScript || r.row.has("recipes")
+	if files, has := r.row.inherits("anchor"); has && r.cwd != "" {
+		for file := range strings.SplitSeq(files, ",") {
+			if found, has := paths.FindUp(r.run.Dir, file); has && len(found) > len(r.run.Anchor) {
+				r.run.Anchor = found
+			}
+		}
+	}
+	if r.row.has("goals") && len(r.run.Kinds) == 0 {
+		r.run.Kinds, r.run.Writes = []string{kindBuild}, true
+		if r.settled {
+			r.run.Kinds = nil
+		}
+	}
+}
+
+func (r *reader) onlyChecks(arg Arg) bool {
+	name, _, _ := strings.Cut(arg.Key, "=")
+	return slices.ContainsFunc(r.row.readings(name), func(f flag) bool { return f.class == "checks" })
+}
+
+func (r *reader) startsProgram(text string) bool {
+	if r.row.has("bins") && !r.settled {
+		from, _ := table().subs[text].inherits("from")
+		return from == "node"
+	}
+	isVariable := r.row.has("assigns") && strings.Contains(text, "=")
+	return (r.row.has("launch") || r.row.has("module")) && !isVariable && (r.pastDashes || !r.row.has("dashed"))
+}
+
+func (r *reader) launch() {
+	switch {
+	case r.row.has("module"):
+	case r.row.has("bins"):
+		r.run.Launchers = append(r.run.Launchers, Launcher{r.row.name, "node"})
+	case r.row.has("plain") && r.run.Start == r.run.Own:
+		r.run.Start = r.next
+	case !r.row.has("plain"):
+		r.run.Launchers = append(r.run.Launchers, Launcher{r.row.name, r.row.traits["launch"]})
+	}
+}
+
+func (r *reader) readOperand(word Word) {
+	_, namesScript := r.row.traits["script"]
+	name, _, assigns := strings.Cut(word.Text, "=")
+	switch {
+	case r.row.has("assigns"):
+		r.addVariable(word.Text, []int{r.next})
+	case word.Dynamic || (assigns && r.row.has("goals") && syntax.ValidName(name)):
+		r.addOperand(word.Text, classUnknown)
+	case namesScript && !r.settled && !slices.Contains(r.row.others, word.Text):
+		r.nameScript(word.Text)
+	case r.row.has("dashed"):
+		r.addOperand(word.Text, classSame)
+	case r.row.has("goals"):
+		r.addGoal(word.Text)
+	case r.row.has("here") && r.relative(word.Text) == ".":
+		r.addOperand(".", classQuiet)
+	case r.row.has("paths"):
+		r.addOperand(r.relative(word.Text), classPath)
+	case len(r.row.kinds) > 0 || r.run.Tool != "" || r.settled:
+		r.addOperand(word.Text, classSelects)
+	default:
+		r.row = nil
+	}
+	r.next++
+	r.settled = true
+}
+
+func (r *reader) addOperand(key, class string) {
+	text := r.words[r.next].Text
+	arg := Arg{Text: text, Key: key, Class: class, Forms: []string{text}, At: []int{r.next}}
+	// After an unknown flag it may be that flag's value, and a policy may allow the two together.
+	if last := len(r.run.Args) - 1; last >= 0 && r.run.Args[last].Class == classUnknown && slices.Equal(r.run.Args[last].At, []int{r.next - 1}) {
+		pair := r.run.Args[last].Text + " " + text
+		arg.Forms = append(arg.Forms, pair)
+		r.run.Args[last].Forms = append(r.run.Args[last].Forms, pair)
+	}
+	r.run.Args = append(r.run.Args, arg)
+}
+
+func (r *reader) addGoal(goal string) {
+	r.run.Writes = r.run.Writes || r.row.implies[goal] != nil
+	for _, name := range append([]string{goal}, r.row.implies[goal]...) {
+		r.addOperand(name, classGoal)
+		r.addName(name)
+	}
+}
+
+func (r *reader) addName(name string) {
+	kinds, writes := readName(name)
+	r.run.Kinds, r.run.Writes = ordered(slices.Concat(r.run.Kinds, kinds)), r.run.Writes || writes
+}
+
+// nameScript takes the current word for a script's or a task's name.
+func (r *reader) nameScript(name string) {
+	family, _ := r.row.inherits("script")
+	r.run.Tool, r.run.IsScript, r.settled = family+" "+name, true, true
+	r.addName(name)
+	if _, keepsFlags := r.row.inherits("keepsflags"); !keepsFlags {
+		r.handOn(table().subs[scriptArgsRow])
+		r.run.rest++
+	}
+}
+
+func (r *reader) addVariable(assignment string, at []int) {
+	name, value, _ := strings.Cut(assignment, "=")
+	class := classOf(table().subs[variablesRow].flags[name], value, true)
+	r.run.Env = append(slices.DeleteFunc(slices.Clone(r.run.Env), func(earlier Arg) bool { return earlier.Forms[0] == name }),
+		Arg{Text: assignment, Key: assignment, Class: class, Forms: []string{name, assignment}, At: at})
+}
+
+// readOther reads a program that the table does not have. A word right after an installed program's name is taken for its sub-command or script.
+func (r *reader) readOther(first int) {
+	r.run.Own, r.next = first, first+1
+	r.run.Tool = r.words[first].Text
+	if strings.ContainsAny(r.run.Tool, `/\`) {
+		r.run.Tool = "./" + r.relative(r.run.Tool)
+		r.addName(path.Base(r.run.Tool))
+	} else if r.next < len(r.words) && !strings.HasPrefix(r.words[r.next].Text, "-") {
+		r.run.Tool += " " + r.relative(r.words[r.next].Text)
+		r.next++
+	}
+	r.run.Writes = true
+	for ; r.next < len(r.words); r.next++ {
+		r.addOperand(r.words[r.next].Text, classUnknown)
+	}
+}
+
+// relative spells a path in one way: from the tool's folder, without "./" or a last slash.
+func (r *reader) relative(text string) string {
+	if rel, isBelow := paths.Rel(r.run.Dir, text); isBelow && r.cwd != "" && paths.IsAbs(text) {
+		return path.Clean(rel)
+	}
+	if r.row != nil && r.row.has("imports") {
+		return strings.TrimSuffix(text, "/")
+	}
+	return path.Clean(paths.Slashes(text))
+}
