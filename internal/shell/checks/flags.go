@@ -66,7 +66,7 @@ func (r *reader) addFlag(name, value string, hasValue bool) {
 		r.enter(path.Dir(paths.Slashes(value)))
 		return
 	case "checks":
-		arg.Class = classWider
+		arg.Class, r.onlyChecks = classWider, true
 	case "fixes":
 		arg.Class, r.run.Writes = classSame, true
 	case "accepts":

@@ -19,6 +19,8 @@ type reader struct {
 	row       *row
 	// settled says that no sub-command can follow any more, and pastDashes that no flag can.
 	settled, pastDashes bool
+	// wouldWrite says that the tool writes unless a flag makes it only check.
+	wouldWrite, onlyChecks bool
 }
 
 // Read describes a command. One that the table does not have is a tool of its own, all of whose words are unknown.
@@ -31,8 +33,10 @@ func Read(command Command) *Run {
 		r.addVariable(assignment, nil)
 	}
 	r.useVenv(command.Venv)
-	for r.readProgram() {
+	for launches := true; launches; {
+		launches = r.readProgram()
 	}
+	r.run.Writes = r.run.Writes || (r.wouldWrite && !r.onlyChecks)
 	return r.run
 }
 
@@ -114,7 +118,7 @@ func (r *reader) handOn(to *row) {
 
 func (r *reader) finishTool() {
 	r.run.Kinds = ordered(slices.Concat(r.run.Kinds, r.row.kinds))
-	r.run.Writes = r.run.Writes || (r.row.has("writes") && !slices.ContainsFunc(r.run.Args, r.onlyChecks))
+	r.wouldWrite = r.wouldWrite || r.row.has("writes")
 	r.run.IsScript = r.run.IsScript || r.row.has("recipes")
 	if files, has := r.row.inherits("anchor"); has && r.cwd != "" {
 		for file := range strings.SplitSeq(files, ",") {
@@ -123,17 +127,10 @@ func (r *reader) finishTool() {
 			}
 		}
 	}
-	if r.row.has("goals") && len(r.run.Kinds) == 0 {
+	// Without a goal, it builds.
+	if r.row.has("goals") && !r.settled {
 		r.run.Kinds, r.run.Writes = []string{kindBuild}, true
-		if r.settled {
-			r.run.Kinds = nil
-		}
 	}
-}
-
-func (r *reader) onlyChecks(arg Arg) bool {
-	name, _, _ := strings.Cut(arg.Key, "=")
-	return slices.ContainsFunc(r.row.readings(name), func(f flag) bool { return f.class == "checks" })
 }
 
 func (r *reader) startsProgram(text string) bool {
