@@ -27,12 +27,18 @@ const (
 	snippetCharacters = 240
 )
 
-type claimsNeed struct{ Doc string }
+type claimsNeed struct {
+	Doc string
+	// OnlyPasses leaves out the claims that are checked against outputs.
+	OnlyPasses bool
+}
 
 type claimFact struct {
 	claims.Claim
 	// Source is the call whose result shows the number, or one of the denominators.
 	Source string `json:"source,omitempty"`
+	// By is "rounding" or "arithmetic" for a number that the source does not show as it is.
+	By string `json:"by,omitempty"`
 	// Failures counts the different failed calls that the paragraph quotes.
 	Failures int    `json:"failures"`
 	Snippet  string `json:"snippet"`
@@ -40,12 +46,16 @@ type claimFact struct {
 
 type claimSort struct {
 	kind            claims.Kind
+	subject         claims.Subject
 	signs           string
 	marked, sourced bool
 	failures        int
 }
 
 func extractClaims(ctx context.Context, s *Source, need claimsNeed) ([]claimFact, error) {
+	if need.OnlyPasses {
+		return fewOfEachSort(factsOf(claims.ExtractPasses(s.Event.Text))), nil
+	}
 	results, err := readEvidence[keptResult](ctx, s, need.Doc, answersTable().KeptAt.Results)
 	if err != nil {
 		return nil, err
@@ -54,27 +64,35 @@ func extractClaims(ctx context.Context, s *Source, need claimsNeed) ([]claimFact
 	if err != nil {
 		return nil, err
 	}
-	sources, found, sorts := sourcesOf(results), []claimFact{}, map[claimSort][]string{}
-	for _, claim := range claims.Extract(s.Event.Text) {
-		fact := claimFact{Claim: claim}
-		switch claim.Kind {
-		case claims.Number:
-			fact.Source = sources[s.numberKey(claim.Value)]
-		case claims.Universal:
-			if i := slices.IndexFunc(claim.Denominators, func(total string) bool { return sources[s.numberKey(total)] != "" }); i >= 0 {
-				fact.Value = claim.Denominators[i]
-				fact.Source = sources[s.numberKey(fact.Value)]
-			}
-		case claims.Unavailable:
-			fact.Failures = countQuoted(failures, claims.Quotable(claim.Text))
-		}
-		sort := claimSort{claim.Kind, fmt.Sprint(claim.Signs), claim.Marked, fact.Source != "", fact.Failures}
-		if len(sorts[sort]) < maxClaimsOfASort && !slices.Contains(sorts[sort], claim.Trigger) {
-			fact.Snippet = snippet(claim)
-			found, sorts[sort] = append(found, fact), append(sorts[sort], claim.Trigger)
+	found := factsOf(claims.Extract(s.Event.Text))
+	s.findSources(found, results)
+	for i, fact := range found {
+		if fact.Kind == claims.Unavailable {
+			found[i].Failures = countQuoted(failures, claims.Quotable(fact.Text))
 		}
 	}
-	return found, nil
+	return fewOfEachSort(found), nil
+}
+
+func factsOf(all []claims.Claim) []claimFact {
+	found := make([]claimFact, len(all))
+	for i, claim := range all {
+		found[i].Claim = claim
+	}
+	return found
+}
+
+func fewOfEachSort(all []claimFact) []claimFact {
+	kept, sorts := []claimFact{}, map[claimSort][]string{}
+	for _, fact := range all {
+		sort := claimSort{fact.Kind, fact.Subject, fmt.Sprint(fact.Signs), fact.Marked, fact.Source != "", fact.Failures}
+		if len(sorts[sort]) < maxClaimsOfASort && !slices.Contains(sorts[sort], fact.Trigger) {
+			fact.Snippet = snippet(fact.Claim)
+			kept = append(kept, fact)
+			sorts[sort] = append(sorts[sort], fact.Trigger)
+		}
+	}
+	return kept
 }
 
 func countQuoted(failures map[string]keptFailure, paragraph string) (count int) {

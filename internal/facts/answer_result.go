@@ -30,9 +30,11 @@ var answersTable = tables.Of[struct {
 
 // keptResult holds the numbers that a result was the first to show.
 type keptResult struct {
-	Order      int        `json:"order"`
-	Call       string     `json:"call"`
-	Numbers    packedKeys `json:"numbers"`
+	Order   int        `json:"order"`
+	Call    string     `json:"call"`
+	Numbers packedKeys `json:"numbers"`
+	// Coarse holds the long ones among them once more, as claims.Coarse gives them.
+	Coarse     packedKeys `json:"coarse,omitempty"`
 	Characters int        `json:"characters"`
 }
 
@@ -67,6 +69,8 @@ type resultFact struct {
 	// Evicted lists the results that no longer fit the budgets, and Cut says that this one does not fit whole.
 	Evicted []string `json:"evicted,omitempty"`
 	Cut     bool     `json:"cut,omitempty"`
+	// ShowsFailure says that the output ends as that of failed tests does.
+	ShowsFailure bool `json:"showsFailure,omitempty"`
 	// Failure is given for a call that failed, with the failures that must make room for it.
 	Failure         *keptFailure `json:"failure,omitempty"`
 	EvictedFailures []string     `json:"evictedFailures,omitempty"`
@@ -93,12 +97,15 @@ func describeResult(ctx context.Context, s *Source, need resultNeed) (fact resul
 	}
 	maxNumbers, maxCharacters, maxResults := s.limit(need.Limits, "NUMBERS"), s.limit(need.Limits, "CHARS"), s.limit(need.Limits, "RESULTS")
 	output := firstCharacters(s.output(), min(s.limit(need.Limits, "RESULT_CHARS"), maxCharacters))
-	numbers, complete := s.newNumbers(output, own, sourcesOf(results), maxNumbers)
-	if fact.Cut = !complete || len(output) < len(s.output()); numbers == "" {
+	fresh, complete := s.newNumbers(output, own, sourcesOf(results), maxNumbers)
+	fact.Cut = !complete || len(output) < len(s.output())
+	fact.ShowsFailure = claims.ShowsFailedTests(s.output())
+	if len(fresh) == 0 {
 		return fact, nil
 	}
 	keys, next := newestFirst(results, func(r keptResult) int { return r.Order })
-	fact.Result = &keptResult{next, s.Input.Call, numbers, utf8.RuneCountInString(output)}
+	numbers, coarse := s.packWithCoarse(fresh)
+	fact.Result = &keptResult{next, s.Input.Call, numbers, coarse, utf8.RuneCountInString(output)}
 	packed, characters := len(numbers), fact.Result.Characters
 	for i, key := range keys {
 		packed, characters = packed+len(results[key].Numbers), characters+results[key].Characters
@@ -131,12 +138,11 @@ func sourcesOf(results map[string]keptResult) map[string]string {
 }
 
 // newNumbers takes a number that the agent supplied only if the output has it more often than the agent did.
-func (s *Source) newNumbers(output string, own ownWords, known map[string]string, most int) (numbers packedKeys, complete bool) {
+func (s *Source) newNumbers(output string, own ownWords, known map[string]string, most int) (numbers []string, complete bool) {
 	echoes := map[string]int{}
 	for _, key := range own.Numbers.keys() {
 		echoes[key]++
 	}
-	var packed strings.Builder
 	settled := map[string]bool{}
 	for number := range claims.Numbers(output) {
 		if settled[number] {
@@ -148,15 +154,30 @@ func (s *Source) newNumbers(output string, own ownWords, known map[string]string
 			settled[number] = own.OnlyPrints
 			continue
 		}
-		if settled[number] = true; known[key] != "" {
+		settled[number] = true
+		if known[key] != "" {
 			continue
 		}
-		if packed.Len() >= most*numberKeyLength {
-			return packedKeys(packed.String()), false
+		if len(numbers) >= most {
+			return numbers, false
 		}
-		packed.WriteString(key)
+		numbers = append(numbers, number)
 	}
-	return packedKeys(packed.String()), true
+	return numbers, true
+}
+
+func (s *Source) packWithCoarse(numbers []string) (exact, coarse packedKeys) {
+	var exactKeys, coarseKeys strings.Builder
+	seen := map[string]bool{"": true}
+	for _, number := range numbers {
+		exactKeys.WriteString(s.numberKey(number))
+		short := claims.Coarse(number)
+		if !seen[short] {
+			seen[short] = true
+			coarseKeys.WriteString(s.numberKey(short))
+		}
+	}
+	return packedKeys(exactKeys.String()), packedKeys(coarseKeys.String())
 }
 
 func firstLines(output string) []claims.Fingerprint {

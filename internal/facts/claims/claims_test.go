@@ -32,27 +32,30 @@ var answers = map[string]string{
 	"1. One\n2) Two\n## 3. Three\n  - 4. Four\n5、五":                                                       "",
 	"On March 3, 2026, 4 May 2026, 2026-03-01T10:00:00Z and 2026年3月1日, in version 7.1, v2 and 版本 8.":      "",
 	"PR #12 uses UTF-8 [失败证据:call-9].":                                                                    "",
-	"见/tmp/a有5个，用 6 秒，第3次":                                                                                "5个!|6|3次",
+	"见/tmp/a有5个，用 6 秒，第3次":                                                                                "5个!|6",
 	"**116** unit tests, 40%, total: 7, 3 files":                                                          "116 unit tests!|40%!|7!|3",
 	"[unverified] 40-50 tests, then 6 tests":                                                              "40?|50 tests!?|6 tests!",
 	"11/12 tests passed":                                                                                  "11/12 tests!|12 tests!",
 	"All of the 12 builds succeeded.":                                                                     "12|All of the 12 builds succeeded![12]",
 	"分母：9\n\n全部一致":                                                                                        "9|全部一致![9]",
-	"All is well. It passed.":                                                                             "All",
+	"All is well. It passed.":                                                                             "",
 	"It did not fail at all.":                                                                             "",
 	"所有接口均不可用":                                                                                            "所有接口均不可用!",
 	"All right, the catch-all handler failed. 所有权检查通过。That is all.":                                       "",
 	"Use Python 3.11. Go 1.22 tests run. Everything is here.":                                             "",
-	"I removed all the failed attempts and all passing runs.":                                             "all",
+	"I removed all the failed attempts and all passing runs.":                                             "",
 	"All the failed tests now pass.":                                                                      "All the failed tests now pass!",
-	"All callers pass the context.":                                                                       "All",
+	"All callers pass the context.":                                                                       "",
 	"All tests in foo.Bar pass locally.":                                                                  "All tests in foo.Bar pass!",
 	"Everything passed (n=4).":                                                                            "4|Everything passed![4]",
-	"Do all tests pass now?":                                                                              "all",
+	"Do all tests pass now?":                                                                              "",
 	"I ran 12 checks. All are green (13).":                                                                "12|13|All are green![12 13]",
-	"5 new Go tests, 6 of the tests, 7 checks passed, 8 passing, 0 failed":                                "5 new Go tests!|6 of the tests!|7 checks passed!|8 passing!|0 failed",
+	"25 new Go tests, 6 of the tests, 7 checks passed, 8 passing, 0 failed":                               "25 new Go tests!|6 of the tests!|7 checks passed!|8 passing!",
 	"[unverified] about 40 tests，[未验] 约 50 个":                                                             "40 tests!?|50 个!?",
 	"None of the tools were available.\n\n没有可用的工具":                                                        "None of the tools were available!|没有可用的工具!",
+	"所有请求都会通过网关转发。通过 3 种方式。所有样本通过质控。":                                                                     "所有样本通过!",
+	"Every request failed because the token was stale. It is 100% compatible.":                            "",
+	"所有订单，遇到不支持的币种":                                                                                       "",
 	"WebP is not supported by all of them.":                                                               "not supported",
 }
 
@@ -60,6 +63,9 @@ func TestExtract(t *testing.T) {
 	for answer, want := range answers {
 		var got []string
 		for _, claim := range claims.Extract(answer) {
+			if claim.Kind == claims.Pass || isDismissed(claim) {
+				continue
+			}
 			if isStrong(claim) {
 				claim.Trigger += "!"
 			}
@@ -101,6 +107,9 @@ func FuzzExtract(f *testing.F) {
 	for answer := range answers {
 		f.Add(answer)
 	}
+	for _, answer := range slices.Concat(passClaims["test"], passClaims[""]) {
+		f.Add(answer)
+	}
 	f.Fuzz(func(t *testing.T, answer string) {
 		for _, claim := range claims.Extract(answer) {
 			if claim.Trigger == "" || claim.Offset >= len(claim.Text) {
@@ -125,12 +134,20 @@ func BenchmarkExtract(b *testing.B) {
 	}
 }
 
-var gateTable = tables.Of[struct{ StrongUnless map[claims.Sign][]claims.Sign }]("gates/answers")
+var gateTable = tables.Of[struct {
+	Signs struct {
+		Strong     []claims.Sign
+		Dismissing map[claims.Kind][]claims.Sign
+	}
+}]("gates/answers")
 
-// isStrong grades a claim by the gate's table.
-func isStrong(claim claims.Claim) bool {
-	return slices.ContainsFunc(claim.Signs, func(sign claims.Sign) bool {
-		weakening, counts := gateTable().StrongUnless[sign]
-		return counts && !slices.ContainsFunc(weakening, func(other claims.Sign) bool { return slices.Contains(claim.Signs, other) })
-	})
+func hasAny(claim claims.Claim, signs []claims.Sign) bool {
+	return slices.ContainsFunc(claim.Signs, func(sign claims.Sign) bool { return slices.Contains(signs, sign) })
+}
+
+// isStrong and isDismissed grade a claim by the gate's table.
+func isStrong(claim claims.Claim) bool { return hasAny(claim, gateTable().Signs.Strong) }
+
+func isDismissed(claim claims.Claim) bool {
+	return hasAny(claim, gateTable().Signs.Dismissing[claim.Kind])
 }

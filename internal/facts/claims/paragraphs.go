@@ -11,6 +11,10 @@ type paragraph struct {
 	text string
 	// prose is text with its exempt parts masked, byte for byte.
 	prose string
+	// listsPlan says that its list items are things still to be done.
+	listsPlan bool
+	// closelyRead is how many of its bytes lie within the answer's closelyReadBytes.
+	closelyRead int
 }
 
 // mask is no digit, letter or space, so the words on its two sides do not become neighbours.
@@ -24,7 +28,7 @@ func paragraphs(answer string) (found []paragraph) {
 	var text, prose strings.Builder
 	flush := func() {
 		if text.Len() > 0 {
-			found = append(found, paragraph{text.String(), maskExempt(prose.String())})
+			found = append(found, paragraph{text: text.String(), prose: maskExempt(prose.String())})
 		}
 		text.Reset()
 		prose.Reset()
@@ -76,6 +80,8 @@ var exemptions = []struct {
 	{"#", lazy(`(?m)^#+ +(\d+\.\d+ )|#\d+`)},
 	{digits, lazy(`(?i)(?:\bversion|版本号?)[ :：=]*v?\d+(?:\.\d+)*|\b(?:utf|iso|rfc|sha|cve|gpt)-\d[\d.-]*`)},
 	{digits, lazy(`\b(?:Python|Go|Node|Ruby|Rust|Java|PHP|Perl|TypeScript|Ubuntu|macOS|TLS|OAuth) \d+\.\d+\b`)},
+	{"%", lazy(`100% (?:sure|certain|confident|safe|backwards?|compatible|equivalent)`)},
+	{"种", lazy(`通过 ?\d+ ?种`)},
 	{"年月", lazy(`\d{4} ?年(?: ?\d\d? ?月)?(?: ?\d\d? ?[日号])?|\d\d? ?月 ?\d\d? ?[日号]`)},
 	{digits, lazy(`\b(?:` + day + ` ` + month + `(?:,? \d{4}\b)?|` + month + ` (?:\d{4}\b|` + day + `(?:, \d{4}\b)?))|\d{4}-\d\d-\d\dT[\d:.+Z-]+`)},
 }

@@ -1,7 +1,7 @@
 # METADATA
 # description: |
-#   answer.number, answer.denominator and answer.unavailable. What a final answer claims must rest on
-#   the session's tool results. The gate is off unless a variable or a layer switches it on.
+#   answer.claim, answer.number, answer.denominator and answer.unavailable. What a final answer claims must rest on
+#   the session's runs and tool results. The gate is off unless a variable or a layer switches it on.
 package skillgate.gates.answers
 
 import data.skillgate.lib.evidence
@@ -15,20 +15,13 @@ needs contains _waiver if {
 	input.source == "user"
 }
 
-findings contains object.union(finding.new(check.rule, _effect(issues), reason, check.fix), _setting.origin) if {
+findings contains object.union(finding.new(words.rule, _effect(check), reason, words.fix), setting.origin) if {
 	not _waived
-	some kind, check in _checks
-	issues := [issue |
-		some issue in _issues
-		issue.kind == kind
-	]
-	issues != []
-	reason := sprintf(check.reason, [concat(", ", {sprintf("“%s”", [issue.trigger]) | some issue in _worst(issues)})])
+	some check, setting in _setting
+	_issues_of(check) != []
+	words := _checks[check]
+	reason := _reason(check, _worst(_issues_of(check)))
 }
-
-context contains _reminder if _reminding
-
-updates contains evidence.put("agent", "answers", "reminded", _mode) if _reminding
 
 updates contains evidence.on_deny(evidence.put("agent", "answers", "refused", {"turn": evidence.turn, "count": _refusals + 1})) if _blocks
 
@@ -44,18 +37,25 @@ updates contains evidence.on_deny(_record(_blocks)) if _answering
 
 updates contains evidence.on_pass(_record(false)) if _answering
 
+_check_of := {"pass": "claim", "number": "number", "universal": "denominator", "unavailable": "unavailable"}
+
 _checks := {
+	"claim": {
+		"rule": "answer.claim",
+		"logged": "claim",
+		"fix": "Run it on the code as it is now and report how it ends, or say what fails or what you have not run.",
+	},
 	"number": {
 		"rule": "answer.number",
 		"logged": "number-source",
 		"reason": "No tool result of this session shows the number in %s. What you printed or wrote yourself is no source.",
 		"fix": "Measure it with a tool and answer with that number, or leave it out, or put [unverified] directly before it.",
 	},
-	"universal": {
+	"denominator": {
 		"rule": "answer.denominator",
 		"logged": "denominator",
 		"reason": "%s is a claim about all, without a total that a tool result shows.",
-		"fix": "Give the total from a tool result, as in “All N tests passed” or “分母=N”, or say only what you checked.",
+		"fix": "Give the total from a tool result, as in “All N files are identical” or “分母=N”, or say only what you checked.",
 	},
 	"unavailable": {
 		"rule": "answer.unavailable",
@@ -68,40 +68,18 @@ _checks := {
 	},
 }
 
-_reminder := concat(" ", [
-	sprintf("skillgate checks your final answer (mode: %s). Each number must come from a tool result, or have [unverified] directly before it.", [_mode]),
-	"A claim about all needs its total, as in “All N tests passed”.",
-	"A claim that something is unavailable must quote a failed call: the tool's name, the command, and the first line of the output.",
-])
+_reason("claim", issues) := concat(" ", {sprintf("The answer says “%s”, but %s.", [issue.trigger, _why_unbacked(issue)]) | some issue in issues})
 
-_reminding if {
-	input.source == "user"
-	_mode != object.get(input.evidence, ["agent", "answers", "reminded"], "")
-}
-
-# The strictest setting holds, so no layer loosens another. One that only observes gives way to any that acts.
-_setting := max(_settings)[2]
-
-_settings contains [true, strictness, {"mode": input.settings.answerGate, "origin": {}}] if {
-	strictness := _strictness[input.settings.answerGate]
-}
-
-_settings contains [acts, strictness, {"mode": policy.answers.mode, "origin": {"layer": layer}}] if {
-	some layer, policy in input.policies
-	strictness := _strictness[policy.answers.mode]
-	acts := object.get(policy, "mode", "enforce") != "observe"
-}
-
-_strictness := {"warn": 1, "block": 2}
-
-_mode := _setting.mode
+_reason(check, issues) := sprintf(_checks[check].reason, [concat(", ", {sprintf("“%s”", [issue.trigger]) | some issue in issues})])
 
 _answering if {
 	input.event == "answer"
 	_mode
 }
 
-_claims := {"kind": "answer.claims", "doc": _document}
+default _claims := {"kind": "answer.claims", "onlyPasses": true}
+
+_claims := {"kind": "answer.claims", "doc": _document} if _reads_output
 
 _waiver := {"kind": "answer.waiver"}
 
@@ -114,8 +92,31 @@ _waived if {
 
 _issues := [claim |
 	some claim in facts.value(_claims)
+	_setting[_check_of[claim.kind]]
+	_is_asserted(claim)
 	not _is_supported(claim)
 ]
+
+_issues_of(check) := [issue |
+	some issue in _issues
+	_check_of[issue.kind] == check
+]
+
+_signs := data.skillgate.gates.answers.signs
+
+_is_asserted(claim) if {
+	not _is_plain_number(claim)
+	every sign in object.get(claim, "signs", []) {
+		not sign in _signs.dismissing[claim.kind]
+	}
+}
+
+_is_plain_number(claim) if {
+	claim.kind == "number"
+	not _is_strong(claim)
+}
+
+_is_supported(claim) if _is_backed(claim)
 
 _is_supported(claim) if claim.source
 
@@ -131,14 +132,13 @@ _is_supported(claim) if {
 # A strong claim has the wording of a measurement, of a result for all, or of nothing being available.
 _is_strong(claim) if {
 	some sign in claim.signs
-	weakening := data.skillgate.gates.answers.strongUnless[sign]
-	every other in weakening {
-		not other in claim.signs
-	}
+	sign in _signs.strong
 }
 
 # Older rows of the ledger have the grade in the fact.
 _is_strong(claim) if claim.strong
+
+_is_hard(claim) if claim.kind == "pass"
 
 # Once some output has been forgotten, a number may have a source that is no longer known.
 _is_hard(claim) if {
@@ -161,9 +161,9 @@ _refusals := input.evidence.agent.answers.refused.count if input.evidence.agent.
 
 default _effect(_) := "warn"
 
-_effect(issues) := "deny" if {
-	_mode == "block"
-	_hard(issues) != []
+_effect(check) := "deny" if {
+	_setting[check].mode == "block"
+	_hard(_issues_of(check)) != []
 	_refusals < 3
 }
 
@@ -171,7 +171,8 @@ default _blocks := false
 
 _blocks if {
 	not _waived
-	_effect(_issues) == "deny"
+	some check, _ in _setting
+	_effect(check) == "deny"
 }
 
 default _severity(_) := "soft"
@@ -185,7 +186,7 @@ _record(blocked) := evidence.record("answer-gate", {
 	"ok": _issues == [],
 	"issues": [object.union(object.filter(claim, ["paragraph", "trigger", "value", "snippet"]), graded) |
 		some claim in _issues
-		graded := {"rule": _checks[claim.kind].logged, "severity": _severity(claim)}
+		graded := {"rule": _checks[_check_of[claim.kind]].logged, "severity": _severity(claim)}
 	],
 	"matches": [{"paragraph": claim.paragraph, "value": claim.value, "toolCallId": claim.source} | some claim in facts.value(_claims)],
 })

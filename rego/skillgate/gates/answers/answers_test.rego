@@ -24,7 +24,7 @@ test_off_it_asks_for_nothing[name] if {
 }
 
 test_each_check_has_its_rule if {
-	claims := [claim("number", {}), claim("universal", {"strong": false}), claim("unavailable", {"failures": 1})]
+	claims := [claim("number", {}), claim("universal", {"strong": false, "signs": ["checked"]}), claim("unavailable", {"failures": 1})]
 	want := {["answer.number", "deny"], ["answer.denominator", "warn"], ["answer.unavailable", "deny"]}
 	verdicts(answers.findings) == want with input as answering(claims, {})
 }
@@ -70,7 +70,8 @@ test_a_prompt_reminds_waives_and_forgets_failures if {
 	answers.needs == {{"kind": "answer.waiver"}} with input as prompt
 	count(answers.context) == 1 with input as prompt
 	changes(answers.updates) == {["set", "answers", "reminded"], ["set", "answers", "waivedTurn"], ["delete", "failures", ""]} with input as prompt
-	later := object.union(prompt, {"evidence": {"agent": {"answers": {"reminded": "block"}}, "session": {"answers": {"waiverUsed": true}}}})
+	reminded := {"answers": {"reminded": "block claim denominator number unavailable"}}
+	later := object.union(prompt, {"evidence": {"agent": reminded, "session": {"answers": {"waiverUsed": true}}}})
 	changes(answers.updates) == {["delete", "failures", ""]} with input as later
 }
 
@@ -106,11 +107,18 @@ test_only_a_paired_result_is_kept if {
 
 test_claims_are_graded_by_their_signs[name] if {
 	some name, [signs, want] in {
-		"12 rows": [["unit"], "deny"],
-		"step 2 failed": [["unit", "label"], "warn"],
-		"total: 0 failed": [["unit", "countWord", "noFailures"], "deny"],
-		"a plain number": [[], "warn"],
+		"12 rows": [["unit"], {"deny"}],
+		"step 2 failed": [["unit", "label"], set()],
+		"if 12 rows": [["unit", "condition"], set()],
+		"a plain number": [[], set()],
 	}
-	some finding in answers.findings with input as answering([claim("number", {"strong": false, "signs": signs})], {})
-	finding.effect == want
+	findings := answers.findings with input as answering([claim("number", {"strong": false, "signs": signs})], {})
+	{finding.effect | some finding in findings} == want
+}
+
+test_each_check_has_its_own_strictest_mode if {
+	claims := [claim("number", {}), claim("pass", {"subject": "test"})]
+	verdicts(answers.findings) == {["answer.number", "deny"], ["answer.claim", "warn"]} with input as answering(claims, {})
+	more := {"settings": {"answerGate": "warn"}, "policies": {"project": {"answers": {"mode": "block", "checks": ["claim"]}}}}
+	verdicts(answers.findings) == {["answer.number", "warn"], ["answer.claim", "deny"]} with input as answering(claims, more)
 }

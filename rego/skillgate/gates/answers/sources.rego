@@ -36,7 +36,7 @@ updates contains _kept(evidence.put("session", _at.failures, concat("", [failure
 updates contains _kept(evidence.drop("session", _at.failures, name)) if some name in facts.value(_result).evictedFailures
 
 updates contains _kept(evidence.drop("session", _at.failures, "")) if {
-	_mode
+	_reads_output
 	input.source == "user"
 }
 
@@ -51,7 +51,7 @@ _kept(update) := object.union(update, {"doc": _document})
 
 _own_words := {"kind": "answer.call", "written": _written, "printers": printers} if {
 	input.event == "tool.before"
-	_mode
+	_reads_output
 	printers := [call.seq |
 		some call in input.shell.calls
 		_prints_its_arguments(call)
