@@ -23,11 +23,9 @@ _tool_calls contains call if {
 	_kinds(call)
 }
 
-_kinds(call) := call.run.kinds if {
-	call.run.kinds != []
-} else := ["test", "build", "lint"] if {
-	some policy in input.policies
-	policy.index.checks[call.text]
+# A run without kinds is a policy's own check, which may do anything.
+_kinds(call) := object.get(call.run, "kinds", ["test", "build", "lint"]) if {
+	call.run
 } else := ["test"] if {
 	_reads_output
 	_is_named_test(call)
@@ -49,18 +47,28 @@ _starting contains run if {
 	not _only_informs(call)
 	not _is_on_stashed_code(call)
 	later := [access | some access in _edits; access.seq > call.seq]
+	described := _described(call)
 	run := {
 		"seq": call.seq,
-		"name": object.get(call, ["run", "tool"], call.program),
+		"name": replace(described.tool, "script ", concat("", [call.program, " "])),
 		"kinds": _kinds(call),
-		"words": _words_key(array.concat([call.program], call.args)),
-		"implied": object.get(call, "obstacle", "") == "",
+		"words": _words_key(described.argv),
+		"implied": object.get(described, "hidden", "") == "",
 		"decisive": object.get(call, "decisive", false),
-		"followed": [other | some other in input.shell.calls; call.seq in other.after] != [],
+		"followed": _guarded_by(call) != [],
 		"outdated": later != [],
 		"edits": _edit_count + count({1 | _edits != set(); later == []}),
 	}
 }
+
+_described(call) := call.run if {
+	call.run
+} else := {"tool": call.program, "argv": array.concat([call.program], call.args), "hidden": object.get(call, "obstacle", "")}
+
+_guarded_by(call) := array.concat(object.get(call, ["run", "guards"], []), [other.seq |
+	some other in input.shell.calls
+	call.seq in other.after
+])
 
 _only_informs(call) if call.idle
 

@@ -5,14 +5,14 @@ import data.skillgate.gates.answers
 claim_only(name, more) := object.union(
 	{
 		"event": name, "settings": {}, "evidence": {"session": {}, "agent": {}},
-		"policies": {"project": {"answers": {"mode": "block", "checks": ["claim"]}, "index": {"checks": {"./ci": ["k"]}}}},
+		"policies": {"project": {"answers": {"mode": "block", "checks": ["claim"]}}},
 	},
 	more,
 )
 
-go_test := {"seq": 2, "program": "go", "args": ["test"], "text": "go test", "decisive": true, "run": {"tool": "go test", "kinds": ["test"]}}
+go_test := {"seq": 2, "program": "go", "args": ["test"], "decisive": true, "run": {"tool": "go test", "argv": ["go", "test"], "kinds": ["test"]}}
 
-piped := object.union(go_test, {"obstacle": "piped", "decisive": false})
+piped := object.union(go_test, {"run": {"hidden": "piped"}, "decisive": false})
 
 code_access(seq, op, rel, exists) := {"seq": seq, "op": op, "real": rel, "realRel": rel, "exists": exists}
 
@@ -32,7 +32,7 @@ test_how_a_run_ends[name] if {
 		"seen to pass": [[piped], {"ok": false, "runs": [{"argv": ["go", "test"], "ok": true}]}, {"test": "passed", "build": "passed"}],
 		"last of a failed chain": [[object.remove(go_test, ["decisive"])], {"ok": false}, {}],
 		"stashed": [[go_test, {"seq": 3, "program": "git", "operands": ["stash", "pop"]}], {"ok": false}, {}],
-		"the policy's": [[{"seq": 1, "program": "ci", "args": [], "text": "./ci"}], {"ok": true}, {"test": "passed", "build": "passed", "lint": "passed"}],
+		"the policy's": [[{"seq": 1, "program": "ci", "run": {"tool": "ci", "argv": ["ci"]}}], {"ok": true}, {"test": "passed", "build": "passed", "lint": "passed"}],
 	}
 	after := claim_only("tool.after", {"result": result, "agent": {"id": "1"}, "evidence": {"call": {"runs": started(calls, [])}}})
 	updates := answers.updates with input as after
