@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/facts/claims"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
@@ -94,6 +96,9 @@ type ownWords struct {
 	Files map[string]packedKeys `json:"files,omitempty"`
 }
 
+// descriptors finds the numbers of redirections, as in 2>&1, which nothing prints.
+var descriptors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s\d?>&\d\b|\s\d>`) })
+
 func describeOwnWords(ctx context.Context, s *Source, need ownWordsNeed) (ownWords, error) {
 	tool := s.Event.Tool
 	own := ownWords{Files: map[string]packedKeys{}}
@@ -107,7 +112,7 @@ func describeOwnWords(ctx context.Context, s *Source, need ownWordsNeed) (ownWor
 				arguments, own.OnlyPrints = slices.Concat(arguments, call.Env, []string{call.Text}), false
 			}
 		}
-		own.Numbers = s.packNumbers(tool.Command, strings.Join(arguments, " "))
+		own.Numbers = s.packNumbers(descriptors().ReplaceAllString(tool.Command, " >"), strings.Join(arguments, " "))
 	case event.KindWrite:
 		var text strings.Builder
 		for _, change := range tool.Changes {

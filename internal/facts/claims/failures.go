@@ -8,7 +8,7 @@ import (
 var (
 	// admission says that something fails. "I fixed the 2 failing tests" does not.
 	admission = lazy(`(?i)\b(?:[1-9]\d*|one|two|three|four|five|some|several|others?|rest)(?: [\w\x01]+){0,4}? (?:fails?|failed|(?:is|are) failing)\b|` +
-		`(?:\btests?|\bspecs?|\x01) (?:fails?|(?:is|are) failing)\b|(?:[,(/]|\b(?:are|is|with|and|but)) *[1-9]\d* (?:failing|failures?)\b|` +
+		`(?:\btests?|\bspecs?|\x01) (?:fails?|(?:is|are) failing)\b|(?:[,(/]|\b(?:are|is|with|and|but|reports|shows|has)) *[1-9]\d* (?:failing|failures?|errors?)\b|` +
 		`\b(?:still|also|already) (?:fails?|failing)\b|\bpre-?existing\b|\bpass\w*,? (?:except|apart from|other than)\b|` +
 		`\b(?:unrelated|remaining|only|known) (?:\w+ ){0,2}(?:failures?|failing|errors?)\b|\b(?:failures?|errors?)\b[^.\n]{0,60}\b(?:unrelated|remains?)\b|` +
 		`(?:仍|还有|其余|另有|剩)[^。\n]{0,20}(?:失败|未通过|报错)|[1-9]\d* *[个项条][^。，\n]{0,6}(?:失败|未通过)(?:[，。；）（]|$)|失败[^。\n]{0,30}无关`)

@@ -62,7 +62,7 @@ func TestPasses(t *testing.T) {
 func TestAnAdmittedFailure(t *testing.T) {
 	for rest, want := range map[string]bool{
 		"2 fail.": true, "One test still fails.": true, "The two failures are unrelated.": true, "The failure is pre-existing.": true, "还有 1 个失败。": true,
-		"`TestA` fails.": true, "There are 2 failures.": true, "The migration test is failing.": true,
+		"`TestA` fails.": true, "There are 2 failures.": true, "It reports 3 errors.": true, "The migration test is failing.": true,
 		"I fixed the 2 failing tests.": false, "0 failed.": false, "No failures remain.": false, "修复了 2 个失败的用例。": false,
 		"Two tests failed before the fix.": false, "It no longer fails.": false, "It retries if one request fails.": false, "The pre-existing tests too.": false,
 		"The other tests failed at first, so I fixed them.": false,
