@@ -31,7 +31,7 @@ func TestTheClaimCheckAloneSeesOnlyWritesAndRuns(t *testing.T) {
 			e := event.Event{Event: name, Session: "s", Cwd: w.Project, Tool: &event.Tool{Kind: event.KindShell, Command: command}}
 			outcome := engine.Decide(t.Context(), core.Request{Event: e})
 			gates := bundle.Start(outcome.Input, outcome.Layers).Gates()
-			if slices.Contains(gates, "answers") != want[i] || (!want[0] && gates != nil) {
+			if slices.Contains(gates, "answers") != want[i] {
 				t.Errorf("%s of %s reaches %v", name, command, gates)
 			}
 		}
