@@ -23,9 +23,11 @@ type justfile struct {
 	recipes   map[string]*justRecipe
 	aliases   map[string]string
 	variables map[string]string
-	first     string
-	exports   bool
-	imports   int
+	// modules gives the file of each.
+	modules map[string]string
+	first   string
+	exports bool
+	imports int
 }
 
 var (
@@ -36,7 +38,7 @@ var (
 )
 
 func readJust(call Call) (plan Plan, found bool) {
-	a := readArguments(call.Args, "-f", "--justfile", "-d", "--working-directory", "--shell", "--dotenv-path", "-E")
+	a := readArguments(settingsAsAssignments(call.Args), "-f", "--justfile", "-d", "--working-directory", "--shell", "--dotenv-path", "-E")
 	if _, lists := a.option("-l", "--list", "--summary", "-s", "--show", "--dump", "--evaluate", "--fmt"); lists {
 		return nil, false
 	}
@@ -50,7 +52,7 @@ func readJust(call Call) (plan Plan, found bool) {
 	if !found {
 		return nil, false
 	}
-	j := &justfile{dir: dir, recipes: map[string]*justRecipe{}, aliases: map[string]string{}, variables: map[string]string{}}
+	j := &justfile{dir: dir, recipes: map[string]*justRecipe{}, aliases: map[string]string{}, variables: map[string]string{}, modules: map[string]string{}}
 	j.read(dir, text)
 	words := slices.Concat(a.operands, a.rest)
 	for len(words) > 0 && strings.Contains(words[0], "=") {
@@ -60,7 +62,12 @@ func readJust(call Call) (plan Plan, found bool) {
 	if len(words) == 0 {
 		words = []string{j.first}
 	}
-	recipe := j.recipes[cmp.Or(j.aliases[words[0]], words[0])]
+	name := cmp.Or(j.aliases[words[0]], words[0])
+	if module, inside, _ := strings.Cut(name, "::"); j.modules[module] != "" {
+		inner := slices.Concat([]string{call.Program, "-f", j.modules[module]}, strings.Fields(inside), words[1:])
+		return Plan{{Line: line(inner...), Dir: call.Cwd}}, true
+	}
+	recipe := j.recipes[name]
 	if recipe == nil {
 		return nil, false
 	}
@@ -79,6 +86,18 @@ func readJust(call Call) (plan Plan, found bool) {
 		plan = append(plan, calling(rest))
 	}
 	return plan, true
+}
+
+// settingsAsAssignments rewrites each --set NAME VALUE as NAME=VALUE.
+func settingsAsAssignments(words []string) (rewritten []string) {
+	for len(words) > 0 {
+		word, taken := words[0], 1
+		if word == "--set" && len(words) > 2 {
+			word, taken = words[1]+"="+words[2], 3
+		}
+		rewritten, words = append(rewritten, word), words[taken:]
+	}
+	return rewritten
 }
 
 // bind gives the parameters' values, and the words that name further recipes.
@@ -173,6 +192,8 @@ func (j *justfile) readItem(dir, text string) *justRecipe {
 		if file, imported, found := readFirst(dir, justText(rest)); found {
 			j.read(paths.Dir(file), imported)
 		}
+	case strings.TrimSuffix(keyword, "?") == "mod" && !assigns:
+		j.addModule(dir, rest)
 	case !assigns || len(words) == 0:
 	case keyword == "alias":
 		j.aliases[words[len(words)-1]] = strings.TrimSpace(value)
@@ -180,6 +201,18 @@ func (j *justfile) readItem(dir, text string) *justRecipe {
 		j.variables[words[len(words)-1]] = justText(strings.TrimSpace(value))
 	}
 	return nil
+}
+
+// addModule takes what follows `mod`: a name, and perhaps a file or a folder.
+func (j *justfile) addModule(dir, text string) {
+	name, given, _ := strings.Cut(strings.TrimSpace(text), " ")
+	file, folder := name+".just", name
+	if place := justText(strings.TrimSpace(given)); place != unknown {
+		file, folder = place, place
+	}
+	if path, _, found := readFirst(dir, file, folder+"/mod.just", folder+"/justfile", folder+"/Justfile", folder+"/.justfile"); found {
+		j.modules[name] = path
+	}
 }
 
 func dependencies(text string) (all [][]string) {

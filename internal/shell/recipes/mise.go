@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -90,7 +91,12 @@ func misePlan(dir, name string, extra []string) (Plan, bool) {
 				variables["vars."+name] = text
 			}
 		}
-		for own, value := range file.Tasks {
+		names := slices.Sorted(maps.Keys(file.Tasks))
+		if picked := fitting(name, names); picked != nil && !slices.Contains(names, name) {
+			return miseTask{Depends: picked}.plan(dir, nil, nil, false), true
+		}
+		for _, own := range names {
+			value := file.Tasks[own]
 			var task miseTask
 			if meta.PrimitiveDecode(value, &task) != nil {
 				_ = meta.PrimitiveDecode(value, &task.Run) // The short form is the command alone.

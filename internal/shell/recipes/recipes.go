@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -46,6 +47,7 @@ type Reader func(Call) (Plan, bool)
 
 var readers = map[string]Reader{
 	"npm": readPackage, "pnpm": readPackage, "yarn": readPackage, "bun": readPackage,
+	"npm-run-all": readRunAll, "run-s": readRunAll, "run-p": readRunAll,
 	"make": readMake, "gmake": readMake, "just": readJust, "task": readTask, "go-task": readTask, "mise": readMise,
 }
 
@@ -103,6 +105,18 @@ func (a *arguments) cutAssignments() (values map[string]string, words []string) 
 		return assigns
 	})
 	return values, words
+}
+
+// fitting picks the names of tasks that fit a pattern, in which a * does not cross a colon.
+func fitting(pattern string, names []string) (found []string) {
+	asPath := strings.NewReplacer(":", "/", "/", ":").Replace
+	for _, name := range names {
+		fits, _ := doublestar.Match(asPath(pattern), asPath(name)) // A broken pattern is only literal.
+		if fits || name == pattern {
+			found = append(found, name)
+		}
+	}
+	return found
 }
 
 // line quotes words as a command.

@@ -85,23 +85,27 @@ var projects = map[string]struct {
 		"npm run ship -w packages/b":    "echo b [in packages/b]",
 		"yarn workspace @x/a ship":      "echo a [in packages/a]",
 		"pnpm -r ship":                  "echo a [in packages/a] | echo b [in packages/b]",
-		"npm ship":                      "none",
-		"bun test":                      "none",
-		"npm install":                   "none",
+		"run-s test *ship":              "npm run test | npm run preship | npm run ship [beside]",
+		"run-p -lc test ship":           "npm run test [may fail] | npm run ship [may fail] [beside]",
+		"npm-run-all test -p preship ship -s postversion": "npm run test | npm run preship | npm run ship [beside] | npm run postversion",
+		"npm ship":    "none",
+		"bun test":    "none",
+		"npm install": "none",
 	}},
 	"just": {files{
 		"justfile": "remote := \"origin\"\nalias s := ship\n# first\ntest:\n  -go test\n\n" +
 			"ship branch='main': test && (say \"done\")\n  @git push {{remote}} {{ branch }}\nscript:\n  #!/bin/sh\n  cd x\n  git push\nimport 'more.just'\n",
 		"more.just": "say +words:\n  echo {{words}} {{os()}}\n",
 	}, map[string]string{
-		"just":                 "go test [may fail]",
-		"just s":               "just test | git push origin main | just say 'done'",
-		"just remote=fork s x": "just 'remote=fork' test | git push fork x | just 'remote=fork' say 'done'",
-		"just test script":     "go test [may fail] | just script",
-		"just script":          "#!/bin/sh\ncd x\ngit push",
-		"just say a b":         "echo a b ${UNKNOWN}",
-		"just --show ship":     "none",
-		"just absent":          "none",
+		"just":                       "go test [may fail]",
+		"just s":                     "just test | git push origin main | just say 'done'",
+		"just remote=fork s x":       "just 'remote=fork' test | git push fork x | just 'remote=fork' say 'done'",
+		"just test script":           "go test [may fail] | just script",
+		"just script":                "#!/bin/sh\ncd x\ngit push",
+		"just say a b":               "echo a b ${UNKNOWN}",
+		"just --set remote fork say": "echo  ${UNKNOWN}",
+		"just --show ship":           "none",
+		"just absent":                "none",
 	}},
 	"task": {files{
 		"Taskfile.yml": "version: '3'\nvars: {REMOTE: origin}\nincludes: {docs: {taskfile: ./docs, dir: docs}}\ntasks:\n  default: go build\n" +
@@ -126,6 +130,7 @@ var projects = map[string]struct {
 		"mise run s -- -f":       "mise run test | mise run lint [beside] | git tag v1 [in app] | git push origin -f [in app]",
 		"mise run test ::: ship": "mise run test [may fail] | mise run ship [may fail]",
 		"mise run install":       "git push",
+		"mise run *s*t":          "mise run test",
 		"mise install":           "none",
 		"mise run absent":        "none",
 	}},
@@ -155,9 +160,13 @@ func TestPlans(t *testing.T) {
 func TestFilesThatReferToThemselvesEnd(t *testing.T) {
 	dir := paths.Clean(t.TempDir())
 	files{
-		"Makefile": "include Makefile\nA = $(A)$(A)\nall:\n\tgit push $(A)\n",
-		"justfile": "import 'justfile'\nall:\n  git push\n",
+		"Makefile":     "include Makefile\nA = $(A)$(A)\nall:\n\tgit push $(A)\n",
+		"justfile":     "import 'justfile'\nall:\n  git push\n",
+		"Taskfile.yml": "includes:\n  a: {taskfile: ., flatten: true}\n  b: {taskfile: ., flatten: true}\n",
 	}.writeTo(t, dir)
+	if got := planOf(dir, "task all"); got != "none" {
+		t.Errorf("task all: %s", got)
+	}
 	for _, command := range []string{"make all", "just all"} {
 		if got := planOf(dir, command); !strings.HasPrefix(got, "git push") {
 			t.Errorf("%s: %.100s", command, got)

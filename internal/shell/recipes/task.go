@@ -2,6 +2,7 @@ package recipes
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +18,11 @@ type taskfile struct {
 	Env      map[string]yaml.Node
 }
 
-type taskInclude struct{ Taskfile, Dir string }
+type taskInclude struct {
+	Taskfile, Dir string
+	// Flatten gives its tasks no namespace.
+	Flatten bool
+}
 
 // UnmarshalYAML also takes the short form, a path.
 func (i *taskInclude) UnmarshalYAML(node *yaml.Node) error {
@@ -110,7 +115,7 @@ func readTask(call Call) (plan Plan, found bool) {
 		}
 		return plan, true
 	}
-	t, found := findTask(decodeTaskfile(text), dir, cmp.Or(append(a.operands, "default")...))
+	t, found := new(taskFinder).find(foundTask{file: decodeTaskfile(text), dir: dir}, dir, cmp.Or(append(a.operands, "default")...))
 	if !found {
 		return nil, false
 	}
@@ -124,24 +129,34 @@ type foundTask struct {
 	dir, namespace string
 }
 
-func findTask(file taskfile, dir, name string) (foundTask, bool) {
-	t, folder := foundTask{file: file, dir: dir}, dir
-	for {
-		for own, entry := range t.file.Tasks {
-			if own == name || slices.Contains(entry.Aliases, name) {
-				t.taskEntry = entry
-				return t, true
-			}
+// taskFinder looks through a Taskfile and its includes, and counts those.
+type taskFinder struct{ includes int }
+
+// find is given a foundTask without its entry, and the folder of its file.
+func (f *taskFinder) find(in foundTask, folder, name string) (foundTask, bool) {
+	for _, own := range slices.Sorted(maps.Keys(in.file.Tasks)) {
+		if own == name || slices.Contains(in.file.Tasks[own].Aliases, name) {
+			in.taskEntry = in.file.Tasks[own]
+			return in, true
 		}
-		namespace, rest, isInside := strings.Cut(name, ":")
-		include := t.file.Includes[namespace]
-		path, text, found := readTaskfileAt(folder, include.Taskfile)
-		if !isInside || include.Taskfile == "" || !found {
-			return t, false
-		}
-		t = foundTask{file: decodeTaskfile(text), dir: paths.Join(t.dir, include.Dir), namespace: t.namespace + namespace + ":"}
-		name, folder = rest, paths.Dir(path)
 	}
+	for _, namespace := range slices.Sorted(maps.Keys(in.file.Includes)) {
+		include, prefix := in.file.Includes[namespace], namespace+":"
+		if include.Flatten {
+			prefix = ""
+		}
+		rest, isInside := strings.CutPrefix(name, prefix)
+		if !isInside || include.Taskfile == "" || f.includes == maxIncludes {
+			continue
+		}
+		f.includes++
+		path, text, _ := readTaskfileAt(folder, include.Taskfile) // One that is absent has no tasks.
+		included := foundTask{file: decodeTaskfile(text), dir: paths.Join(in.dir, include.Dir), namespace: in.namespace + prefix}
+		if t, found := f.find(included, paths.Dir(path), rest); found {
+			return t, true
+		}
+	}
+	return foundTask{}, false
 }
 
 func textsOf(variables map[string]yaml.Node) map[string]string {
