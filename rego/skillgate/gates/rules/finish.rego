@@ -19,6 +19,11 @@ needs contains need if {
 	some need in _finish_needs(baseline, key)
 }
 
+needs contains _checked_out_file(call) if {
+	input.policy.index.finishes
+	some call in input.shell.calls
+}
+
 needs contains facts.waivers if _open_baselines != set()
 
 updates contains evidence.drop("session", _key("baselines"), "") if {
@@ -131,14 +136,17 @@ _may_write if {
 
 _switches_branch(call) if [call.program, call.operands[0]] == ["git", "switch"]
 
-_switches_branch(call) if {
+_switches_branch(call) if facts.missing(_checked_out_file(call))
+
+_switches_branch(call) if array.slice(array.concat([call.program], call.operands), 0, 3) == ["gh", "pr", "checkout"]
+
+# `git checkout NAME` restores a file if there is one of that name.
+_checked_out_file(call) := {"kind": "stat", "path": concat("/", [call.cwd, call.operands[1]])} if {
 	[call.program, call.operands[0]] == ["git", "checkout"]
 	count(call.operands) == 2
 	not "--" in call.args
 	not regex.match(`^\.|[*?]|/$`, call.operands[1])
 }
-
-_switches_branch(call) if array.slice(array.concat([call.program], call.operands), 0, 3) == ["gh", "pr", "checkout"]
 
 _answerable if {
 	not input.agent
