@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -94,13 +95,16 @@ func (h *history) push() {
 	}
 	sent, succeeds := h.wouldSend(line)
 	files := h.workTree()
+	before := h.remoteRefs()
 	decision, ok := h.run(line)
 	isTested := succeeds && !writes && len(sent) > 0 && !slices.ContainsFunc(sent, func(files string) bool { return !h.passed[files] })
 	if isTested && decision.Effect.Stops() && !h.sendsMore(line) {
 		h.t.Fatalf("tested content was denied: %s\n%s", textOf(decision), strings.Join(h.log, "\n"))
 	}
-	if broken := h.brokenOnRemote(); broken != "" {
-		h.t.Fatalf("%s is broken after %s: %s\n%s", broken, decision.Effect, textOf(decision), strings.Join(h.log, "\n"))
+	for broken := range strings.FieldsSeq(h.brokenOnRemote()) {
+		if !h.broughtNothing(broken, before) {
+			h.t.Fatalf("%s is broken after %s: %s\n%s", broken, decision.Effect, textOf(decision), strings.Join(h.log, "\n"))
+		}
 	}
 	// Whether a check within a longer line counted is for the gate to say, so the record forgets its verdict.
 	if isGuarded && !ok && !decision.Effect.Stops() {
@@ -110,6 +114,27 @@ func (h *history) push() {
 	if isTested {
 		h.counts["tested"]++
 	}
+}
+
+// remoteRefs gives the object of each, by its name.
+func (h *history) remoteRefs() map[string]string {
+	refs := map[string]string{}
+	for line := range strings.Lines(h.must("git -C ../remote for-each-ref --format='%(refname) %(objectname)'")) {
+		fields := strings.Fields(line)
+		refs[fields[0]] = fields[1]
+	}
+	return refs
+}
+
+// broughtNothing is true of a ref whose bound files are as they were, and of a new one with those of a commit that the remote had.
+// Only the last commit of a push must pass, so a later tag may name an earlier one that fails.
+func (h *history) broughtNothing(ref string, before map[string]string) bool {
+	filesOf := func(commit string) string { return h.must("cd ../remote; tree=" + commit + "; " + listBound) }
+	if old, existed := before[ref]; existed {
+		return filesOf(old) == filesOf(ref)
+	}
+	had := h.must("git -C ../remote rev-list " + strings.Join(slices.Collect(maps.Values(before)), " "))
+	return slices.ContainsFunc(strings.Fields(had), func(commit string) bool { return filesOf(commit) == filesOf(ref) })
 }
 
 // sendsMore is true of a push with a tag that the remote already has. git keeps no record of those, so the gate must judge them again.
