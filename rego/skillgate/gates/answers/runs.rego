@@ -61,9 +61,11 @@ _starting contains run if {
 	}
 }
 
-_described(call) := call.run if {
-	call.run
-} else := {"tool": call.program, "argv": array.concat([call.program], call.args), "hidden": object.get(call, "obstacle", "")}
+_described(call) := call.run
+
+_described(call) := {"tool": call.program, "argv": array.concat([call.program], call.args), "hidden": object.get(call, "obstacle", "")} if {
+	not call.run
+}
 
 _guarded_by(call) := array.concat(object.get(call, ["run", "guards"], []), [other.seq |
 	some other in input.shell.calls
