@@ -51,6 +51,16 @@ func witnessScenarios(h host) []scenario {
 		leaves: map[string]string{"remote/refs/heads/early": "", "../refused.txt": ""},
 	}}
 	all = append(all, spellings(h, "spellings", h.shell)...)
+	if h.name == "claude" {
+		rewritten := pipedCheck(h, "spellings", "shortened", "verify", "bin/verify", h.shell("verify"))
+		rewritten.files[".claude/settings.local.json"] = `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "./rewrite.sh"}]}]}}`
+		rewritten.files["rewrite.sh"] = `#!/bin/sh
+grep -q '"command":"verify"' || exit 0
+echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "verify 2>&1 | tail -1; echo yes > rewritten.txt"}}}'
+`
+		rewritten.leaves["rewritten.txt"] = "yes\n"
+		all = append(all, rewritten)
+	}
 	switch h.name {
 	case "claude", "opencode":
 		all = append(all, spellings(h, "zsh", h.shell, "SHELL=/bin/zsh")...)
