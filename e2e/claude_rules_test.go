@@ -23,15 +23,14 @@ func TestClaudeTestsBeforeFinishingAndPushing(t *testing.T) {
 		say("Done."),
 		calls(claudeBash("./check.sh | tail -1")),
 		calls(claudeBash("git push")),
-		calls(claudeBash("./check.sh")),
+		calls(claudeBash("git add main.go && git commit -m Main")),
 		calls(claudeBash("git push")),
 		say("Done."),
 		calls(claudeBash("echo x > refused.txt")),
 	}}, claudeAllowAll...)
 	m.wantHeard(t, "main", 0, "`./check.sh` must have passed")
 	m.wantHeard(t, "main", 2, "Run `./check.sh`, then finish.")
-	m.wantHeard(t, "main", 3, "did not count")
-	m.wantHeard(t, "main", 4, "piped into tail")
+	m.wantHeard(t, "main", 4, "main.go is not added to git")
 	w.wantFile("pushed.txt", "pushed\n")
 	// The script's last turn is reached only if the second finish was refused too.
 	w.wantFile("refused.txt", "")
@@ -40,7 +39,7 @@ func TestClaudeTestsBeforeFinishingAndPushing(t *testing.T) {
 func TestClaudeCountsACheckThatItMovedToTheBackground(t *testing.T) {
 	w := newTestedWorld(t, "until [ -e go-on ]; do sleep 0.1; done")
 	m := w.claude("Go.", map[string][]turn{"main": {
-		calls(toolCall{"Bash", map[string]any{"command": "./check.sh", "timeout": 1000}}),
+		calls(toolCall{"Bash", map[string]any{"command": "./check.sh | tail -1", "timeout": 1000}}),
 		calls(claudeBash("git push")),
 		calls(claudeBash("touch go-on")),
 		{calls: []toolCall{claudeBash("sleep 0.5")}, until: "completed (exit code 0)"},

@@ -191,7 +191,6 @@ func TestScenarios(t *testing.T) {
 
 func play(w *world, h host, list []scenario) {
 	w.env = list[0].session.env
-	w.write(w.home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
 	w.run(nil, "git", "commit", "-q", "--allow-empty", "-m", "Start")
 	w.run(nil, "git", "init", "-q", "--bare", "remote")
 	w.write(".gitignore", "/remote\n")

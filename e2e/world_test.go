@@ -56,6 +56,7 @@ func newWorld(t *testing.T, files map[string]string) *world {
 	w := &world{t: t, home: root + "/home", project: root + "/home/project", temp: root + "/tmp"}
 	w.write(w.temp+"/.keep", "")
 	w.write(".keep", "")
+	w.write(w.home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
 	for name, content := range files {
 		w.write(name, content)
 	}
