@@ -220,9 +220,15 @@ func (w *world) commit(ctx context.Context, s *step) error {
 	if err == nil && !s.has("--include") && (len(s.operands) > 0 || s.has("--only")) {
 		made.State, err = w.taking(ctx, w.head.state(), w.index, func(change git.Change) bool { return len(s.operands) > 0 && picks(change.Path) })
 	}
+	if err != nil {
+		return err
+	}
 	if s.has("--amend") {
 		made.parent = w.resolve(ctx, "HEAD~1")
 	}
+	// git refuses to commit nothing, and only the bound files are known here.
+	changes, err := w.view.Diff(ctx, w.head.state(), made.State)
+	s.mayFail = s.mayFail || (len(changes) == 0 && !s.has("--amend", "--allow-empty"))
 	s.mayFail = s.mayFail || (!s.has("--no-verify") && w.view.HasHook("pre-commit", "commit-msg"))
 	w.moveHead(made)
 	return err
