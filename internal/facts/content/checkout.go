@@ -118,7 +118,7 @@ func (c *Checkout) Between(ctx context.Context, from, to string) ([]git.Change, 
 	if changes, known := c.diffs[[2]string{from, to}]; known {
 		return changes, nil
 	}
-	changes, err := c.Repository.Diff(ctx, from, to, c.Folder)
+	changes, err := c.Diff(ctx, from, to, c.Folder)
 	if err == nil {
 		c.diffs[[2]string{from, to}] = changes
 	}
