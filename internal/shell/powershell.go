@@ -119,7 +119,12 @@ func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call 
 		at.stdout.add(stream{text: first.text + "\n", unknown: first.dynamic})
 		return nil
 	}
-	return w.run(words, nil, at)
+	calls := w.run(words, nil, at)
+	if slices.ContainsFunc(tokens[1:], func(t powerShellToken) bool { return t.isOperator("&") }) {
+		obstruct(calls, "it runs in the background")
+		return nil
+	}
+	return calls
 }
 
 // splitAssignment reads $a = …, [type]$a += …, $a, $b = …, a hash table's key = …, and the $a in … of a loop.

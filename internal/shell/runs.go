@@ -40,7 +40,7 @@ func (w *walker) readRun(c *invocation, inner []*Call) {
 		command.Words = append(command.Words, checks.Word{Text: each.text, Dynamic: each.dynamic})
 	}
 	read := checks.Read(command)
-	stands := w.standsFor(read, c)
+	stands := w.lookInto(read, c)
 	if stands != nil {
 		read.StandFor(stands, command.Words)
 	}
@@ -53,8 +53,8 @@ func (w *walker) readRun(c *invocation, inner []*Call) {
 	}
 }
 
-// standsFor gives nil unless a script is one run of a tool of the table, and nothing else.
-func (w *walker) standsFor(script *checks.Run, c *invocation) []checks.Run {
+// lookInto notes whether a script may write. If it is one run of a tool of the table and nothing else, it gives that run.
+func (w *walker) lookInto(script *checks.Run, c *invocation) []checks.Run {
 	if !script.IsScript || c.at.cwd == "" || w.scripts == maxScripts {
 		return nil
 	}
@@ -68,21 +68,42 @@ func (w *walker) standsFor(script *checks.Run, c *invocation) []checks.Run {
 	if read == nil {
 		return nil
 	}
-	plan, _ := read(call)
-	if len(plan) != 1 || plan[0] != (recipes.Step{Line: plan[0].Line, Dir: plan[0].Dir}) {
-		return nil
+	plan, found := read(call)
+	if len(plan) > 1 && programName(words[0]) == "node" {
+		script.Skips("node --run")
 	}
-	if _, err := singleCall(plan[0].Line); err != nil {
+	if !found || len(plan) > maxScripts {
 		return nil
 	}
 	apart := newWalker(w.home)
 	apart.scripts = w.scripts
-	implied := apart.bash(plan[0].Line, &scope{state: newState(plan[0].Dir, w.home)})
+	var implied []*Call
+	for _, step := range plan {
+		implied = apart.bash(step.Line, &scope{state: newState(step.Dir, w.home)})
+	}
 	w.scripts = apart.scripts
-	if len(implied) != 1 || implied[0].run == nil || len(implied[0].run.Kinds) == 0 {
+	script.Writes = apart.mayHaveWritten() || slices.ContainsFunc(plan, func(step recipes.Step) bool { return step.Line == "" })
+	if len(plan) != 1 || plan[0] != (recipes.Step{Line: plan[0].Line, Dir: plan[0].Dir}) {
+		return nil
+	}
+	if _, err := singleCall(plan[0].Line); err != nil || len(implied) != 1 || implied[0].run == nil || len(implied[0].run.Kinds) == 0 {
 		return nil
 	}
 	return append([]checks.Run{implied[0].run.Run}, implied[0].run.Stands...)
+}
+
+// mayHaveWritten takes tests and linters not to write.
+func (w *walker) mayHaveWritten() bool {
+	harmlessUntil := 0
+	for _, call := range w.calls {
+		if call.run != nil && len(call.run.Kinds) > 0 && !call.run.Writes {
+			harmlessUntil = max(harmlessUntil, call.Seq, call.Last)
+		}
+		if call.MayWrite && call.Seq > harmlessUntil {
+			return true
+		}
+	}
+	return len(w.result.Writes) > 0 || w.err != nil
 }
 
 // venvOf gives the virtual environment that a call activates.

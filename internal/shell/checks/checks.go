@@ -65,7 +65,7 @@ type Run struct {
 	Anchor string `json:"anchor,omitempty"`
 	// Venv is the virtual environment that the tool comes from.
 	Venv string `json:"venv,omitempty"`
-	// Writes says that its job is to write files, as a formatter's or a compiler's is.
+	// Writes says that it may write files, as a formatter, a compiler or a script that was not looked into may.
 	Writes bool `json:"writes,omitempty"`
 	// IsScript says that a file of the project defines what it does.
 	IsScript bool `json:"isScript,omitempty"`
@@ -101,27 +101,32 @@ func (r *Run) StandFor(stands []Run, words []Word) {
 		stands[i].takeOver(r)
 	}
 	last := stands[len(stands)-1]
-	r.Kinds, r.Writes = ordered(slices.Concat(r.Kinds, last.Kinds)), last.Writes
+	r.Kinds = ordered(slices.Concat(r.Kinds, last.Kinds))
 	own := table().find(last.Tool)
 	if own == nil || r.rest == 0 {
 		return
 	}
 	again := reader{words: words, next: r.rest, run: &Run{}, row: own, settled: true}
 	again.readAll()
-	for i, arg := range r.Args {
-		if len(arg.At) == 0 || arg.At[0] < r.rest {
-			continue
-		}
-		for _, known := range again.run.Args {
+	classOfWord := map[int]string{}
+	for _, known := range again.run.Args {
+		for _, at := range known.At {
 			// Of a cluster's letters, one that does harm decides.
-			if slices.Contains(known.At, arg.At[0]) {
-				r.Args[i].Class = known.Class
-				if !slices.Contains([]string{classQuiet, classSame, classWider}, known.Class) {
-					break
-				}
+			if slices.Contains([]string{"", classQuiet, classSame, classWider}, classOfWord[at]) {
+				classOfWord[at] = known.Class
 			}
 		}
 	}
+	for i, arg := range r.Args {
+		if len(arg.At) > 0 {
+			r.Args[i].Class = cmp.Or(classOfWord[arg.At[0]], arg.Class)
+		}
+	}
+}
+
+// Skips notes that the way in which a script is started leaves a part of it out.
+func (r *Run) Skips(word string) {
+	r.Args = append(r.Args, Arg{Text: word, Key: word, Class: classSelects})
 }
 
 // takeOver gives a script's command all that bears on it from the call of the script. Its own words are none of that call's.
@@ -129,7 +134,7 @@ func (r *Run) takeOver(script *Run) {
 	r.Launchers, r.Env, r.Venv = slices.Concat(r.Launchers, script.Launchers), slices.Concat(r.Env, script.Env), cmp.Or(r.Venv, script.Venv)
 	from, _ := table().find(r.Tool).inherits("from")
 	if from == "node" && strings.HasPrefix(script.Tool, "script ") && !strings.HasPrefix(r.Tool, "node ") {
-		r.Launchers = append(r.Launchers, Launcher{Name: "node_modules", Gives: from})
+		r.Launchers = append(r.Launchers, Launcher{Name: "npx", Gives: from})
 	}
 	for _, arg := range script.Args {
 		if arg.Class != classGoal && (script.rest == 0 || len(arg.At) == 0 || arg.At[0] < script.rest) {
@@ -148,7 +153,8 @@ func (r *Run) Rest(words int) int { return cmp.Or(r.rest, words) }
 
 func (r *row) find(name string) *row {
 	for word := range strings.FieldsSeq(name) {
-		if r = r.subs[word]; r == nil {
+		r = r.subs[word]
+		if r == nil {
 			return nil
 		}
 	}
@@ -169,18 +175,17 @@ var kindsOfWord = map[string][]string{
 var nameWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z0-9]+`) })
 
 // readName tells what a script, a task or a goal does from its name, such as "test:unit" or "lintFix".
-func readName(name string) (kinds []string, writes bool) {
+func readName(name string) (kinds []string) {
 	checks := false
 	for _, word := range nameWords().FindAllString(name, -1) {
 		word = strings.ToLower(word)
 		kinds = append(kinds, kindsOfWord[word]...)
 		checks = checks || slices.Contains([]string{"check", "ci", "verify"}, word)
-		writes = writes || slices.Contains([]string{"fix", "write", "update", "build", "compile", "assemble"}, word)
 	}
 	if checks && kinds == nil {
 		kinds = []string{kindTest, kindBuild, kindLint}
 	}
-	return ordered(kinds), writes || len(kinds) == 0 || (slices.Contains(kinds, kindFormat) && !checks)
+	return kinds
 }
 
 // Programs names those with which a run of the same tool can start: its own spellings, and the launchers that suit it.

@@ -33,6 +33,9 @@ func (r *reader) readCluster(text string) {
 	for i := 1; i < len(text); i++ {
 		letter, rest := "-"+text[i:i+1], text[i+1:]
 		readings := r.row.readings(letter)
+		if strings.IndexByte(text[1:], text[i]) < i-1 {
+			continue
+		}
 		if readings == nil || slices.ContainsFunc(readings, func(f flag) bool { return f.takesValue }) {
 			r.addFlag(letter, strings.TrimPrefix(rest, "="), rest != "")
 			return
@@ -68,7 +71,7 @@ func (r *reader) addFlag(name, value string, hasValue bool) {
 	case "checks":
 		arg.Class, r.onlyChecks = classWider, true
 	case "fixes":
-		arg.Class, r.run.Writes = classSame, true
+		r.run.Writes = true
 	case "accepts":
 		arg.Class, r.run.Writes = classSelects, true
 	}

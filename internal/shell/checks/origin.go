@@ -15,6 +15,22 @@ var (
 	installedInHome = []string{".cargo", "go", ".local", ".bun", ".deno", ".nvm", ".volta", ".pyenv", ".rbenv", ".asdf", ".dotnet", ".sdkman"}
 )
 
+// skipInterpreter reads "sh gradlew" as "./gradlew".
+func (r *reader) skipInterpreter() {
+	if r.next+1 == len(r.words) || !slices.Contains([]string{"sh", "bash", "ruby"}, r.words[r.next].Text) {
+		return
+	}
+	script := r.words[r.next+1].Text
+	if strings.HasPrefix(script, "-") {
+		return
+	}
+	r.next++
+	if !strings.Contains(script, "/") {
+		r.words = slices.Clone(r.words)
+		r.words[r.next].Text = "./" + script
+	}
+}
+
 // findProgram reads a program's word, and notes where the program comes from. It gives nil for one that the table does not have.
 func (r *reader) findProgram() *row {
 	word := r.words[r.next]
@@ -44,16 +60,24 @@ func (r *reader) isGenuine(dir, name string, program *row) bool {
 	}
 	from, _ := program.inherits("from")
 	switch {
-	case program.traits["wrapper"] == name || (program.traits["wrapper"] == "bin" && r.relative(full) == "bin"):
-		r.run.Launchers = append(r.run.Launchers, Launcher{Name: name, Gives: from})
-	case strings.HasSuffix(full, "node_modules/.bin"):
-		r.run.Launchers = append(r.run.Launchers, Launcher{Name: "node_modules", Gives: "node"})
+	case program.traits["wrapper"] == name && r.relative(full) == ".":
+		r.run.Launchers = append(r.run.Launchers, Launcher{Name: "./" + name})
+	case program.traits["wrapper"] == "bin" && r.relative(full) == "bin":
+		r.run.Launchers = append(r.run.Launchers, Launcher{Name: "bin/" + name, Gives: from})
+	case from == "node" && r.isOwnModules(full):
+		r.run.Launchers = append(r.run.Launchers, Launcher{Name: "npx", Gives: from})
 	case from == "python" && r.cwd == "" && !paths.IsAbs(dir) && slices.Contains([]string{"bin", "Scripts"}, path.Base(dir)), IsVenv(paths.Dir(full)) && r.cwd != "":
 		r.useVenv(paths.Dir(full))
 	default:
 		return r.isInstalled(dir)
 	}
 	return true
+}
+
+// isOwnModules holds for the node_modules/.bin of the tool's folder, or of one above it.
+func (r *reader) isOwnModules(dir string) bool {
+	top, is := strings.CutSuffix("/"+strings.TrimPrefix(dir, "/"), "/node_modules/.bin")
+	return is && (r.cwd == "" || strings.HasPrefix("/"+strings.TrimPrefix(r.run.Dir, "/")+"/", top+"/"))
 }
 
 func (r *reader) isInstalled(dir string) bool {

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type reader struct {
 	settled, pastDashes bool
 	// wouldWrite says that the tool writes unless a flag makes it only check.
 	wouldWrite, onlyChecks bool
+	// dropsDashes says that a -- after the script's name is not handed on.
+	dropsDashes bool
 }
 
 // Read describes a command. One that the table does not have is a tool of its own, all of whose words are unknown.
@@ -42,6 +45,7 @@ func Read(command Command) *Run {
 
 // readProgram reads from a program's name on. It reports true for a launcher, which leaves the next program to be read.
 func (r *reader) readProgram() bool {
+	r.skipInterpreter()
 	before, first := *r.run, r.next
 	r.run.Own = first
 	r.row, r.settled, r.pastDashes = r.findProgram(), false, false
@@ -97,6 +101,9 @@ func (r *reader) passDashes() {
 	rest, handsOn := r.row.inherits("rest")
 	switch {
 	case r.row.name == scriptArgsRow:
+		if r.dropsDashes && r.run.rest == r.next-1 {
+			r.run.rest++
+		}
 	case handsOn && (r.settled || len(r.row.kinds) > 0):
 		r.handOn(table().subs[rest])
 	default:
@@ -160,7 +167,8 @@ func (r *reader) readOperand(word Word) {
 	switch {
 	case r.row.has("assigns"):
 		r.addVariable(word.Text, []int{r.next})
-	case word.Dynamic || (assigns && r.row.has("goals") && syntax.ValidName(name)):
+	// Many tools read further arguments from an @file.
+	case word.Dynamic || strings.HasPrefix(word.Text, "@") || (assigns && r.row.has("goals") && syntax.ValidName(name)):
 		r.addOperand(word.Text, classUnknown)
 	case namesScript && !r.settled && !slices.Contains(r.row.others, word.Text):
 		r.nameScript(word.Text)
@@ -168,8 +176,8 @@ func (r *reader) readOperand(word Word) {
 		r.addOperand(word.Text, classSame)
 	case r.row.has("goals"):
 		r.addGoal(word.Text)
-	case r.row.has("here") && r.relative(word.Text) == ".":
-		r.addOperand(".", classQuiet)
+	case r.row.has("here") && r.relative(word.Text) == cmp.Or(r.row.traits["here"], "."):
+		r.addOperand(word.Text, classQuiet)
 	case r.row.has("paths"):
 		r.addOperand(r.relative(word.Text), classPath)
 	case len(r.row.kinds) > 0 || r.run.Tool != "" || r.settled:
@@ -194,7 +202,10 @@ func (r *reader) addOperand(key, class string) {
 }
 
 func (r *reader) addGoal(goal string) {
-	r.run.Writes = r.run.Writes || r.row.implies[goal] != nil
+	if goal == "clean" && !r.row.has("recipes") {
+		r.addOperand(goal, classSame)
+		return
+	}
 	for _, name := range append([]string{goal}, r.row.implies[goal]...) {
 		r.addOperand(name, classGoal)
 		r.addName(name)
@@ -202,8 +213,7 @@ func (r *reader) addGoal(goal string) {
 }
 
 func (r *reader) addName(name string) {
-	kinds, writes := readName(name)
-	r.run.Kinds, r.run.Writes = ordered(slices.Concat(r.run.Kinds, kinds)), r.run.Writes || writes
+	r.run.Kinds, r.run.Writes = ordered(slices.Concat(r.run.Kinds, readName(name))), true
 }
 
 // nameScript takes the current word for a script's or a task's name.
@@ -211,6 +221,7 @@ func (r *reader) nameScript(name string) {
 	family, _ := r.row.inherits("script")
 	r.run.Tool, r.run.IsScript, r.settled = family+" "+name, true, true
 	r.addName(name)
+	_, r.dropsDashes = r.row.inherits("dropsdashes")
 	if _, keepsFlags := r.row.inherits("keepsflags"); !keepsFlags {
 		r.handOn(table().subs[scriptArgsRow])
 		r.run.rest++
@@ -232,6 +243,9 @@ func (r *reader) readOther(first int) {
 		r.run.Tool = "./" + r.relative(r.run.Tool)
 		r.addName(path.Base(r.run.Tool))
 	} else if r.next < len(r.words) && !strings.HasPrefix(r.words[r.next].Text, "-") {
+		if known := table().subs[r.run.Tool]; known != nil {
+			r.run.Tool = known.name
+		}
 		r.run.Tool += " " + r.relative(r.words[r.next].Text)
 		r.next++
 	}

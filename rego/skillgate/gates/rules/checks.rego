@@ -12,8 +12,8 @@ needs contains _tree(_proof(run.key), run.checkout) if {
 }
 
 updates contains evidence.put("call", _key("checks"), _session_key(run.key, run.checkout), note) if {
-	some run in _starting
-	not _outdone(run)
+	some runs in _by_proof
+	run := max({[_nearness(other), other] | some other in runs})[1]
 	note := object.union(run, {
 		"tree": [tree.digest | tree := _tree_now(run)],
 		"state": [tree.state | tree := _tree_now(run)],
@@ -31,11 +31,11 @@ _starting contains run if {
 	some attempt in _attempts
 	not attempt.call.script
 	not attempt.followed
-	not _is_meant_for_another(attempt)
+	_is_meant_for_it(attempt)
 	call := attempt.call
-	checkout := match.checkout(call.cwd)
+	checkout := match.checkout(_likely_folder(call))
 	checkout != ""
-	twins := sort([other.seq | some other in match.calls; [other.run.argv, other.run.cwd] == [call.run.argv, call.run.cwd]])
+	twins := _twins[[call.run.argv, object.get(call.run, "cwd", "")]]
 	run := {
 		"key": attempt.key,
 		"checkout": checkout,
@@ -48,45 +48,58 @@ _starting contains run if {
 		"decisive": object.get(call, "decisive", false),
 		"recordsItself": _through_run(call),
 		"argv": call.run.argv,
-		"cwd": call.run.cwd,
-		"twins": twins,
+		"cwd": object.get(call.run, "cwd", ""),
+		"twins": twins.count,
+		"isLast": call.seq == twins.last,
 	}
 }
 
+_likely_folder(call) := input.cwd if {
+	call.cwd == ""
+} else := call.cwd
+
+_same_words[[call.run.argv, object.get(call.run, "cwd", "")]] contains call.seq if some call in match.calls
+
+_twins[words] := {"count": count(seqs), "last": max(seqs)} if some words, seqs in _same_words
+
 # A true run of one check is no failed attempt at its like, such as the same check in another folder.
-_is_meant_for_another(attempt) if {
-	not _is_as_wanted(attempt)
-	some other in _check_calls
-	other.call.seq == attempt.call.seq
-	_is_as_wanted(other)
+_is_meant_for_it(attempt) if _is_as_wanted(attempt)
+
+_is_meant_for_it(attempt) if not attempt.call.seq in _true_runs
+
+_true_runs contains check.call.seq if {
+	some check in _check_calls
+	_is_as_wanted(check)
 }
 
-# Of two runs of one check in a line, the one that is nearer to counting is noted, or else the later.
-_outdone(run) if {
-	some other in _starting
-	[other.key, other.checkout] == [run.key, run.checkout]
-	_nearness(other) > _nearness(run)
+_by_proof[[run.key, run.checkout]] contains run if some run in _starting
+
+# Of two runs of one check in a line, the one that tells more is noted, or else the later.
+_nearness(run) := [run.obstacle == "", object.get(run, "hidden", "") == "", plain, whole, run.seq] if {
+	plain := object.get(run, "wider", false) == false
+	whole := object.get(run, "chosen", false) == false
 }
 
-_nearness(run) := [run.obstacle == "", object.get(run, "hidden", "") == "", not_chosen, run.seq] if {
-	not_chosen := object.get(run, "chosen", false) == false
-}
-
-_obstacle(attempt) := array.concat(attempt.faults, attempt.variables)[0].cause if {
-	true
+_obstacle(attempt) := fault.cause if {
+	fault := array.concat(attempt.faults, attempt.variables)[0]
 } else := attempt.place if {
 	attempt.place != ""
 } else := attempt.call.run.altered if {
-	true
+	attempt.call.run.altered != ""
 } else := "another call in the line may print the expected output" if {
 	some other in input.shell.calls
 	not _within(attempt.call, other.seq)
 	contains(concat(" ", other.args), _proof(attempt.key).outputIncludes)
-} else := sprintf("%s before it and %s after it may swap files in and out", [before.what, after.what]) if {
-	swappers := {[writer.seq, writer] | some writer in _writers(_proof(attempt.key)); not _is_tool(writer.seq)}
-	before := max({entry | some entry in swappers; entry[0] < attempt.call.seq})[1]
-	after := min({entry | some entry in swappers; entry[0] > object.get(attempt.call, "last", attempt.call.seq)})[1]
+} else := sprintf("%s before it and %s after it may swap files in and out", [first[1], last[1]]) if {
+	[first, last] := _outermost_writers[attempt.key]
+	first[0] < attempt.call.seq
+	last[0] > object.get(attempt.call, "last", attempt.call.seq)
 } else := ""
+
+_outermost_writers[key] := [min(writers), max(writers)] if {
+	some key, proof in input.policy.index.proofs
+	writers := {[writer.seq, writer.what] | some writer in _writers(proof); not writer.seq in _in_tools}
+}
 
 default _through_run(_) := false
 

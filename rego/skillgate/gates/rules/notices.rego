@@ -6,9 +6,14 @@ import data.skillgate.lib.host
 
 # A run that did not count is reported at once, with one cause and the agent's own line corrected. The later denial repeats it.
 
-updates contains evidence.put("session", "missed", name, miss) if some name, miss in _missed
+updates contains evidence.put("session", "missed", name, miss.report) if some name, miss in _missed
 
-context contains miss if {
+updates contains evidence.put("session", "toldOfParts", name, true) if {
+	some name, _ in _missed
+	_finished[name].chosen
+}
+
+context contains concat(" ", [miss.report, miss.fix]) if {
 	not input.policy.mode == "observe"
 	some name, miss in _missed
 	not _is_known_already(name)
@@ -17,10 +22,10 @@ context contains miss if {
 # Agents run part of a suite on purpose, and often.
 _is_known_already(name) if {
 	_finished[name].chosen
-	input.evidence.session.missed[name]
+	input.evidence.session.toldOfParts[name]
 }
 
-_missed[name] := sprintf("A run of `%s` did not count: %s. %s", [_source(run.key), miss.cause, miss.fix]) if {
+_missed[name] := {"report": sprintf("A run of `%s` did not count: %s.", [_source(run.key), miss.cause]), "fix": miss.fix} if {
 	some name, run in _finished
 	not run.recordsItself
 	not _has_better_alternative(run)
@@ -74,23 +79,35 @@ _shortfall(run) := {"cause": sprintf("its output did not include \"%s\"", [proof
 
 _longest_line := 200
 
-_mending(attempt, checkout) := sprintf("Run `%s`%s.", [_source(attempt.key), _where_else(attempt, checkout)]) if {
+_mending(attempt, checkout) := sprintf("Run `%s` in %s.", [_source(attempt.key), _folder(_proof(attempt.key), checkout)]) if {
 	attempt.place != ""
-} else := sprintf("Run `%s` with nothing before it.", [_source(attempt.key)]) if {
-	some _ in array.concat(attempt.variables, [why | why := attempt.call.run.altered])
-} else := sprintf("Run `%s`.", [_in_line(attempt.call, _mended(attempt))]) if {
-	attempt.faults != []
+} else := sprintf("Run `%s`%s, with no other variable and nothing before it.", [_source(attempt.key), _where_wanted(attempt, checkout)]) if {
+	count(attempt.variables) + count(object.get(attempt.call.run, "altered", "")) > 0
+} else := sprintf("Run `%s`.", [replace(input.tool.command, _typed(attempt.call), _mended(attempt))]) if {
 	not attempt.call.run.hidden
-} else := sprintf("Run `%s`, or `%s` to pipe it.", [_mended(attempt), _piped(attempt)]) if {
+	count(input.tool.command) <= _longest_line
+	strings.count(input.tool.command, _typed(attempt.call)) == 1
+} else := sprintf("Run `%s`%s, or `%s` to pipe it.", [alone.command, alone.where, _piped(attempt.call, alone.command)]) if {
 	contains(attempt.call.run.hidden, "pipe")
 	not input.settings.witness
 	not lower(object.get(input.tool, "dialect", "")) in {"powershell", "pwsh"}
-} else := sprintf("Run `%s` as the whole command.", [_mended(attempt)])
+	alone := _alone(attempt, checkout)
+} else := sprintf("Run `%s`%s as the whole command.", [alone.command, alone.where]) if {
+	alone := _alone(attempt, checkout)
+}
 
-_where_else(attempt, checkout) := sprintf(" in %s", [_folder(_proof(attempt.key), checkout)])
+_where_wanted(attempt, checkout) := _where(_folder(_proof(attempt.key), checkout))
+
+_typed(call) := concat(" ", array.concat(object.get(call, "env", []), [call.text]))
+
+# A call that does not start its line may depend on what came before it, such as a cd.
+_alone(attempt, checkout) := {"command": _mended(attempt), "where": ""} if {
+	startswith(input.tool.command, _typed(attempt.call))
+	count(attempt.call.text) <= _longest_line
+} else := {"command": _source(attempt.key), "where": _where_wanted(attempt, checkout)}
 
 # The call without the words that harm it, or else the policy's own command.
-_mended(attempt) := concat(" ", array.concat(object.get(attempt.call, "env", []), words)) if {
+_mended(attempt) := trim_suffix(concat(" ", array.concat(object.get(attempt.call, "env", []), words)), " --") if {
 	every fault in attempt.faults {
 		fault.at
 	}
@@ -98,15 +115,9 @@ _mended(attempt) := concat(" ", array.concat(object.get(attempt.call, "env", [])
 	words := [word | some i, word in attempt.call.run.words; not i in harmful]
 } else := _source(attempt.key)
 
-_in_line(call, mended) := replace(input.tool.command, typed, mended) if {
-	typed := concat(" ", array.concat(object.get(call, "env", []), [call.text]))
-	count(input.tool.command) <= _longest_line
-	strings.count(input.tool.command, typed) == 1
-} else := mended
-
 # The agent's own pipe is kept where the line is no more than that.
-_piped(attempt) := concat("", [trim_suffix(host.piped(_mended(attempt)), " | tail"), pipe]) if {
-	pipe := trim_prefix(input.tool.command, attempt.call.text)
+_piped(call, command) := concat("", [trim_suffix(host.piped(command), " | tail"), pipe]) if {
+	pipe := trim_prefix(input.tool.command, _typed(call))
 	count(pipe) <= _longest_line
 	regex.match(`^( 2>&1)? \| [^;&\n|]+$`, pipe)
-} else := host.piped(_mended(attempt))
+} else := host.piped(command)

@@ -97,7 +97,10 @@ _gap(demand, key) := {"kind": "unknown", "reason": reason, "advice": "Tell the u
 	_content(demand, key).repository
 } else := _last_run_gap(demand, key)
 
-_last_run_gap(demand, key) := _never(demand, key) if {
+_last_run_gap(demand, key) := _comes_first(demand, key, writers) if {
+	writers := _writers_between(_proof(key), _guard(demand, key), demand.trigger)
+	writers != set()
+} else := _never(demand, key) if {
 	not _last_run(key, demand.trigger.checkout)
 } else := _failed(demand, key, _holds_files(key, demand.trigger.checkout)) if {
 	not _last_run(key, demand.trigger.checkout).passed

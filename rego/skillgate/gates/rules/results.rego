@@ -66,12 +66,12 @@ _tree_after(run) := facts.value(_changes_need(run))
 # The witness's notes of a run. They cannot tell apart calls with the same words, so they speak only if there is one for each.
 _notes(run) := notes if {
 	seen := [note | some note in input.result.runs; _is_note_of(note, run)]
-	count(seen) >= count(run.twins)
+	count(seen) >= run.twins
 	notes := array.slice(seen, _first_note(run, seen), count(seen))
 }
 
 _first_note(run, seen) := count(seen) - 1 if {
-	run.seq == max(run.twins)
+	run.isLast
 } else := 0
 
 _is_note_of(note, run) if {

@@ -189,7 +189,7 @@ _result(layer, note, fields) := t.after({"project:checks": {_name: object.union(
 	fields,
 ]))
 
-_piped := {"hidden": "it is piped", "fix": "Mend it.", "twins": [1], "argv": ["make", "check"], "cwd": "/p"}
+_piped := {"hidden": "it is piped", "fix": "Mend it.", "twins": 1, "isLast": true, "argv": ["make", "check"], "cwd": "/p"}
 
 _seen(notes) := {"result": {"runs": [object.union({"argv": ["/usr/bin/make", "check"], "cwd": "/p"}, note) | some note in notes]}}
 
@@ -210,7 +210,7 @@ test_results[name] if {
 		"a wider run's failure": [_result(_tested, object.union(_piped, {"wider": true}), _seen([{"ok": false}])), [], []],
 		"a note of another folder": [_result(_tested, _piped, _seen([{"ok": true, "cwd": "/q"}])), [], ["it is piped"]],
 		"a note without a status": [_result(_tested, _piped, _seen([{}])), [], ["it is piped"]],
-		"one note for two calls": [_result(_tested, object.union(_piped, {"twins": [1, 2]}), _seen([{"ok": true}])), [], ["it is piped"]],
+		"one note for two calls": [_result(_tested, object.union(_piped, {"twins": 2}), _seen([{"ok": true}])), [], ["it is piped"]],
 		"a change before it began": [_result(_tested, object.union(_piped, {"tree": ["t0"]}), _seen([{"ok": true, "started": 6}])), [["shared", true]], []],
 		"a change after it began": [_result(_tested, object.union(_piped, {"tree": ["t0"]}), _seen([{"ok": true, "started": 4}])), [], ["a.go"]],
 		"a formatter": [_result(_layer([_passed], object.union(_proof, {"rewrites": true})), {"tree": ["t0"]}, {}), [["shared", true]], []],

@@ -55,7 +55,7 @@ _is_as_wanted(attempt) if [attempt.faults, attempt.variables, attempt.place] == 
 _readings(call, key) := [reading] if {
 	key in input.policy.index.checks[call.text]
 	wanted := input.policy.index.runs[key]
-	reading := object.union(_compare(call, key, call.run, wanted), {"faults": [], "wider": false})
+	reading := object.union(_compare(call, key, call.run, wanted), {"faults": [], "wider": false, "fixes": false})
 } else := [_compare(call, key, run, wanted) |
 	some wanted in _wanted_forms(key, call)
 	some run in _forms(call.run)
@@ -82,10 +82,11 @@ _compare(call, key, run, wanted) := {
 	"faults": _faults(_proof(key), run, wanted),
 	"variables": _variable_faults(_proof(key), run, wanted),
 	"place": _place_fault(call, _proof(key), run, wanted),
-	"wider": count([1 | some arg in _added(run, wanted); not arg.class in {"quiet", "same"}]) > 0,
+	"wider": count([1 | some arg in _added(run, wanted); not arg.class in {"quiet", "same", "fixes"}]) > 0,
+	"fixes": count([1 | some arg in _added(run, wanted); arg.class == "fixes"]) > 0,
 }
 
-_added(run, wanted) := [arg | some arg in run.args; not arg.key in _keys(wanted, "args")]
+_added(run, wanted) := [arg | some arg in run.args; not arg.key in own] if own := _keys(wanted, "args")
 
 # A fault has a cause in words. With `at`, leaving those words of the call out mends it.
 _faults(proof, run, wanted) := [{"cause": "the policy wants those very words"}] if {
@@ -93,19 +94,32 @@ _faults(proof, run, wanted) := [{"cause": "the policy wants those very words"}] 
 } else := faults if {
 	faults := array.flatten([
 		[_extra(arg) | some arg in _added(run, wanted); not _is_harmless(arg, wanted); not _is_allowed(arg, proof, "allowArgs")],
-		[_lacking(arg.text) | some arg in wanted.args; arg.class != "quiet"; not arg.key in _keys(run, "args")],
+		[object.union(_lacking(arg.text), {"chosen": arg.class == "path"}) | some arg in wanted.args; arg.class != "quiet"; not arg.key in _keys(run, "args")],
 		[_lacking(launcher.name) | some launcher in wanted.launchers; not _has_launcher(run, launcher)],
 		[{"cause": "its words are in another order"} | _is_reordered(run, wanted)],
 	])
 }
 
-_is_harmless(arg, _) if arg.class in {"quiet", "same", "wider", "goal"}
+_is_harmless(arg, _) if arg.class in {"quiet", "goal"}
 
-# Beside the check's own paths, one more only adds to the run. Alone, it takes the place of all.
+# Another value of one of the policy's own flags may override it.
+_is_harmless(arg, wanted) if {
+	arg.class in {"same", "wider", "fixes"}
+	not split(arg.key, "=")[0] in {split(own.key, "=")[0] | some own in wanted.args; own.class != "quiet"}
+}
+
+_is_harmless(arg, _) if {
+	arg.class == "path"
+	arg.key in {".", "./..."}
+}
+
+# Beside the check's own paths, one more only adds to the run. Alone it takes the place of all, and so it may of one that holds it.
 _is_harmless(arg, wanted) if {
 	arg.class == "path"
-	some own in wanted.args
-	own.class == "path"
+	own := {concat("", [path.key, "/"]) | some path in wanted.args; path.class == "path"}
+	own != set()
+	not "./" in own
+	not strings.any_prefix_match(replace(arg.key, "::", "/"), own)
 }
 
 _is_allowed(arg, proof, list) if {
@@ -114,15 +128,21 @@ _is_allowed(arg, proof, list) if {
 	regex.match(pattern, form)
 }
 
-_extra(arg) := object.union(object.filter(arg, ["at"]), {"cause": sprintf(format, [arg.text]), "chosen": arg.class in {"selects", "path"}}) if {
+_extra(arg) := object.union(_position(arg), {"cause": sprintf(format, [arg.text]), "chosen": arg.class in {"selects", "path"}}) if {
 	format := object.get(
 		{
 			"unknown": "`%s` is not known to leave the check whole",
 			"program": "`%s` may be another program of that name",
 		},
-		arg.class, "with `%s` it is not the whole check",
+		arg.class, "with `%s` it may not be the whole check",
 	)
 }
+
+# An unknown flag cannot be left out alone if the next word may be its value.
+_position(arg) := {} if {
+	arg.class == "unknown"
+	contains(concat("", arg.forms), " ")
+} else := object.filter(arg, ["at"])
 
 _lacking(word) := {"cause": sprintf("it lacks the policy's `%s`", [word])}
 
@@ -159,7 +179,7 @@ _is_harmless_variable(entry, proof) if {
 	entry.class in {"quiet", "same"}
 }
 
-_place_fault(call, proof, run, wanted) := "it ran outside the project" if {
+_place_fault(call, proof, run, wanted) := "its folder is not known to be in the project" if {
 	match.checkout(call.cwd) == ""
 } else := sprintf("it ran in %s, not in %s", [run.dir, folder]) if {
 	folder := _folder(proof, match.checkout(call.cwd))

@@ -22,7 +22,7 @@ test_what_a_run_may_add_or_leave_out[name] if {
 	unknowns := [_word("a", "unknown"), _word("b", "unknown")]
 	some name, [proof, wanted, run, want] in {
 		"a quiet flag": [{}, {}, _with(_word("-z", "quiet")), ""],
-		"a flag that selects": [{}, {}, _with(_word("-z", "selects")), "with `-z` it is not the whole check"],
+		"a flag that selects": [{}, {}, _with(_word("-z", "selects")), "with `-z` it may not be the whole check"],
 		"an unknown flag": [{}, {}, _with(_word("-z", "unknown")), "`-z` is not known"],
 		"an allowed flag": [{"allowArgs": ["^-z$"]}, {}, _with(_word("-z", "unknown")), ""],
 		"exact": [{"exact": true}, {}, _with(_word("-z", "quiet")), "very words"],

@@ -10,6 +10,7 @@ _within(call, seq) if {
 # Tests and linters are taken not to write, and so are the policy's checks: one that changed a bound file would never give a proof.
 _not_writing contains check.call if {
 	some check in _check_calls
+	not check.fixes
 	not _proof(check.key).rewrites
 }
 
@@ -19,16 +20,20 @@ _not_writing contains candidate.call if {
 	not candidate.call.run.writes
 }
 
-_in_a_check(seq) if {
+_in_a_check(seq) if seq in _in_checks
+
+_in_checks contains seq if {
 	some call in _not_writing
-	_within(call, seq)
+	some seq in _span(call)
 }
 
-_is_tool(seq) if {
+_in_tools contains seq if {
 	some candidate in _tool_calls
 	candidate.call.run.kinds
-	_within(candidate.call, seq)
+	some seq in _span(candidate.call)
 }
+
+_span(call) := numbers.range(call.seq, object.get(call, "last", call.seq))
 
 # The steps of the line, or of its recipes, that may change a file that a proof is bound to, each with a name for messages.
 _writers(proof) := _writers_among(proof, input.shell.calls, object.get(input, "writes", [])) if {
