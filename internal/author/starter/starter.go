@@ -58,12 +58,13 @@ func effects(checks []check) (sentences []string) {
 			"A change to any file that git does not ignore needs a new pass, except to documents and to the agents' own settings.",
 		}
 	}
-	return sentences
+	return append(sentences, "It warns when an answer says that tests, a build or a lint pass, and no run shows that.")
 }
 
 const policyText = `{
   "$schema": "./%s",
   "version": 2,
+  "answers": {"mode": "warn", "checks": ["claim"]},
   "rules": [%s]
 }
 `
