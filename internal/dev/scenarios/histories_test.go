@@ -97,7 +97,9 @@ func (h *history) push() {
 	files := h.workTree()
 	before := h.remoteRefs()
 	decision, ok := h.run(line)
-	isTested := succeeds && !writes && len(sent) > 0 && !slices.ContainsFunc(sent, func(files string) bool { return !h.passed[files] })
+	// If the check fails, a step is skipped and the push after the semicolon still runs. So the gate must judge that content too.
+	mayDiverge := isGuarded && strings.Contains(line, "; ")
+	isTested := succeeds && !writes && !mayDiverge && len(sent) > 0 && !slices.ContainsFunc(sent, func(files string) bool { return !h.passed[files] })
 	if isTested && decision.Effect.Stops() && !h.sendsMore(line) {
 		h.t.Fatalf("tested content was denied: %s\n%s", textOf(decision), strings.Join(h.log, "\n"))
 	}
