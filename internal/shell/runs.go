@@ -209,13 +209,3 @@ func StandsFor(source, dir, home string) []checks.Run {
 	}
 	return nil
 }
-
-// CheckPrograms names the programs with which a run of a policy's check can start.
-func CheckPrograms(source string) []string {
-	call := readCheck(source, "", "")
-	if call == nil {
-		return nil
-	}
-	names := append(call.run.Programs(), programName(call.spelling[call.run.Start].text), programName(call.spelling[call.run.Own].text))
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}

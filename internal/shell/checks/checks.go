@@ -4,7 +4,6 @@ package checks
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -186,27 +185,4 @@ func readName(name string) (kinds []string) {
 		kinds = []string{kindTest, kindBuild, kindLint}
 	}
 	return kinds
-}
-
-// Programs names those with which a run of the same tool can start: its own spellings, and the launchers that suit it.
-func (r *Run) Programs() []string {
-	names := map[string]bool{}
-	own := table().find(r.Tool)
-	family, _ := own.inherits("from")
-	isPackageScript := strings.HasPrefix(r.Tool, "script ")
-	var visit func(program string, at *row)
-	visit = func(program string, at *row) {
-		gives, launches := at.traits["launch"]
-		suits := launches && !at.has("plain") && (gives == "" || gives == family)
-		if suits || at == own || (at.has("module") && family == "python") || (isPackageScript && at.traits["script"] == "script") {
-			names[program] = true
-		}
-		for _, sub := range at.subs {
-			visit(program, sub)
-		}
-	}
-	for program, at := range table().subs {
-		visit(program, at)
-	}
-	return slices.Sorted(maps.Keys(names))
 }

@@ -67,20 +67,6 @@ func TestKindsAndWriters(t *testing.T) {
 	}
 }
 
-func TestProgramsSuitTheTool(t *testing.T) {
-	for line, want := range map[string][2][]string{
-		"pytest":        {{"pytest", "python3", "uv", "poetry"}, {"npx", "go", "env"}},
-		"npm test":      {{"npm", "pnpm", "yarn", "corepack", "node"}, {"python", "bundle"}},
-		"go test ./...": {{"go", "mise"}, {"python", "npx"}},
-	} {
-		got := read(line).Programs()
-		has := func(name string) bool { return slices.Contains(got, name) }
-		if len(slices.DeleteFunc(want[0], has)) > 0 || slices.ContainsFunc(want[1], has) {
-			t.Errorf("%s: got %q", line, got)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	for _, line := range []string{"", "env", "env -C", "npm run -- --", "python -m", "cargo + -j", "pnpm  t", "mise x a -- pytest -xk", "node --run", "@script -"} {
 		f.Add(line)
