@@ -63,7 +63,7 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	d.followTasks()
-	d.showChecks()
+	d.inForce.ShowChecks(d.in)
 	locateFiles(d.in, &d.request.Event)
 	out, err := d.evaluate(ctx)
 	if err != nil {

@@ -114,14 +114,6 @@ func (d *decision) followTasks() {
 	}
 }
 
-func (d *decision) showChecks() {
-	for _, layer := range d.inForce {
-		if d.in.Shell != nil && len(layer.Policy.Index.Checks) > 0 {
-			d.in.Shell.ShowRuns(layer.Policy.Index.NamesCheck)
-		}
-	}
-}
-
 // locateFiles places a call's files and folders in the project's checkouts.
 func locateFiles(in *input.Input, e *event.Event) {
 	finder := checkout.NewFinder(in.Root)

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	register(kind[scriptNeed, []checks.Run]{name: "script", provide: readScript})
+	register(kind[scriptNeed, []checks.Run]{name: "script", provide: readScript, Traits: Traits{Replayable: true}})
 }
 
 // scriptNeed asks for the one command that a script or a task stands for.

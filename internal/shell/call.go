@@ -56,6 +56,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	}
 	defer w.leave()
 	c := w.describe(words, env, at)
+	c.spelling = words
 	c.AfterExport, c.influence = at.exported, at.influence()
 	w.calls = append(w.calls, c.Call)
 	first := len(w.calls)

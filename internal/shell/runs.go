@@ -36,21 +36,27 @@ const maxScripts = 16
 // readRun describes a call by the table of checks. Of a launcher and its tool, only the launcher's call has the run.
 func (w *walker) readRun(c *invocation, inner []*Call) {
 	command := checks.Command{Env: slices.Concat(c.at.exports, c.Env), Cwd: c.at.cwd, Home: w.home, Venv: c.at.venv}
-	for _, each := range c.words {
-		command.Words = append(command.Words, checks.Word{Text: each.text, Dynamic: each.dynamic})
-	}
+	command.Words = checkWords(c.words)
 	read := checks.Read(command)
 	stands := w.lookInto(read, c)
 	if stands != nil {
 		read.StandFor(stands, command.Words)
 	}
-	c.run, c.spelling = &Run{Run: *read, Stands: stands, Cwd: c.at.cwd}, c.words
+	c.run = &Run{Run: *read, Stands: stands, Cwd: c.at.cwd}
 	isOfTable := read.IsScript || (len(read.Kinds) > 0 && !strings.HasPrefix(read.Tool, "./"))
 	for _, call := range inner {
 		if call.run != nil && (isOfTable || call.run.Tool == read.Tool) {
 			call.run = nil
 		}
 	}
+}
+
+func checkWords(words []word) []checks.Word {
+	converted := make([]checks.Word, len(words))
+	for i, each := range words {
+		converted[i] = checks.Word{Text: each.text, Dynamic: each.dynamic}
+	}
+	return converted
 }
 
 // lookInto notes whether a script may write. If it is one run of a tool of the table and nothing else, it gives that run.
@@ -187,9 +193,25 @@ func (c *Call) showRun() {
 // ShowRuns gives a Run also to the calls that a policy names as checks, whatever their programs are.
 func (a *Analysis) ShowRuns(isNamed func(tool, text string) bool) {
 	for _, call := range slices.Concat(a.Calls, a.Wrappers, a.Followed.Calls) {
+		if call.Run == nil && call.spelling == nil {
+			call.rereadRun()
+		}
 		if call.Run == nil && call.run != nil && isNamed(call.run.Tool, call.Text) {
 			call.showRun()
 		}
+	}
+}
+
+// rereadRun reads the run of a call that comes from a ledger, which has it only if a policy of that time named it.
+func (c *Call) rereadRun() {
+	words, err := plainWords(c.Text)
+	if err != nil {
+		return
+	}
+	read := checks.Read(checks.Command{Words: checkWords(words), Env: c.Env, Cwd: c.Cwd})
+	c.run, c.spelling = &Run{Run: *read, Cwd: c.Cwd, Hidden: c.Obstacle}, words
+	if strings.HasSuffix(c.Obstacle, comesBefore) {
+		c.run.Altered = c.Obstacle
 	}
 }
 

@@ -113,6 +113,8 @@ func TestAnotherPolicy(t *testing.T) {
 		want  []string
 	}{
 		"evidence that the old policy never kept is rebuilt": {history("", pushes...), tested, []string{"rule.tested allow>deny git push a"}},
+		"also of a check that is no known tool": {history("", pushes[0], step{Shell: "acme verify -x"}, pushes[2]),
+			`{"id": "own", "when": {"command": ["git push"]}, "require": [{"passed": "acme verify -x"}]}`, []string{"rule.own allow>deny git push a"}},
 		"a dropped rule": {history(noForce, step{Shell: "git push -f", Want: "deny"}), "", []string{"rule.no-force deny>allow git push -f"}},
 		"a call that was denied never ran": {history(noForce, step{Shell: "git push -f", Want: "deny"}, step{Shell: "git push a"}, step{Shell: "git push b"}), once,
 			[]string{"rule.no-force deny>allow git push -f", "rule.once allow>deny git push b"}},

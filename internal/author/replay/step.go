@@ -97,6 +97,7 @@ type trial struct {
 // a call that was denied then never ran, and one that is denied only now did run.
 func (m *machine) play(ctx context.Context, step *Step, p past) (updates []input.Update, err error) {
 	t := &trial{past: p, in: step.Input}
+	p.layers.ShowChecks(t.in)
 	own := t.in.Evidence
 	if t.rerun, err = core.NewRerun(ctx, m.scratch, t.in); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/model/probe"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -52,3 +53,12 @@ func (b *Bundle) Compile(source policy.Source, place func(file string) string, h
 
 // has reports whether the policy has a section.
 func (l *Layer) has(section string) bool { return l.term.Get(ast.InternedTerm(section)) != nil }
+
+// ShowChecks gives a run to each call of an input that one of the policies names as a check.
+func (l Layers) ShowChecks(in *input.Input) {
+	for _, layer := range l {
+		if in.Shell != nil && len(layer.Policy.Index.Checks) > 0 {
+			in.Shell.ShowRuns(layer.Policy.Index.NamesCheck)
+		}
+	}
+}
