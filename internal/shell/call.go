@@ -47,7 +47,10 @@ func findRow(name string, powerShell bool) *program {
 	return unknownProgram
 }
 
-const comesBefore = " comes before it and may change what it does"
+const (
+	comesBefore = " comes before it and may change what it does"
+	onlyWraps   = "it only wraps another call"
+)
 
 // run records the call that words make, and all that it runs in turn.
 func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
@@ -84,7 +87,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	w.print(c)
 	if c.isTransparent() {
 		c.isWrapper = true
-		obstruct(implied, "it only wraps another call")
+		obstruct(implied, onlyWraps)
 		return w.run(c.byRole[roleCommand], env, at)
 	}
 	if !c.has(traitInfallible) {

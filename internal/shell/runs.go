@@ -192,12 +192,18 @@ func (c *Call) showRun() {
 
 // ShowRuns gives a Run also to the calls that a policy names as checks, whatever their programs are.
 func (a *Analysis) ShowRuns(isNamed func(tool, text string) bool) {
-	for _, call := range slices.Concat(a.Calls, a.Wrappers, a.Followed.Calls) {
-		if call.Run == nil && call.spelling == nil {
+	all := slices.Concat(a.Calls, a.Wrappers, a.Followed.Calls)
+	slices.SortFunc(all, func(a, b *Call) int { return a.Seq - b.Seq })
+	launchedUntil := 0
+	for _, call := range all {
+		if call.Run == nil && call.spelling == nil && call.Seq > launchedUntil && call.Obstacle != onlyWraps {
 			call.rereadRun()
 		}
 		if call.Run == nil && call.run != nil && isNamed(call.run.Tool, call.Text) {
 			call.showRun()
+		}
+		if call.Run != nil {
+			launchedUntil = max(launchedUntil, call.Last)
 		}
 	}
 }
