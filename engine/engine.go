@@ -48,7 +48,8 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	}
 	var err error
 	if options.Store == nil {
-		if e.ownStore, err = evidence.OpenMemory(ctx); err != nil {
+		e.ownStore, err = evidence.OpenMemory(ctx)
+		if err != nil {
 			return nil, err
 		}
 		options.Store = e.ownStore

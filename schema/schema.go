@@ -58,7 +58,8 @@ func Validate(name Name, document []byte) error {
 		if err != nil {
 			return err
 		}
-		if schema, err = validation.Compile(source); err != nil {
+		schema, err = validation.Compile(source)
+		if err != nil {
 			return err
 		}
 		compiled.Store(name, schema)

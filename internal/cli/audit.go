@@ -123,7 +123,8 @@ func pruneLedger(c *cli.Context, s *store.Store) error {
 		return err
 	}
 	if !c.IsSet("before") {
-		if cutoff = ledger.RetentionCutoff(settings.FromProcess(), time.Now()); cutoff == 0 {
+		cutoff = ledger.RetentionCutoff(settings.FromProcess(), time.Now())
+		if cutoff == 0 {
 			return errors.New("SKILLGATE_RETENTION_DAYS keeps everything; say what to remove with --before")
 		}
 	}

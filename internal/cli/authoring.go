@@ -27,7 +27,8 @@ func (w *workspace) authoring(engine *core.Engine) authoring.Project {
 func (w *workspace) withAuthoring(ctx context.Context, work func(authoring.Project) error) error {
 	s, err := openStore(ctx, w.environment.Variables)
 	if err != nil {
-		if s, err = store.OpenMemory(ctx); err != nil {
+		s, err = store.OpenMemory(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -61,7 +62,8 @@ func (w *workspace) shown(path string) string {
 func (w *workspace) printProblems(out io.Writer, problems policy.Problems) {
 	for _, problem := range problems {
 		kind := "error"
-		if problem.File = w.shown(problem.File); problem.Warning {
+		problem.File = w.shown(problem.File)
+		if problem.Warning {
 			kind = "warning"
 		}
 		fmt.Fprintf(out, "%s: %v\n", kind, problem)

@@ -62,7 +62,8 @@ func bundlePull(c *cli.Context) error {
 func (w *workspace) pull(c *cli.Context, dir string) (none bundles.Installed, err error) {
 	keys := make([]*bundles.PublicKey, len(c.StringSlice("key")))
 	for i, path := range c.StringSlice("key") {
-		if keys[i], err = bundles.ReadPublicKey(path); err != nil {
+		keys[i], err = bundles.ReadPublicKey(path)
+		if err != nil {
 			return none, err
 		}
 	}

@@ -130,7 +130,8 @@ func (r *doctorReport) checkEngine(ctx context.Context, w *workspace, engine *co
 func checkHost(ctx context.Context, w *workspace, s *store.Store, host hosts.Host, setup hosts.Setup) hostReport {
 	report := hostReport{Name: host.Name(), Files: []string{}, Problems: append([]hosts.Problem{}, setup.Problems...), Answers: s != nil && len(setup.Hooks) > 0}
 	for _, installed := range setup.Hooks {
-		if report.Files = append(report.Files, installed.File); s == nil {
+		report.Files = append(report.Files, installed.File)
+		if s == nil {
 			continue
 		}
 		if problem := probe(ctx, w, s, host, installed); problem != nil {

@@ -42,7 +42,8 @@ func hook(c *cli.Context) error {
 	}
 	// The hook's own folder may be gone; the payload says where the agent is.
 	environment := core.Environment{Variables: settings.FromProcess()}
-	if environment.Policy, err = policyPath(c); err != nil {
+	environment.Policy, err = policyPath(c)
+	if err != nil {
 		return err
 	}
 	// The process ends with its reply, so most of its garbage need never be collected.

@@ -59,7 +59,8 @@ func readFilter(c *cli.Context, s *store.Store) (f store.Filter, err error) {
 		return f, fmt.Errorf("--effect is %q, not allow, warn, ask or deny", f.Effect)
 	}
 	if folder := c.String("project"); folder != "" {
-		if folder, err = filepath.Abs(folder); err != nil {
+		folder, err = filepath.Abs(folder)
+		if err != nil {
 			return f, err
 		}
 		f.Project = core.FindRoot(folder)
@@ -67,7 +68,8 @@ func readFilter(c *cli.Context, s *store.Store) (f store.Filter, err error) {
 	var sinceErr, untilErr error
 	f.Since, sinceErr = timeFlag(c, "since")
 	f.Until, untilErr = timeFlag(c, "until")
-	if f.Session = c.String("session"); f.Session != "" && s != nil {
+	f.Session = c.String("session")
+	if f.Session != "" && s != nil {
 		f.Session, err = s.CompleteSession(c.Context, f.Session)
 	}
 	return f, errors.Join(sinceErr, untilErr, err)

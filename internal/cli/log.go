@@ -43,7 +43,8 @@ func printLog(c *cli.Context, s *store.Store) error {
 	defer stop()
 	empty := true
 	err = ledger.Tail(ctx, s, filter, c.Int("limit"), c.Bool("follow"), func(row *store.Row) error {
-		if empty = false; c.Bool("json") {
+		empty = false
+		if c.Bool("json") {
 			return printJSON(c, ledger.LineOf(row))
 		}
 		return printLogLine(textOut(c), ledger.LineOf(row))

@@ -123,7 +123,8 @@ func (m *progressMeter) show(fraction float64, decisions int) {
 		return
 	}
 	format, pause := "Replaying: %.0f%%, %d decisions\n", 10*time.Second
-	if m.drawn = terminal.Is(m.out); m.drawn {
+	m.drawn = terminal.Is(m.out)
+	if m.drawn {
 		format, pause = "\rReplaying: %.0f%%, %d decisions", 200*time.Millisecond
 	}
 	fmt.Fprintf(m.out, format, 100*fraction, decisions)

@@ -106,7 +106,8 @@ func askResident(variables settings.Variables, kind resident.Kind) (report resid
 	if err == nil {
 		err = json.Unmarshal([]byte(reply.Stdout), &report.Status)
 	}
-	if report.Running = err == nil; err != nil && !errors.Is(err, resident.ErrNotRunning) {
+	report.Running = err == nil
+	if err != nil && !errors.Is(err, resident.ErrNotRunning) {
 		report.Problem = err.Error()
 	}
 	return report

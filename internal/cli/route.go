@@ -58,7 +58,8 @@ func withRouting(c *cli.Context, catalog string, work func(*core.Engine, core.Re
 			return err
 		}
 		defer os.RemoveAll(scratch)
-		if request.Event.Skills, err = routescore.ReadCatalog(catalog, scratch); err != nil {
+		request.Event.Skills, err = routescore.ReadCatalog(catalog, scratch)
+		if err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,8 @@ func status(c *cli.Context) error {
 	return w.withEngine(c.Context, func(engine *core.Engine) error {
 		report := statusReport{Version: version.String(), Store: engine.Store().Location(), Session: c.String("session")}
 		if report.Session == "" {
-			if report.Session, err = engine.Store().LatestSession(c.Context, w.root); err != nil {
+			report.Session, err = engine.Store().LatestSession(c.Context, w.root)
+			if err != nil {
 				return err
 			}
 		}

@@ -88,7 +88,8 @@ func (d *decision) evaluate(ctx context.Context) (*input.Output, error) {
 		if err != nil || len(out.Needs) == 0 {
 			return out, errors.Join(err, ctx.Err())
 		}
-		if needs = out.Needs; round == maxRounds {
+		needs = out.Needs
+		if round == maxRounds {
 			return nil, fmt.Errorf("a rule still needs %s after %d rounds of facts", needs[0], maxRounds)
 		}
 	}

@@ -44,7 +44,8 @@ func describeTool(in *input.Input, e *event.Event) {
 		Kind: t.Kind, Name: t.Name, Digest: toolDigest(t), Command: t.Command, Dialect: t.Dialect,
 		Background: t.Background, Partial: t.Partial, Skill: t.Skill, Type: t.Type,
 	}
-	if in.Call = e.Call; in.Call == "" {
+	in.Call = e.Call
+	if in.Call == "" {
 		in.Call = in.Tool.Digest
 	}
 	if e.Event == event.ToolAfter {
@@ -187,7 +188,8 @@ func locate(access shell.File, finder *checkout.Finder) input.File {
 		if !file.IsDir {
 			dir = paths.Dir(p)
 		}
-		if found = finder.Of(dir); found != "" {
+		found = finder.Of(dir)
+		if found != "" {
 			rel, _ = paths.Rel(found, p)
 		}
 		return rel, found

@@ -85,7 +85,8 @@ func (d *documents) get(ctx context.Context, place input.Place) (input.Document,
 	at, err := d.address(place)
 	if _, known := d.loaded[at]; !known && err == nil {
 		var body []byte
-		if body, err = d.store.Document(ctx, at); err == nil {
+		body, err = d.store.Document(ctx, at)
+		if err == nil {
 			err = d.keep(at, body)
 		}
 	}
@@ -153,7 +154,8 @@ func updated(document input.Document, update input.Update) (input.Document, erro
 		return nil, fmt.Errorf("%q is not a kind of update", update.Op)
 	}
 	document = maps.Clone(document)
-	if document[update.Section] = section; len(section) == 0 {
+	document[update.Section] = section
+	if len(section) == 0 {
 		delete(document, update.Section)
 	}
 	return document, nil

@@ -49,7 +49,8 @@ type genreFact struct {
 
 func readGenre(_ context.Context, s *Source, need fileNeed) (fact genreFact, err error) {
 	text, err := s.written(need.Path)
-	if fact.Unknown = errors.Is(err, errContentUnknown); fact.Unknown {
+	fact.Unknown = errors.Is(err, errContentUnknown)
+	if fact.Unknown {
 		text, _ = textfile.Read(need.Path, maxTextBytes) // A file that cannot be read declares nothing.
 	} else if err != nil {
 		return fact, err

@@ -96,7 +96,8 @@ func collectHookParts(pointer string, value any) (parts []string) {
 		}
 		for _, hook := range hooks {
 			alone := maps.Clone(group)
-			if alone["hooks"] = hook; isOurs(encode(hook)) {
+			alone["hooks"] = hook
+			if isOurs(encode(hook)) {
 				parts = append(parts, encode(alone))
 			}
 		}

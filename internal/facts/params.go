@@ -63,7 +63,8 @@ func findParams(ctx context.Context, s *Source, need paramsNeed) ([]paramUse, er
 
 // use tries the pattern again with a plausible value in place of each run-time part: if that matters, the value is not known.
 func (m paramMatcher) use(call *shell.Call, plausible string) (use paramUse, err error) {
-	if use.At, err = m.place(call); err != nil || use.At == "" {
+	use.At, err = m.place(call)
+	if err != nil || use.At == "" {
 		return use, err
 	}
 	text := strings.Join(append(slices.Clone(call.Env), call.Text), " ")

@@ -61,7 +61,8 @@ func decodeExactly(data json.RawMessage, into any) error {
 // Compaction gives the events of a finished compaction. For the main agent, a second one brings the briefing back.
 func Compaction(e event.Event) []event.Event {
 	start := e
-	if e.Event, start.Event = event.SessionCompact, event.SessionStart; e.Agent != nil {
+	e.Event, start.Event = event.SessionCompact, event.SessionStart
+	if e.Agent != nil {
 		return []event.Event{e}
 	}
 	return []event.Event{e, start}
@@ -69,7 +70,8 @@ func Compaction(e event.Event) []event.Event {
 
 // Start is the event with which an agent begins: a session's, or a sub-agent's.
 func Start(e event.Event) event.Event {
-	if e.Event = event.SessionStart; e.Agent != nil {
+	e.Event = event.SessionStart
+	if e.Agent != nil {
 		e.Event = event.AgentStart
 	}
 	return e

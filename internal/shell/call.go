@@ -200,7 +200,8 @@ func (w *walker) changeFolder(c *invocation) {
 	target := w.expandTilde("~", at)
 	switch {
 	case strings.HasPrefix(name, "pop"):
-		if target = ""; len(at.pushed) > 0 {
+		target = ""
+		if len(at.pushed) > 0 {
 			target, at.pushed = at.pushed[len(at.pushed)-1], at.pushed[:len(at.pushed)-1]
 		}
 	case len(c.operands) == 0 && paths.IsAbs(target):

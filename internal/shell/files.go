@@ -81,7 +81,8 @@ func (w *walker) recordArchive(c *invocation) {
 func (w *walker) bindCompressed(c *invocation) {
 	roles := c.byRole
 	for _, file := range w.expandGlobs(roles[roleCompress], c.in) {
-		if roles[roleRead] = append(roles[roleRead], file); c.has(traitStreams) || file.text == "-" {
+		roles[roleRead] = append(roles[roleRead], file)
+		if c.has(traitStreams) || file.text == "-" {
 			continue
 		}
 		if !c.has(traitKeeps) {

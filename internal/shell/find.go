@@ -113,7 +113,8 @@ func grouped(filter []string) []string {
 // searched is the word that stands for the paths that a filter picks.
 func (w *walker) searched(starts []word, filter []string, at *scope) word {
 	picked := &search{}
-	if w.steps += len(filter) * len(starts); w.steps > maxSteps {
+	w.steps += len(filter) * len(starts)
+	if w.steps > maxSteps {
 		w.refuse("its find expression is too long")
 		starts = starts[:1]
 	}

@@ -96,7 +96,8 @@ func (r *powerShellReader) token(isFirst bool) powerShellToken {
 	f.end()
 	value := f.done[0]
 	value.text = r.expandTilde(value.text, r.at)
-	if value.glob = ""; !value.dynamic && strings.ContainsAny(value.text, "*?") {
+	value.glob = ""
+	if !value.dynamic && strings.ContainsAny(value.text, "*?") {
 		value.glob = paths.Slashes(value.text)
 	}
 	return powerShellToken{word: value, source: r.source[start:r.position]}

@@ -151,7 +151,8 @@ func withoutVersion(name string) string { return strings.TrimRight(name, "012345
 func readTable(text string) table {
 	root := table{}
 	for line := range strings.Lines(strings.ReplaceAll(text, "\n\t", " ")) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			columns := append(strings.Split(line, "|"), "", "", "")
 			root.add(strings.Fields(columns[0]), readRow(columns[1], columns[2], columns[3]))
 		}

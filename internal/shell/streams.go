@@ -83,7 +83,8 @@ func formatted(words []word) stream {
 	for {
 		text, used, err := expand.Format(nil, format, arguments)
 		out.add(stream{text: text, unknown: err != nil})
-		if arguments = arguments[min(used, len(arguments)):]; used == 0 || len(arguments) == 0 || out.unknown {
+		arguments = arguments[min(used, len(arguments)):]
+		if used == 0 || len(arguments) == 0 || out.unknown {
 			return out
 		}
 	}

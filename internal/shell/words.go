@@ -84,7 +84,8 @@ func (f *fields) unquoted(text string) {
 
 func (f *fields) end() {
 	if f.open {
-		if f.current.text = f.text.String(); strings.TrimSuffix(f.current.text, "/") != f.originText {
+		f.current.text = f.text.String()
+		if strings.TrimSuffix(f.current.text, "/") != f.originText {
 			f.current.origin = nil
 		}
 		if f.wild && !f.current.dynamic {
@@ -192,7 +193,8 @@ func (b *bashWalker) literal(f *fields, text string, startsWord bool, at *scope)
 	for text != "" {
 		plain, escaped, _ := strings.Cut(text, `\`)
 		f.unquoted(plain)
-		if text = escaped; text != "" {
+		text = escaped
+		if text != "" {
 			f.quoted(word{text: text[:1]})
 			text = text[1:]
 		}
@@ -244,7 +246,8 @@ func (w *walker) expandTilde(text string, at *scope) string {
 func quote(words []word) string {
 	quoted := make([]string, len(words))
 	for i, w := range words {
-		if quoted[i] = w.text; w.text == "" || (!w.dynamic && strings.ContainsAny(w.text, " \t\n'\"\\$`;&|<>()#")) {
+		quoted[i] = w.text
+		if w.text == "" || (!w.dynamic && strings.ContainsAny(w.text, " \t\n'\"\\$`;&|<>()#")) {
 			quoted[i] = "'" + strings.ReplaceAll(w.text, "'", `'\''`) + "'"
 		}
 	}

@@ -54,12 +54,14 @@ func (s *Store) Trim(ctx context.Context, session string, cutoff int64) (removed
 			return err
 		}
 		if more && seen < trimRows {
-			if gone = lastTime < cutoff; gone {
+			gone = lastTime < cutoff
+			if gone {
 				keep = max(keep, last) + 1
 			}
 			more, firstNewTime = false, lastTime
 		}
-		if removed, err = removeBefore(ctx, q, session, keep, gone); err != nil || more || gone {
+		removed, err = removeBefore(ctx, q, session, keep, gone)
+		if err != nil || more || gone {
 			return err
 		}
 		_, err = q.ExecContext(ctx, `UPDATE sessions SET first_time = $2 WHERE session = $1`, session, firstNewTime)
@@ -122,7 +124,8 @@ func (s *Store) SweepBlobs(ctx context.Context) (removed int64, err error) {
 		err = s.explain(s.backend.Write(ctx, false, func(q Querier) error {
 			// A session may have stored it again meanwhile.
 			count, err := affected(q.ExecContext(ctx, `DELETE FROM blobs AS released WHERE digest = $1 AND `+usedByNoSession, digest))
-			if removed += count; err == nil {
+			removed += count
+			if err == nil {
 				_, err = q.ExecContext(ctx, `DELETE FROM blob_uses WHERE session = '' AND digest = $1`, digest)
 			}
 			return err

@@ -65,7 +65,8 @@ func prepareFile(dir string) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	if dir, err = localFolder(dir); err != nil {
+	dir, err = localFolder(dir)
+	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(dir, FileName)

@@ -79,7 +79,8 @@ func (p Project) newChecker(location core.Location) *checker {
 
 func (c *checker) add(pointer string, warning bool, message string) {
 	problem := c.layer.Policy.Problem(pointer, message)
-	if problem.Warning = warning; !slices.Contains(c.problems, problem) {
+	problem.Warning = warning
+	if !slices.Contains(c.problems, problem) {
 		c.problems = append(c.problems, problem)
 	}
 }

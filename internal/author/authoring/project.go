@@ -32,7 +32,8 @@ func (p Project) compile(location core.Location) (*evaluator.Layer, policy.Probl
 	}
 	if err == nil {
 		var layer *evaluator.Layer
-		if layer, err = bundle.Compile(source, location.Place, p.Home); err == nil {
+		layer, err = bundle.Compile(source, location.Place, p.Home)
+		if err == nil {
 			return layer, layer.Warnings
 		}
 	}

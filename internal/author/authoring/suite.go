@@ -87,7 +87,8 @@ func (s *Suite) eachFile(folder, suffix string, take func(name string, text []by
 	for _, entry := range entries {
 		if name := entry.Name(); err == nil && strings.HasSuffix(name, suffix) && name[0] != '.' {
 			var content []byte
-			if content, err = textfile.ReadBytes(filepath.Join(dir, name), policy.MaxFileBytes); err == nil {
+			content, err = textfile.ReadBytes(filepath.Join(dir, name), policy.MaxFileBytes)
+			if err == nil {
 				err = take(name, policy.Text(content))
 			}
 		}

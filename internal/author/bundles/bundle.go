@@ -43,10 +43,12 @@ func Build(source policy.Source, revision Revision, key *PrivateKey) ([]byte, er
 	built.Manifest.Init()
 	built.Manifest.SetRegoVersion(ast.RegoV1)
 	var err error
-	if built.Data, err = dataOf(source); err != nil {
+	built.Data, err = dataOf(source)
+	if err != nil {
 		return nil, err
 	}
-	if built.Modules, err = modulesOf(source); err != nil {
+	built.Modules, err = modulesOf(source)
+	if err != nil {
 		return nil, err
 	}
 	if err := built.GenerateSignature(bundle.NewSigningConfig(key.pem, key.public.algorithm, ""), keyID, false); err != nil {
@@ -84,7 +86,8 @@ func dataOf(source policy.Source) (document map[string]any, err error) {
 	var d data
 	if text, has := source[policy.FileName]; has {
 		// The copy keeps Standardize from writing into the source.
-		if d.Skillgate.Policy, err = hujson.Standardize(slices.Clone(policy.Text(text))); err != nil {
+		d.Skillgate.Policy, err = hujson.Standardize(slices.Clone(policy.Text(text)))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -163,7 +166,8 @@ func checkArchive(archive []byte) error {
 	files, total := tar.NewReader(limited), int64(0)
 	for err == nil {
 		var header *tar.Header
-		if header, err = files.Next(); err == nil {
+		header, err = files.Next()
+		if err == nil {
 			total += min(max(header.Size, 0), MaxBytes+1)
 		}
 	}

@@ -42,7 +42,8 @@ func Install(source policy.Source, dir string) (Installed, error) {
 	if err != nil {
 		return result, err
 	}
-	if result.Previous = present.Revision(); bytes.Equal(present.Pack(), packed) {
+	result.Previous = present.Revision()
+	if bytes.Equal(present.Pack(), packed) {
 		return result, nil
 	}
 	if err := checkNewer(result.Revision, result.Previous); err != nil {

@@ -91,7 +91,8 @@ func (e *Editor) Refresh(command string, hash func(path string) (string, error))
 		sum, hashed := sums[path]
 		if !hashed {
 			var hashErr error
-			if sum, hashErr = hash(path); hashErr != nil {
+			sum, hashErr = hash(path)
+			if hashErr != nil {
 				err = errors.Join(err, fmt.Errorf("%s cannot be pinned: %w", path, hashErr))
 			}
 			sums[path] = sum

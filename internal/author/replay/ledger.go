@@ -44,7 +44,8 @@ type ledgerSession struct {
 // Ledger replays the rows that a filter selects. The others of their project are played too, for the evidence that they leave.
 func Ledger(ctx context.Context, s *store.Store, f store.Filter, project *core.Location, report *Report) (err error) {
 	run := &ledgerRun{store: s, project: project, bundles: map[string]*evaluator.Bundle{}, machines: map[string]*ledgerMachine{}, sessions: map[string]*ledgerSession{}}
-	if run.policies, err = newPolicies(); err != nil {
+	run.policies, err = newPolicies()
+	if err != nil {
 		return err
 	}
 	if project != nil {
@@ -100,7 +101,8 @@ func (r *ledgerRun) play(ctx context.Context, row *store.Row) (*Step, error) {
 	in := &recorded.Input
 	step := &Step{ID: row.ID, Input: in, Then: recorded.Entry.Decision, Approximate: recorded.Entry.Redacted || session.trimmed}
 	p := session.pastOf(in)
-	if p.bundle, p.layers, err = r.policyOf(ctx, recorded); errors.Is(err, errNotStored) {
+	p.bundle, p.layers, err = r.policyOf(ctx, recorded)
+	if errors.Is(err, errNotStored) {
 		step.Unknown = map[string]string{anyRule: err.Error()}
 		return step, nil
 	} else if err != nil {
@@ -181,7 +183,8 @@ func (r *ledgerRun) policyOf(ctx context.Context, recorded *ledger.Recorded) (bu
 		}
 	}
 	if r.project != nil {
-		if layers[policy.Project], err = r.policies.at(*r.project, in.Home); err != nil {
+		layers[policy.Project], err = r.policies.at(*r.project, in.Home)
+		if err != nil {
 			return nil, nil, err
 		}
 		in.Layers = append(in.Layers, stateOf(policy.Project, paths.Join(in.Root, policy.FolderName), layers[policy.Project]))
@@ -198,7 +201,8 @@ func (r *ledgerRun) recordedBundle(ctx context.Context, digest string) (bundle *
 		if err != nil {
 			return nil, err
 		}
-		if r.bundles[digest], err = evaluator.NewBundle(source); err != nil {
+		r.bundles[digest], err = evaluator.NewBundle(source)
+		if err != nil {
 			return nil, err
 		}
 	}

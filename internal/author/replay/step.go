@@ -99,7 +99,8 @@ func (m *machine) play(ctx context.Context, step *Step, p past) (updates []input
 	t := &trial{past: p, in: step.Input}
 	p.layers.ShowChecks(t.in)
 	own := t.in.Evidence
-	if t.rerun, err = core.NewRerun(ctx, m.scratch, t.in); err != nil {
+	t.rerun, err = core.NewRerun(ctx, m.scratch, t.in)
+	if err != nil {
 		return nil, err
 	}
 	if p.ownEvidence {
@@ -168,7 +169,8 @@ func (t *trial) evaluate(ctx context.Context, in *input.Input, answer answerer) 
 // suppose gives the findings there would be if every unknown fact were an error; with blank, also if there were no evidence.
 func (t *trial) suppose(ctx context.Context, blank bool) ([]event.Finding, error) {
 	in := *t.in
-	if in.Facts = []input.Fact{}; blank {
+	in.Facts = []input.Fact{}
+	if blank {
 		in.Evidence = input.Evidence{Session: input.Document{}, Agent: input.Document{}, Call: maps.Clone(in.Evidence.Call)}
 	}
 	out, err := t.evaluate(ctx, &in, func(ctx context.Context, n need) (input.Fact, bool) {

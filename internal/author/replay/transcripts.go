@@ -35,10 +35,12 @@ func Transcripts(ctx context.Context, places []string, f store.Filter, environme
 		return err
 	}
 	run := &transcriptRun{environment: environment, filter: f, report: report}
-	if run.policies, err = newPolicies(); err != nil {
+	run.policies, err = newPolicies()
+	if err != nil {
 		return err
 	}
-	if run.machine, err = newMachine(ctx, run.policies.parts); err != nil {
+	run.machine, err = newMachine(ctx, run.policies.parts)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, run.scratch.Close()) }()
@@ -95,7 +97,8 @@ func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root st
 		step.Unknown = map[string]string{anyRule: err.Error()}
 		return step, nil
 	}
-	if in.Settings.Off = ""; item.Refused {
+	in.Settings.Off = ""
+	if item.Refused {
 		step.Then.Effect = event.Deny
 	}
 	p := past{bundle: r.policies.bundle, layers: evaluator.Layers{}, fact: r.factsOf(&item.Event, in, skills)}

@@ -46,7 +46,8 @@ func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, 
 	var wording []need
 	var err error
 	if len(out.Needs) > 0 {
-		if asking, wording, err = m.asking(ctx, t); err != nil {
+		asking, wording, err = m.asking(ctx, t)
+		if err != nil {
 			return err
 		}
 	}

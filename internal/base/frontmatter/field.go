@@ -38,7 +38,8 @@ func (f Field) Items() []string {
 	text := f.Text
 	if f.Kind != Scalar {
 		// YAML splits [Agent(a, b)] in two. Only the line shows whether the comma had a space.
-		if text = strings.Join(f.items, ", "); withoutSpaces(f.Text) == "["+withoutSpaces(text)+"]" {
+		text = strings.Join(f.items, ", ")
+		if withoutSpaces(f.Text) == "["+withoutSpaces(text)+"]" {
 			text = f.Text[1 : len(f.Text)-1]
 		}
 	}
@@ -66,7 +67,8 @@ func splitOutsideParentheses(text string, separates func(rune) bool) (items []st
 		}
 		return depth == 0 && separates(r)
 	}) {
-		if item = unquoted(strings.TrimSpace(item)); item != "" {
+		item = unquoted(strings.TrimSpace(item))
+		if item != "" {
 			items = append(items, item)
 		}
 	}

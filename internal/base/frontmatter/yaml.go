@@ -87,14 +87,16 @@ func (r *yamlReader) field(key string, yamlLine int, value *yaml.Node) Field {
 	if value.Style == yaml.FlowStyle && writtenKey == key && (strings.HasSuffix(written, "]") || strings.HasSuffix(written, "}")) {
 		field.Text = written
 	}
-	if field.Kind = Nested; value.Kind != yaml.SequenceNode {
+	field.Kind = Nested
+	if value.Kind != yaml.SequenceNode {
 		return field
 	}
 	size := 0
 	for _, item := range value.Content {
 		item = resolved(item)
 		// Aliases can make a short list stand for a huge one.
-		if size += len(item.Value); item.Kind != yaml.ScalarNode || size > MaxBytes {
+		size += len(item.Value)
+		if item.Kind != yaml.ScalarNode || size > MaxBytes {
 			field.items = nil
 			return field
 		}

@@ -70,7 +70,8 @@ func inLine(also, expression string) func(string, int, int) ([]span, int) {
 	return func(text string, at, _ int) ([]span, int) {
 		end := at
 		for line := range strings.Lines(text[at:]) {
-			if end += len(line); !strings.HasSuffix(strings.TrimRight(line, "\r\n"), `\`) {
+			end += len(line)
+			if !strings.HasSuffix(strings.TrimRight(line, "\r\n"), `\`) {
 				break
 			}
 		}

@@ -20,7 +20,8 @@ func Random(path string) (string, error) {
 			text, err = Read(path, limit)
 		}
 	}
-	if text = strings.TrimSpace(text); err == nil && text == "" {
+	text = strings.TrimSpace(text)
+	if err == nil && text == "" {
 		err = fmt.Errorf("%s is empty; remove it", path)
 	}
 	return text, err

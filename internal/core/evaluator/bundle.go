@@ -149,7 +149,8 @@ func (b *Bundle) parse(folders ...string) (map[string]*ast.Module, error) {
 		module, parsed := b.modules.Load(name)
 		if !parsed {
 			var err error
-			if module, err = ast.ParseModuleWithOpts(name, string(content), parserOptions()); err != nil {
+			module, err = ast.ParseModuleWithOpts(name, string(content), parserOptions())
+			if err != nil {
 				return nil, err
 			}
 			b.modules.Store(name, module)

@@ -46,7 +46,8 @@ func (c *customRules) add(ctx context.Context, in ast.Object) (ast.Object, error
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		if found, err = c.failed(ctx, in, err); err != nil {
+		found, err = c.failed(ctx, in, err)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -105,7 +106,8 @@ func (c *customRules) settle(ctx context.Context, in ast.Object) (input.Custom, 
 			}
 			answers = append(answers, fact)
 		}
-		if found.Needs = waiting; len(waiting) > 0 || len(answers) == 0 {
+		found.Needs = waiting
+		if len(waiting) > 0 || len(answers) == 0 {
 			return found, nil
 		}
 		for _, fact := range answers {

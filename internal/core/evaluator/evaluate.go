@@ -84,7 +84,8 @@ func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
 	for i := range e.passes {
 		p := &e.passes[i]
 		if p.out == nil || len(p.out.Needs) > 0 {
-			if p.out, err = e.run(ctx, p, common); err != nil {
+			p.out, err = e.run(ctx, p, common)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -104,7 +105,8 @@ func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *inpu
 	if p.layer != nil {
 		in = with(in, ast.Item(ast.InternedTerm("policy"), p.layer.term),
 			ast.Item(ast.InternedTerm("layer"), in.Get(ast.InternedTerm("layers")).Get(ast.InternedTerm(p.position))))
-		if in, err = p.layer.custom.add(ctx, in); err != nil {
+		in, err = p.layer.custom.add(ctx, in)
+		if err != nil {
 			return nil, fmt.Errorf("the %s layer's Rego: %w", e.in.Layers[p.position].Name, err)
 		}
 	}

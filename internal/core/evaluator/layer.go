@@ -45,7 +45,8 @@ func (b *Bundle) Compile(source policy.Source, place func(file string) string, h
 		return nil, policy.Problems{{File: place(policy.FileName), Message: err.Error()}}
 	}
 	layer.term, layer.watches = term, watches
-	if layer.custom, problems = b.compileCustom(source, place); problems != nil {
+	layer.custom, problems = b.compileCustom(source, place)
+	if problems != nil {
 		return nil, problems
 	}
 	return layer, nil

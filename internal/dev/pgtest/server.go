@@ -77,7 +77,8 @@ func (s *Server) create() (err error) {
 	if s.bin == "" {
 		return errors.New("PostgreSQL is not installed")
 	}
-	if s.dir, err = os.MkdirTemp("", "skillgate-postgres"); err != nil {
+	s.dir, err = os.MkdirTemp("", "skillgate-postgres")
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(handOver(s.dir), os.WriteFile(filepath.Join(s.dir, "password"), []byte(Password), 0o644)); err != nil {

@@ -43,7 +43,8 @@ func release(version string, platforms []string, out string) error {
 	var sums []byte
 	for _, text := range platforms {
 		var target platform
-		if target.os, target.arch, _ = strings.Cut(text, "/"); target.os == "" || target.arch == "" {
+		target.os, target.arch, _ = strings.Cut(text, "/")
+		if target.os == "" || target.arch == "" {
 			return fmt.Errorf("the platform %q is not OS/ARCH", text)
 		}
 		files, err := target.contents(version)

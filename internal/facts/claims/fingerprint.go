@@ -38,7 +38,8 @@ func (f Fingerprint) In(quotable string) bool {
 	want, _ := strconv.ParseUint(f.Hash, 16, 64) // The zero Fingerprint has no hash.
 	hash, leaving := uint64(0), uint64(1)
 	for i := range len(quotable) {
-		if hash = hash*multiplier + uint64(quotable[i]); i < f.Bytes {
+		hash = hash*multiplier + uint64(quotable[i])
+		if i < f.Bytes {
 			leaving *= multiplier
 		} else {
 			hash -= leaving * uint64(quotable[i-f.Bytes])

@@ -118,10 +118,12 @@ func splitRun(text string, start, end int, yield func(number) bool) bool {
 
 func canonical(written string) string {
 	whole, fraction, _ := strings.Cut(strings.ReplaceAll(written, ",", ""), ".")
-	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+	whole = strings.TrimLeft(whole, "0")
+	if whole == "" {
 		whole = "0"
 	}
-	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
+	fraction = strings.TrimRight(fraction, "0")
+	if fraction != "" {
 		return whole + "." + fraction
 	}
 	return whole

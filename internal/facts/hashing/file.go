@@ -87,7 +87,8 @@ func (h *Hasher) cached(ctx context.Context, name string, current stamp, read fu
 		time.Sleep(wait + time.Millisecond)
 	}
 	began := h.now()
-	if digest, err = read(); err == nil && current.vouchesFor(began) {
+	digest, err = read()
+	if err == nil && current.vouchesFor(began) {
 		_ = h.store.CacheHash(ctx, name, store.CachedHash{Stamp: key, Digest: digest}, nil)
 	}
 	return digest, err

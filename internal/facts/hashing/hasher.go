@@ -79,7 +79,8 @@ func outlasting[T any](ctx context.Context, h *Hasher, name string, work func(co
 func (h *Hasher) claim(name string, done chan struct{}) (earlier chan struct{}) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if earlier = h.running[name]; earlier == nil {
+	earlier = h.running[name]
+	if earlier == nil {
 		h.running[name] = done
 	}
 	return earlier

@@ -88,7 +88,8 @@ func Changed(before, after []byte) []string {
 	for len(before)+len(after) > 0 {
 		var old, current []byte
 		old, before = cutRecord(before, sha256.Size)
-		if current, after = cutRecord(after, sha256.Size); bytes.Equal(old, current) {
+		current, after = cutRecord(after, sha256.Size)
+		if bytes.Equal(old, current) {
 			continue
 		}
 		for _, record := range [][]byte{old, current} {

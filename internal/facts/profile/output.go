@@ -28,7 +28,8 @@ func LoadSchema(file, value string) (*Schema, error) {
 			return nil, fmt.Errorf("%s is not a path in or below the profile's folder", value)
 		}
 		var err error
-		if value, err = textfile.Read(filepath.Join(filepath.Dir(file), value), MaxBytes); err != nil {
+		value, err = textfile.Read(filepath.Join(filepath.Dir(file), value), MaxBytes)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -65,7 +65,8 @@ func (p *payload) tool() (*event.Tool, error) {
 		}
 	case event.KindRead:
 		// Grep shows parts of the file that it is given.
-		if tool.Path, tool.Partial = in.FilePath, in.Pages != ""; p.ToolName == "Grep" {
+		tool.Path, tool.Partial = in.FilePath, in.Pages != ""
+		if p.ToolName == "Grep" {
 			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
 		}
 	case event.KindWrite:
@@ -112,7 +113,8 @@ func (p *payload) success(tool *event.Tool) *event.Result {
 		if result.Truncated {
 			result.Output = cmp.Or(savedOutput(r.PersistedOutputPath), result.Output)
 		}
-		if result.OK = new(r.ReturnCodeInterpretation+r.ExitMeaning == ""); r.Interrupted || !understood {
+		result.OK = new(r.ReturnCodeInterpretation+r.ExitMeaning == "")
+		if r.Interrupted || !understood {
 			result.OK = nil
 		}
 	case event.KindRead:

@@ -67,7 +67,8 @@ func (p *payload) events() ([]event.Event, error) {
 	case e.Event == event.Answer:
 		e.Text = p.Answer
 	case e.Event == event.Prompt:
-		if e.Text, e.Loaded = p.Prompt, p.skillsMentioned(); e.Agent != nil {
+		e.Text, e.Loaded = p.Prompt, p.skillsMentioned()
+		if e.Agent != nil {
 			e.Source = event.SourceHost
 		}
 	}

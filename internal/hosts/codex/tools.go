@@ -92,7 +92,8 @@ func (p *payload) addStatus(e *event.Event) {
 func folderOf(text string) string {
 	if location, err := url.Parse(text); err == nil && location.Scheme == "file" {
 		// A Windows path has a slash before its drive.
-		if text = location.Path; len(text) > 2 && text[2] == ':' {
+		text = location.Path
+		if len(text) > 2 && text[2] == ':' {
 			text = text[1:]
 		}
 	}

@@ -71,7 +71,8 @@ func isFalse(value *bool) bool { return value != nil && !*value }
 func (c *config) trustsProject(root string) bool {
 	repository, _ := paths.FindUp(root, ".git")
 	for dir, project := range c.Projects {
-		if dir = paths.Real(paths.Clean(dir)); project.Trust == "trusted" && (dir == root || dir == repository) {
+		dir = paths.Real(paths.Clean(dir))
+		if project.Trust == "trusted" && (dir == root || dir == repository) {
 			return true
 		}
 	}

@@ -107,7 +107,8 @@ func (p *payload) events() ([]event.Event, error) {
 		e, err := p.toolEvent()
 		return []event.Event{e}, err
 	case "agent/session-start":
-		if e = hosts.Start(p.event("")); e.Agent == nil {
+		e = hosts.Start(p.event(""))
+		if e.Agent == nil {
 			e.Skills = p.Skills
 		}
 	case "compaction/summary", "compaction/prune":
@@ -130,7 +131,8 @@ func (p *payload) step() event.Event {
 		switch m.Source.Kind {
 		case "user":
 			e.Judge, e.Unlisted = p.Judge, p.Unlisted
-			if e.Event, e.Text, e.Source = event.Prompt, hosts.JoinText(m.Content), event.SourceUser; e.Agent != nil {
+			e.Event, e.Text, e.Source = event.Prompt, hosts.JoinText(m.Content), event.SourceUser
+			if e.Agent != nil {
 				e.Source = event.SourceHost
 			}
 		case "skill-invocation":

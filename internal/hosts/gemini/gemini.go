@@ -63,12 +63,14 @@ func (p *payload) events() ([]event.Event, error) {
 		e.Event = event.SessionEnd
 	case beforeAgent:
 		// Our refusal of an answer comes back as a prompt.
-		if e.Event, e.Text = event.Prompt, p.Prompt; hosts.IsObjection(p.Prompt) {
+		e.Event, e.Text = event.Prompt, p.Prompt
+		if hosts.IsObjection(p.Prompt) {
 			e.Source = event.SourceHost
 		}
 	case preCompress:
 		// The automatic one comes before every model request, whether or not anything is then compressed.
-		if e.Event = event.Step; p.Trigger == "manual" {
+		e.Event = event.Step
+		if p.Trigger == "manual" {
 			e.Event = event.SessionCompact
 		}
 	case afterAgent:

@@ -47,7 +47,8 @@ func (p *payload) toolEvent() (event.Event, error) {
 			e.Cwd = paths.Join(p.Cwd, in.Dir)
 		}
 	case event.KindRead:
-		if tool.Path = in.File; p.ToolName == "grep_search" {
+		tool.Path = in.File
+		if p.ToolName == "grep_search" {
 			tool.Path, tool.Partial = cmp.Or(in.Dir, "."), true
 		}
 	case event.KindWrite:
@@ -112,7 +113,8 @@ func readShellResult(tool *event.Tool, result *event.Result) {
 			break
 		}
 		// Only a failure has a status, so output that imitates one can never pass for a success.
-		if output = output[:at]; closing[1] == "Exit Code" || closing[1] == "Signal" {
+		output = output[:at]
+		if closing[1] == "Exit Code" || closing[1] == "Signal" {
 			result.OK = new(false)
 		}
 	}

@@ -98,7 +98,8 @@ func (d *document) ourHooks() (found []Placed, err error) {
 		for i, g := range groups {
 			for j, raw := range g.Hooks {
 				hook := Hook{Event: name}
-				if _ = json.Unmarshal(raw, &hook); ours().MatchString(hook.Command) {
+				_ = json.Unmarshal(raw, &hook)
+				if ours().MatchString(hook.Command) {
 					found = append(found, Placed{hook, i, j})
 				}
 			}
@@ -148,7 +149,8 @@ func (e *Editor) Install(path string, hooks []Hook) error {
 		default:
 			continue
 		}
-		if changed = true; err != nil {
+		changed = true
+		if err != nil {
 			return fmt.Errorf("%s was left as it is: %w", path, err)
 		}
 	}
@@ -177,7 +179,8 @@ func (e *Editor) Uninstall(paths ...string) error {
 		}
 		content, restored := e.original(d)
 		if !restored {
-			if content, err = d.without(present); err != nil {
+			content, err = d.without(present)
+			if err != nil {
 				return err
 			}
 		}

@@ -103,7 +103,8 @@ func (p *payload) events() ([]event.Event, error) {
 	case p.Hook == "event" && part.State.Status == "error" && !hosts.IsObjection(part.State.Error):
 		return p.toolEvents(part.Tool, part.CallID, part.State.Input, p.failure)
 	case p.Hook == "chat.message":
-		if e.Text = hosts.JoinText(p.Output.Parts); e.Text == "" || e.Agent != nil {
+		e.Text = hosts.JoinText(p.Output.Parts)
+		if e.Text == "" || e.Agent != nil {
 			e.Source = event.SourceHost
 		}
 		if p.First {

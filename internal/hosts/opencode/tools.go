@@ -39,11 +39,13 @@ func (p *payload) toolEvents(name, call string, encoded json.RawMessage, result 
 	e := p.event(event.ToolBefore)
 	switch e.Call, e.Tool = call, tool; tool.Kind {
 	case event.KindShell:
-		if tool.Command, tool.Dialect = in.Command, hosts.NativeDialect(p.Cwd); in.Workdir != "" {
+		tool.Command, tool.Dialect = in.Command, hosts.NativeDialect(p.Cwd)
+		if in.Workdir != "" {
 			e.Cwd = paths.Join(p.Cwd, in.Workdir)
 		}
 	case event.KindRead:
-		if tool.Path = in.FilePath; name == "grep" {
+		tool.Path = in.FilePath
+		if name == "grep" {
 			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
 		}
 	case event.KindWrite:
@@ -72,7 +74,8 @@ func (p *payload) success(tool *event.Tool) *event.Result {
 	result := &event.Result{OK: new(true), Output: cmp.Or(p.Output.Output, hosts.JoinText(p.Output.Content)), Truncated: metadata.Truncated, Unseen: true}
 	switch shown := metadata.Display; tool.Kind {
 	case event.KindShell:
-		if result.OK = nil; understood && metadata.Exit != nil {
+		result.OK = nil
+		if understood && metadata.Exit != nil {
 			result.OK = new(*metadata.Exit == 0)
 		}
 		if result.Output == "(no output)" {

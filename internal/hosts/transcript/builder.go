@@ -47,7 +47,8 @@ func (b *builder) emit(item Item) {
 
 // ask notes a call that the model made. A resumed transcript may repeat it.
 func (b *builder) ask(id string, tool *event.Tool) *call {
-	if b.answer = nil; b.calls[id] == nil {
+	b.answer = nil
+	if b.calls[id] == nil {
 		c := &call{before: b.item(event.ToolBefore)}
 		c.before.Call, c.before.Tool = id, tool
 		b.calls[id], b.waiting = c, append(b.waiting, c)
@@ -111,7 +112,8 @@ func (b *builder) endTurn() {
 func (b *builder) prompt(text string) {
 	b.endTurn()
 	prompt := b.item(event.Prompt)
-	if prompt.Text = text; b.at.Agent != nil {
+	prompt.Text = text
+	if b.at.Agent != nil {
 		prompt.Source = event.SourceHost
 	}
 	b.emit(prompt)

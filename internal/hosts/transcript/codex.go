@@ -66,7 +66,8 @@ func (f codexFormat) line(text []byte) error {
 	f.at.Time = line.Timestamp
 	switch line.Type + "/" + p.Type {
 	case "session_meta/":
-		if f.at.Session, f.at.Cwd = cmp.Or(p.Session, p.ID), p.Cwd; f.at.Session != p.ID {
+		f.at.Session, f.at.Cwd = cmp.Or(p.Session, p.ID), p.Cwd
+		if f.at.Session != p.ID {
 			f.at.Agent = &event.Agent{ID: p.ID}
 		}
 	case "turn_context/":
@@ -132,7 +133,8 @@ func (f codexFormat) completed(item *codexItem) {
 		f.prompt(string(item.Content))
 		return
 	case "CommandExecution":
-		if tool = f.shell(item.Command); item.ExitCode != nil {
+		tool = f.shell(item.Command)
+		if item.ExitCode != nil {
 			result.OK = new(*item.ExitCode == 0)
 		}
 	case "FileChange":

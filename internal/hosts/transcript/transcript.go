@@ -59,7 +59,8 @@ const childFolder = "subagents"
 func Find(places []string) (files []File, err error) {
 	seen := map[string]bool{}
 	for _, place := range places {
-		if place, err = filepath.EvalSymlinks(place); err != nil {
+		place, err = filepath.EvalSymlinks(place)
+		if err != nil {
 			return nil, err
 		}
 		err := filepath.WalkDir(place, func(path string, entry fs.DirEntry, err error) error {

@@ -87,7 +87,8 @@ func (s *Stream) cut() (text []byte, line int, err error) {
 			return text, line, s.reader.UnreadByte()
 		}
 		if c == '\n' {
-			if indented = indented || last == '{' && len(bytes.TrimSpace(text)) == 1 || last == ','; inString || !indented || text[0] != '{' {
+			indented = indented || last == '{' && len(bytes.TrimSpace(text)) == 1 || last == ','
+			if inString || !indented || text[0] != '{' {
 				return text, line, nil
 			}
 		}

@@ -54,7 +54,8 @@ func compilePathGlob(source, home string, foldCase bool) (Glob, error) {
 	folder, rest := doublestar.SplitPattern(pattern)
 	compiled.Folder, compiled.Deep = folder, strings.Contains(rest, "/") || strings.Contains(rest, "**")
 	var err error
-	if compiled.Regexp, err = glob.Regexp(pattern); foldCase {
+	compiled.Regexp, err = glob.Regexp(pattern)
+	if foldCase {
 		compiled.Regexp = "(?i)" + compiled.Regexp
 	}
 	return compiled, err

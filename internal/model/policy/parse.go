@@ -113,7 +113,8 @@ func (r *reader) parseTree() {
 	case nestsTooDeeply(r.text):
 		fail(1, fmt.Sprintf("the file nests deeper than %d levels", maxNesting))
 	default:
-		if r.tree, err = hujson.Parse(r.text); err != nil {
+		r.tree, err = hujson.Parse(r.text)
+		if err != nil {
 			var line, column int
 			_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column) // Without a place, the line stays 0.
 			_, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")

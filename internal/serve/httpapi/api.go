@@ -109,7 +109,8 @@ func (a *api) decide(w http.ResponseWriter, r *http.Request) {
 	ctx := context.WithoutCancel(r.Context())
 	request := core.Request{Environment: a.Environment}
 	var outcome *core.Outcome
-	if request.Event, err = event.Decode(textfile.Decode(body)); err != nil {
+	request.Event, err = event.Decode(textfile.Decode(body))
+	if err != nil {
 		outcome = a.Decider.Refuse(ctx, request, err)
 	} else {
 		outcome = a.Decider.Decide(ctx, request)

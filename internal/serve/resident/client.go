@@ -50,7 +50,8 @@ func (e *Engine) Call(request Request) (reply Reply, err error) {
 	// An engine may be leaving just as it is reached, so one failure says nothing about the next try.
 	const tries = 2
 	for range tries {
-		if reply, err = e.Ask(request); errors.Is(err, ErrNotRunning) {
+		reply, err = e.Ask(request)
+		if errors.Is(err, ErrNotRunning) {
 			if err = e.start(); err != nil && !errors.Is(err, ErrRunning) {
 				return reply, err
 			}

@@ -172,7 +172,8 @@ func (e *Engine) Listen() (listener *os.File, err error) {
 			return err
 		}
 		_ = os.Remove(e.Socket) // A crash may have left it.
-		if c, err = newSocket(); err != nil {
+		c, err = newSocket()
+		if err != nil {
 			return err
 		}
 		const backlog = 1024

@@ -85,7 +85,8 @@ func (a api) sessions(ctx context.Context, query url.Values) (page sessionsPage,
 	var before *store.Session
 	if query.Has("before") {
 		before = &store.Session{ID: query.Get("before")}
-		if before.FirstTime, err = number(query, "started"); err != nil {
+		before.FirstTime, err = number(query, "started")
+		if err != nil {
 			return page, err
 		}
 	}
@@ -104,11 +105,13 @@ type linesPage struct {
 }
 
 func (a api) lines(ctx context.Context, f store.Filter, query url.Values, limit int) (page linesPage, err error) {
-	if f.Before, err = number(query, "before"); err != nil {
+	f.Before, err = number(query, "before")
+	if err != nil {
 		return page, err
 	}
 	rows, err := a.store.Newest(ctx, f, limit+1)
-	if page.Lines = []ledger.Line{}; len(rows) > limit {
+	page.Lines = []ledger.Line{}
+	if len(rows) > limit {
 		rows, page.Next = rows[:limit], f.Key(&rows[limit-1])
 	}
 	for i := range rows {
@@ -134,7 +137,8 @@ func (a api) timeline(ctx context.Context, query url.Values) (page timelinePage,
 	if session == nil {
 		return page, fmt.Errorf("this session %w", errNotFound)
 	}
-	if page.Session, err = a.summarise(ctx, *session); err == nil {
+	page.Session, err = a.summarise(ctx, *session)
+	if err == nil {
 		page.linesPage, err = a.lines(ctx, store.Filter{Session: session.ID, Findings: query.Get("only") != ""}, query, rowsPerPage)
 	}
 	slices.Reverse(page.Lines)

@@ -119,7 +119,8 @@ func (s *pythonScanner) literal(i int) (string, int) {
 		if !s.tokens.is(open, "(") || (!strings.HasSuffix(called, "expanduser") && strings.TrimPrefix(called, "pathlib.") != "Path") {
 			break
 		}
-		if i = open + 1; closers == maxPythonNesting {
+		i = open + 1
+		if closers == maxPythonNesting {
 			return "", i
 		}
 	}
@@ -138,7 +139,8 @@ func (s *pythonScanner) literal(i int) (string, int) {
 // texts reads strings with commas between them, up to the first thing that is none.
 func (t tokens) texts(i int) (texts []string) {
 	for ; t.at(i).kind == text; i += 2 {
-		if texts = append(texts, unescaper.Replace(t[i].value)); !t.is(i+1, ",") {
+		texts = append(texts, unescaper.Replace(t[i].value))
+		if !t.is(i+1, ",") {
 			break
 		}
 	}

@@ -195,7 +195,8 @@ func hasSize(size int64, test string) truth {
 var emacsGroups = strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|", `\{`, "{", `\}`, "}")
 
 func (f *Filter) matches(expression string, ignoreCase bool, text string) truth {
-	if expression = "(?s)^(?:" + expression + ")$"; ignoreCase {
+	expression = "(?s)^(?:" + expression + ")$"
+	if ignoreCase {
 		expression = "(?i)" + expression
 	}
 	compiled, seen := f.patterns[expression]

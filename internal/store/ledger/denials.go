@@ -69,7 +69,8 @@ func denialsOf(ctx context.Context, s *store.Store, row *store.Row) (denials []D
 	var retries []*Recorded
 	for i := range later {
 		if retry, damage := Decode(&later[i]); damage == nil && sameCall(denied, retry) {
-			if retries = append(retries, retry); !retry.Entry.Decision.Effect.Stops() {
+			retries = append(retries, retry)
+			if !retry.Entry.Decision.Effect.Stops() {
 				break
 			}
 		}

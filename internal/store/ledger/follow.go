@@ -34,7 +34,8 @@ func Tail(ctx context.Context, s *store.Store, f store.Filter, count int, follow
 			return nil
 		case <-time.After(pollInterval):
 		}
-		if end, err = lastKey(ctx, s, f); err == nil {
+		end, err = lastKey(ctx, s, f)
+		if err == nil {
 			f.After = ends[0]
 			maps.DeleteFunc(seen, func(key int64, _ bool) bool { return key <= f.After })
 			err = s.Walk(ctx, f, func(row *store.Row) error {

@@ -78,7 +78,8 @@ func Prune(ctx context.Context, s *store.Store, cutoff int64, now time.Time, mor
 		if err != nil {
 			return done, err
 		}
-		if done.Rows += rows; gone {
+		done.Rows += rows
+		if gone {
 			done.Sessions++
 		}
 	}

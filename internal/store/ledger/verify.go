@@ -66,7 +66,8 @@ func (v *Verdict) note(err error) error {
 	if !is {
 		return err
 	}
-	if v.Faults, v.Intact = v.Faults+1, false; v.First == nil || (fault.position != 0 && fault.position < v.First.position) {
+	v.Faults, v.Intact = v.Faults+1, false
+	if v.First == nil || (fault.position != 0 && fault.position < v.First.position) {
 		v.First = fault
 	}
 	return nil
@@ -76,7 +77,8 @@ func (v *Verdict) note(err error) error {
 func Verify(ctx context.Context, s *store.Store) (*Verdict, error) {
 	v := &Verdict{Intact: true}
 	var err error
-	if v.PrunedBefore, err = horizon(ctx, s); err != nil {
+	v.PrunedBefore, err = horizon(ctx, s)
+	if err != nil {
 		return nil, err
 	}
 	err = s.WalkSessions(ctx, func(head store.Session) error {
@@ -112,7 +114,8 @@ func (v *Verdict) settledChain(ctx context.Context, s *store.Store, head store.S
 	if err != nil || now == nil {
 		return 0, err
 	}
-	if v.PrunedBefore, err = horizon(ctx, s); err != nil {
+	v.PrunedBefore, err = horizon(ctx, s)
+	if err != nil {
 		return 0, err
 	}
 	return verifyChain(ctx, s, *now, v.PrunedBefore)
@@ -138,7 +141,8 @@ func verifyChain(ctx context.Context, s *store.Store, head store.Session, pruned
 		case row.Position < last.Position:
 			return faultAt(&last, Reordered, "it stands after the row that follows it")
 		}
-		if last = *row; row.Seq == head.Seq {
+		last = *row
+		if row.Seq == head.Seq {
 			atHead = row
 		}
 		return nil
@@ -165,7 +169,8 @@ func explainMismatch(row *store.Row) *Fault {
 	const reach = 1000
 	moved := *row
 	for offset := int64(-reach); offset <= reach; offset++ {
-		if moved.Seq = row.Seq + offset; moved.Seq > 0 && moved.ComputeHash() == row.Hash {
+		moved.Seq = row.Seq + offset
+		if moved.Seq > 0 && moved.ComputeHash() == row.Hash {
 			return faultAt(row, Reordered, fmt.Sprintf("it was written as row %d", moved.Seq))
 		}
 	}

@@ -52,7 +52,8 @@ func parsePatterns(text string) (patterns []pattern) {
 		line, p.negated = strings.CutPrefix(line, "!")
 		line, p.dirOnly = strings.CutSuffix(line, "/")
 		p.anchored, p.literal = strings.Contains(line, "/"), !strings.ContainsAny(line, `*?[\`)
-		if p.glob = strings.TrimPrefix(line, "/"); !p.literal {
+		p.glob = strings.TrimPrefix(line, "/")
+		if !p.literal {
 			p.glob = toDoublestar.Replace(p.glob)
 		}
 		// To git, dir/** is what is inside dir, and not dir itself.

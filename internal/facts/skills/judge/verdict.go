@@ -69,7 +69,8 @@ func (v *Verdict) parse(text, prompt string, pool []catalog.Skill) (failure stri
 	if json.Unmarshal([]byte(text[start:end+1]), &answer) != nil {
 		return "json-parse-failed"
 	}
-	if v.Unsure = string(answer.Unsure) == "true"; v.Unsure {
+	v.Unsure = string(answer.Unsure) == "true"
+	if v.Unsure {
 		return ""
 	}
 	var entries []json.RawMessage

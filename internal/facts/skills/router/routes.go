@@ -14,7 +14,8 @@ func Matches(prompt string, patterns, exceptions []string) (bool, error) {
 		return false, err
 	}
 	for line := range strings.Lines(lexical.Shorten(prompt, lexical.MaxPromptBytes)) {
-		if line = strings.TrimSpace(line); wanted.MatchString(line) {
+		line = strings.TrimSpace(line)
+		if wanted.MatchString(line) {
 			if excepted, err := anyOf(exceptions); err != nil || !excepted.MatchString(line) {
 				return err == nil, err
 			}

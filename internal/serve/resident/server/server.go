@@ -66,7 +66,8 @@ func (s *Server) Run(ctx context.Context) error {
 	defer listener.Close()
 	needed := map[string]os.FileInfo{}
 	for _, path := range append([]string{s.Socket}, s.Needs...) {
-		if needed[path], err = os.Stat(path); err != nil {
+		needed[path], err = os.Stat(path)
+		if err != nil {
 			return err
 		}
 	}
