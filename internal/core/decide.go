@@ -15,7 +15,7 @@ import (
 )
 
 // maxRounds is how many times one decision may ask for facts.
-const maxRounds = 3
+const maxRounds = 4
 
 // decision is the work on one request.
 type decision struct {

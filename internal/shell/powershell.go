@@ -34,7 +34,7 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 			}
 		}
 		first := len(w.calls)
-		passesOn := startsStatement && at.altered == "" && powerShellExit().MatchString(reader.rest())
+		passedOn := reader.passedOn()
 		tokens, after := reader.command()
 		if len(tokens) == 0 {
 			continue
@@ -60,8 +60,11 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 			inner.stdout = &stream{}
 		}
 		calls := w.powerShellCommand(tokens, inner)
-		if passesOn {
-			return slices.Concat(reached, reader.native)
+		if startsStatement && passedOn != nil {
+			return slices.Concat(reached, passedOn)
+		}
+		if startsStatement {
+			reader.keepCode(tokens)
 		}
 		reader.noteNative(w.calls[first:], calls, startsStatement)
 		if after == "|" {

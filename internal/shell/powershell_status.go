@@ -8,14 +8,14 @@ import (
 )
 
 var (
-	// The groups are: a negation of $?, $? itself, and the comparison of $LASTEXITCODE.
+	// The groups are: a negation of $?, $? itself, a variable, and its comparison.
 	powerShellStatusTest = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\s*if\s*\(\s*(?:(-not\s+|!\s*)?(\$\?)|\$LASTEXITCODE(\s+-(?:eq|ne)\s+0)?)\s*\)\s*\{`)
+		return regexp.MustCompile(`(?i)^\s*if\s*\(\s*(?:(-not\s+|!\s*)?(\$\?)|\$(\w+)(\s+-(?:eq|ne)\s+0)?)\s*\)\s*\{`)
 	})
 	powerShellFailingBlock = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\{(?:\s*(?:Write-\w+|echo|Get-Content)\b[^{}();\n]*[;\n])*\s*(?:exit\s+([1-9]\d?|\$LASTEXITCODE)|throw\b[^{}();\n]*)[\s;]*\}`)
+		return regexp.MustCompile(`(?i)^\{(?:\s*(?:Write-\w+|echo|Get-Content)\b[^{}();\n]*[;\n])*\s*(?:exit\s+([1-9]\d?|\$\w+)|throw\b[^{}();\n]*)[\s;]*\}`)
 	})
-	powerShellExit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*exit\s+\$LASTEXITCODE[\s;]*$`) })
+	powerShellExit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*exit\s+\$(\w+)[\s;]*$`) })
 )
 
 // statusTest walks an `if` on the status of what came before, up to the end of its first block.
@@ -25,9 +25,12 @@ func (r *powerShellReader) statusTest(previous []*Call) (reached []*Call, found 
 	if match == nil || r.at.altered != "" {
 		return nil, false
 	}
-	tested, onSuccess := r.native, strings.Contains(strings.ToLower(match[3]), "-eq")
+	tested, onSuccess := r.codeIn(match[3]), strings.Contains(strings.ToLower(match[4]), "-eq")
 	if match[2] != "" {
 		tested, onSuccess = previous, match[1] == ""
+	}
+	if len(tested) == 0 {
+		return nil, false
 	}
 	r.take(len(match[0]) - 1)
 	outer := r.at
@@ -36,12 +39,38 @@ func (r *powerShellReader) statusTest(previous []*Call) (reached []*Call, found 
 	case onSuccess:
 		r.at = outer.guardedBy(tested)
 	// After a cmdlet has failed, $LASTEXITCODE may still be 0.
-	case failing != nil && (!strings.HasPrefix(failing[1], "$") || slices.Equal(tested, r.native)):
+	case failing != nil && (!strings.HasPrefix(failing[1], "$") || slices.Equal(tested, r.codeIn(failing[1][1:]))):
 		r.at, reached, r.mayExit = outer.subshell(), tested, true
 	}
 	r.group()
 	r.at, r.native = outer, nil
 	return reached, true
+}
+
+// codeIn gives the call whose exit code a variable holds.
+func (r *powerShellReader) codeIn(variable string) []*Call {
+	if strings.EqualFold(variable, "LASTEXITCODE") {
+		return r.native
+	}
+	if kept := r.at.statusIn(strings.ToLower(variable)); kept != nil {
+		return kept.ifZero.passed
+	}
+	return nil
+}
+
+// passedOn gives the call whose exit code the last statement ends the shell with.
+func (r *powerShellReader) passedOn() []*Call {
+	if match := powerShellExit().FindStringSubmatch(r.rest()); match != nil && r.at.altered == "" {
+		return r.codeIn(match[1])
+	}
+	return nil
+}
+
+// keepCode notes "$code = $LASTEXITCODE".
+func (r *powerShellReader) keepCode(tokens []powerShellToken) {
+	if name, value := splitAssignment(tokens); len(tokens) == 3 && len(value) == 1 && tokens[1].source == "=" && strings.EqualFold(value[0].source, "$LASTEXITCODE") {
+		r.at.set(name, word{text: "$" + name, dynamic: true, status: &status{ifZero: knowledge{passed: r.native}}})
+	}
 }
 
 // noteNative keeps track of the call whose status $LASTEXITCODE holds. Cmdlets leave that alone, unless they cut a pipeline short.

@@ -30,7 +30,7 @@ var (
 	joiners = []string{
 		"A && B", "A && B", "A && B", "A || B", "A; B", "A; B", "A\nB", "A | B", "{ A; } && B", "{ A; } | B", "(A) && B", "{ A; B; }", "(A; B)", "! { A; } && B", "{ A; } & wait; B",
 		"if A; then B; fi", "if A; then :; else B; fi", "for i in 1; do A; done; B", "f() { A; }; f && B", "x=$(A\n); B", "A && ! B", "case x in x) A;; esac; B",
-		"A || exit 1; B", "A || exit; B", "A || { B; exit 1; }", "A || (B; exit 1)", "A || { B; false; }", "A || { rc=$?; B; exit $rc; }", "A || false", "A || (B && exit 1)",
+		"A || exit 1; B", "A || exit; B", "A || { B; exit 1; }", "A || (B; exit 1)", "A || { B; false; }", "A || { rc=$?; B; exit $rc; }", "A || false", "x=$(A\n) && B", "x=\"$(A\n)\"; rc=$?; B; exit $rc", "x=$(A\n) y=$(B\n)", "A || (B && exit 1)",
 		"A; rc=$?; B; exit $rc", "A; rc=$?; B; [ $rc -eq 0 ]", "A; rc=$?; [ $rc -ne 0 ] && exit $rc; B", "A; rc=$?; B; if [ \"$rc\" != 0 ]; then exit 1; fi",
 		"A || rc=$?; B; exit $rc", "rc=0; A || rc=1; B || rc=1; exit $rc", "A | B; exit ${PIPESTATUS[0]}", "A | cat; rc=${PIPESTATUS[0]}; B; (( rc == 0 ))",
 		"if ! A; then B; exit 1; fi", "if A; then B; else exit 1; fi", "if A; then :; elif B; then exit 1; else exit 1; fi", "A; [ $? -eq 0 ] || exit 1; B",

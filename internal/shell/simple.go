@@ -18,6 +18,7 @@ func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
 		// Its status is that of its last substitution.
 		if len(b.calls) > first {
 			b.mayFail(nil, at)
+			return b.captured(c.Assigns)
 		}
 		return nil
 	}
@@ -41,6 +42,28 @@ func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
 		at.forget(positional)
 	}
 	return nil
+}
+
+// captured gives the calls that "out=$(check)" implies. One that only prints keeps its obstacle, which tells that its output is put to use.
+func (b *bashWalker) captured(assigns []*syntax.Assign) []*Call {
+	if len(assigns) == 0 {
+		return nil
+	}
+	if _, is := onlyPart(assigns[len(assigns)-1].Value).(*syntax.CmdSubst); !is {
+		return nil
+	}
+	return slices.DeleteFunc(b.substituted, func(call *Call) bool { return !call.MayWrite && (call.run == nil || call.run.Kinds == nil) })
+}
+
+// onlyPart gives nil unless a word has one part, in double quotes or not.
+func onlyPart(w *syntax.Word) syntax.WordPart {
+	if w == nil || len(w.Parts) != 1 {
+		return nil
+	}
+	if quoted, is := w.Parts[0].(*syntax.DblQuoted); is {
+		return onlyPart(&syntax.Word{Parts: quoted.Parts})
+	}
+	return w.Parts[0]
 }
 
 func (b *bashWalker) assign(assign *syntax.Assign, at *scope) {

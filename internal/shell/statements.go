@@ -295,7 +295,8 @@ func assignedBy(node syntax.Node) string {
 func (b *bashWalker) substitute(statements []*syntax.Stmt, at *scope) *stream {
 	inner := at.subshell()
 	inner.nested, inner.stdout = true, &stream{}
-	obstruct(b.list(statements, inner), "it is inside a substitution")
+	b.substituted = b.list(statements, inner)
+	obstruct(b.substituted, "it is inside a substitution")
 	at.last, at.stages = nil, nil
 	return inner.stdout
 }

@@ -41,14 +41,8 @@ func (s *state) reach(calls []*Call) { s.reached = lastOf(slices.Concat(s.reache
 
 // statusOf gives nil unless a word is exactly $?, an entry of PIPESTATUS, or a variable that holds one of these.
 func (b *bashWalker) statusOf(w *syntax.Word, at *scope) *status {
-	if w == nil || len(w.Parts) != 1 || at.altered != "" {
-		return nil
-	}
-	if quoted, is := w.Parts[0].(*syntax.DblQuoted); is {
-		return b.statusOf(&syntax.Word{Parts: quoted.Parts}, at)
-	}
-	p, is := w.Parts[0].(*syntax.ParamExp)
-	if !is || p.Param == nil || p.Excl || p.Length || p.Slice != nil || p.Repl != nil || p.Exp != nil {
+	p, is := onlyPart(w).(*syntax.ParamExp)
+	if !is || at.altered != "" || p.Param == nil || p.Excl || p.Length || p.Slice != nil || p.Repl != nil || p.Exp != nil {
 		return nil
 	}
 	switch {

@@ -32,6 +32,8 @@ type walker struct {
 	mayExit bool
 	// told is the status of the command just walked, where that tells more than the calls that it implies.
 	told *status
+	// substituted are the calls that the last substitution implies.
+	substituted []*Call
 	// misread says that the parser's tree is not the shell's, so that no status can be followed. zsh has no PIPESTATUS.
 	misread, isZsh bool
 	home           string
