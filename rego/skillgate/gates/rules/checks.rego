@@ -29,9 +29,7 @@ updates contains evidence.record("check-expected", {"argv": run.argv, "cwd": run
 # An obstacle is final. A hidden status is not, since the witness may report it.
 _starting contains run if {
 	some attempt in _attempts
-	not attempt.call.script
-	not attempt.followed
-	_is_meant_for_it(attempt)
+	_is_worth_noting(attempt)
 	call := attempt.call
 	checkout := match.checkout(_likely_folder(call))
 	checkout != ""
@@ -58,18 +56,40 @@ _likely_folder(call) := input.cwd if {
 	call.cwd == ""
 } else := call.cwd
 
-_same_words[[call.run.argv, object.get(call.run, "cwd", "")]] contains call.seq if some call in match.calls
+_same_words[[call.run.argv, object.get(call.run, "cwd", "")]] contains call.seq if {
+	some candidate in _tool_calls
+	call := candidate.call
+}
 
 _twins[words] := {"count": count(seqs), "last": max(seqs)} if some words, seqs in _same_words
 
+_is_worth_noting(attempt) if {
+	not _is_inner(attempt)
+	_is_as_wanted(attempt)
+}
+
 # A true run of one check is no failed attempt at its like, such as the same check in another folder.
-_is_meant_for_it(attempt) if _is_as_wanted(attempt)
+_is_worth_noting(attempt) if {
+	not _is_inner(attempt)
+	not attempt.call.seq in _true_runs
+}
 
-_is_meant_for_it(attempt) if not attempt.call.seq in _true_runs
+# A whole run among a script's other work never counts, but the agent should hear that.
+_is_worth_noting(attempt) if {
+	_is_inner(attempt)
+	_is_as_wanted(attempt)
+	not attempt.call.seq in _true_runs
+}
 
-_true_runs contains check.call.seq if {
+_is_inner(attempt) if attempt.call.script
+
+_is_inner(attempt) if attempt.followed
+
+_true_runs contains seq if {
 	some check in _check_calls
+	not _is_inner(check)
 	_is_as_wanted(check)
+	some seq in _span(check.call)
 }
 
 _by_proof[[run.key, run.checkout]] contains run if some run in _starting
@@ -80,7 +100,9 @@ _nearness(run) := [run.obstacle == "", object.get(run, "hidden", "") == "", plai
 	whole := object.get(run, "chosen", false) == false
 }
 
-_obstacle(attempt) := fault.cause if {
+_obstacle(attempt) := "it runs among the other work of a script or a task, whose status need not be its own" if {
+	_is_inner(attempt)
+} else := fault.cause if {
 	fault := array.concat(attempt.faults, attempt.variables)[0]
 } else := attempt.place if {
 	attempt.place != ""
