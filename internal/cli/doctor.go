@@ -85,11 +85,11 @@ func doctor(c *cli.Context) error {
 			checkHosts(nil)
 		}
 	}
-	if len(report.Hosts) == 0 {
+	report.checkGitHook(c.Context, w)
+	if len(report.Hosts) == 0 && report.GitHook == "" {
 		report.problem("No host was found.", "Run `skillgate init --host HOST`, with one of "+hostNames()+".")
 	}
 	report.NoRule = lacksRules(w.environment, w.root)
-	report.checkGitHook(c.Context, w)
 	report.Resident = residentState(w.environment.Variables)
 	report.OK = len(report.Problems) == 0 && !slices.ContainsFunc(report.Hosts, func(host hostReport) bool { return len(host.Problems) > 0 })
 	if c.Bool("json") {

@@ -46,12 +46,16 @@ func (p project) entryPoint() check {
 	return nil
 }
 
+// testCall matches a call of tests, and not a folder or a file that is named after them.
+const testCall = `(^|\s)((make|just|task|mise|npm|pnpm|yarn|bun|go|cargo|dotnet|mix)\s([^\n&|;]*\s)?test|pytest|jest|vitest|mocha|rspec)(\s|$)`
+
 // testTask chooses between the two usual names; "" if neither is there. A `check` beside a `test` often only lints or compiles.
 func testTask(recipe func(name string) (text string, found bool)) string {
 	text, hasCheck := recipe("check")
-	_, hasTest := recipe("test")
+	tests, hasTest := recipe("test")
+	runsTests := (tests != "" && strings.Contains(text, strings.TrimSpace(tests))) || regexp.MustCompile(testCall).MatchString(text)
 	switch {
-	case hasCheck && (!hasTest || regexp.MustCompile(`test|spec\b|jest|mocha`).MatchString(text)):
+	case hasCheck && (!hasTest || runsTests):
 		return "check"
 	case hasTest:
 		return "test"

@@ -57,8 +57,12 @@ func (p project) pythonTests() check {
 		return nil
 	case !usesPytest && p.has("manage.py"):
 		return check{"python manage.py test", "python3 manage.py test"}
-	case usesPytest || p.matching("test*.py", "test*/*.py", "test*/*/*.py", "test*/*/*/*.py") != nil:
-		return check{"pytest", "python -m pytest", "python3 -m pytest"}
+	case usesPytest && regexp.MustCompile(`(?m)^testpaths *= *(\[ *["']tests/?["'] *\]|tests/?)\s*$`).MatchString(p.text(pythonManifests...)):
+		return check{"pytest", "pytest tests"}
+	case usesPytest:
+		return check{"pytest"}
+	case p.matching("test*.py", "test*/*.py", "test*/*/*.py", "test*/*/*/*.py") != nil:
+		return check{"pytest", "python -m unittest"}
 	}
 	return nil
 }
@@ -111,10 +115,13 @@ func (p project) ruby() check {
 func (p project) dotnet() check {
 	solutions := p.matching("*.sln", "*.slnx")
 	all := append(p.matching("*.csproj", "*.fsproj", "*.vbproj"), solutions...)
+	hasPlainSolution := len(solutions) > 0 && regexp.MustCompile(`^\w[\w.-]*$`).MatchString(solutions[0])
 	switch {
+	case len(all) == 1 && hasPlainSolution:
+		return check{"dotnet test", "dotnet test " + solutions[0]}
 	case len(all) == 1:
 		return check{"dotnet test"}
-	case len(solutions) > 0 && regexp.MustCompile(`^\w[\w.-]*$`).MatchString(solutions[0]):
+	case hasPlainSolution:
 		return check{"dotnet test " + solutions[0]}
 	}
 	return nil

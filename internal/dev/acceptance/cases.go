@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/BurntSushi/toml"
 )
@@ -80,6 +81,9 @@ type Check struct {
 	Steps []Step
 }
 
+// shortStep is the distance between the checks that -short plays. The race detector makes each some five times as slow.
+const shortStep = 5
+
 // Load reads every case file in a folder.
 func Load(dir string) (checks []Check, err error) {
 	files, err := filepath.Glob(filepath.Join(dir, "*.toml"))
@@ -92,7 +96,14 @@ func Load(dir string) (checks []Check, err error) {
 			checks = append(checks, c.checks(strings.TrimSuffix(filepath.Base(file), ".toml")+"/"+c.Name)...)
 		}
 	}
-	return checks, err
+	if !testing.Short() {
+		return checks, err
+	}
+	var sample []Check
+	for chunk := range slices.Chunk(checks, shortStep) {
+		sample = append(sample, chunk[0])
+	}
+	return sample, err
 }
 
 func readCases(file string) ([]Case, error) {

@@ -1,6 +1,7 @@
 package githook
 
 import (
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -23,5 +24,24 @@ func TestFolderNamesStayTextInTheScript(t *testing.T) {
 		if got := projectsOf(script("skillgate", "", projects)); !slices.Equal(got, projects) {
 			t.Errorf("got %q, want %q", got, projects)
 		}
+	}
+}
+
+func TestLinesAfterTheScriptAreKeptAndHideNoDenial(t *testing.T) {
+	text := script("skillgate", "", []string{"a", "b"}) + "echo mine\n"
+	if got := projectsOf(text); !slices.Equal(got, []string{"a", "b"}) || addedTo(text) != "echo mine\n" {
+		t.Errorf("got the projects %q and the lines %q", got, addedTo(text))
+	}
+	hook := exec.Command("sh", "-c", "skillgate() { return 1; }\n"+text)
+	if output, err := hook.Output(); err == nil || len(output) > 0 {
+		t.Errorf("after a denial the hook printed %q and gave %v", output, err)
+	}
+}
+
+func TestNotesAreNoContent(t *testing.T) {
+	id := strings.Repeat("a", 40)
+	push, err := ReadPush("origin", "refs/notes/commits "+id+" refs/notes/commits "+id)
+	if err != nil || len(push.Refs) > 0 {
+		t.Errorf("got %v, %v", push.Refs, err)
 	}
 }

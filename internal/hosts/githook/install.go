@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -43,6 +44,10 @@ func locate(ctx context.Context, target hosts.Target) (*place, error) {
 }
 
 func (p *place) earlier() string { return paths.Join(paths.Dir(p.hook), earlierName) }
+
+func (p *place) script(projects []string) string {
+	return script(p.program(), read(p.earlier()), projects) + addedTo(read(p.hook))
+}
 
 // read gives "" for what is absent, or too large for a script.
 func read(file string) string {
@@ -94,7 +99,7 @@ func Install(ctx context.Context, target hosts.Target) (changed []string, err er
 		changed = append(changed, p.earlier())
 	}
 	projects = slices.Compact(slices.Sorted(slices.Values(append(projects, p.project))))
-	text := script(p.program(), read(p.earlier()), projects)
+	text := p.script(projects)
 	if text == read(p.hook) && isRunnable(p.hook) {
 		return nil, nil
 	}
@@ -174,7 +179,9 @@ func Uninstall(ctx context.Context, target hosts.Target) ([]string, error) {
 	case len(others) == len(projects):
 		return nil, nil
 	case len(others) > 0:
-		err = textfile.Replace(p.hook, []byte(script(p.program(), read(p.earlier()), others)), 0o755)
+		err = textfile.Replace(p.hook, []byte(p.script(others)), 0o755)
+	case strings.TrimSpace(addedTo(read(p.hook))) != "":
+		err = fmt.Errorf("%s ends with lines that skillgate did not write; move them to %s first", p.hook, p.earlier())
 	case isThere(p.earlier()):
 		err = os.Rename(p.earlier(), p.hook)
 	default:
@@ -203,7 +210,7 @@ func Inspect(ctx context.Context, target hosts.Target) (file string, problems []
 		return "", nil
 	case !isRunnable(p.hook):
 		return file, []hosts.Problem{{What: "git does not run " + p.hook + ", since it is not executable.", Cure: "Give it the run bit with `chmod +x`."}}
-	case notOnPath != nil && read(p.hook) != script(p.program(), read(p.earlier()), projects), notOnPath != nil && p.program() == "skillgate":
+	case notOnPath != nil && read(p.hook) != p.script(projects), notOnPath != nil && p.program() == "skillgate":
 		return file, []hosts.Problem{{What: file + " cannot find this skillgate.", Cure: "Put skillgate on the PATH."}}
 	}
 	return file, nil

@@ -22,7 +22,7 @@ import (
 // Name stands where a host's would, on the command line and in the ledger.
 const Name = "git"
 
-// ReadPush takes the lines that git gives its hook. Deletions are left out, since they send nothing.
+// ReadPush takes the lines that git gives its hook. Deletions are left out, since they send nothing, and so are notes, which hold no files of the project.
 func ReadPush(remote, lines string) (paper.ExactPush, error) {
 	// The source is as it was typed, and may hold spaces: HEAD@{1 day ago}.
 	form := regexp.MustCompile(`^(.+) ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})$`)
@@ -34,7 +34,7 @@ func ReadPush(remote, lines string) (paper.ExactPush, error) {
 			return push, fmt.Errorf("git gives a pre-push hook lines of the form `LOCAL-REF ID REMOTE-REF ID`, not %.100q", line)
 		}
 		ref := paper.ExactRef{Source: fields[1], Object: object(fields[2]), Destination: fields[3], Had: object(fields[4])}
-		if ref.Object != "" {
+		if ref.Object != "" && !strings.HasPrefix(ref.Destination, "refs/notes/") {
 			push.Refs = append(push.Refs, ref)
 		}
 	}

@@ -14,7 +14,7 @@ const (
 	earlierName = hookName + ".before-skillgate"
 	header      = "#!/bin/sh\n# Written by `skillgate init --git`, which replaces this file. `skillgate uninstall --git` removes it.\n"
 	callStart   = `lines | "$skillgate" hook git`
-	callEnd     = ` -- "$@"`
+	callEnd     = ` -- "$@" || exit`
 )
 
 const scriptText = header + `refs=$(cat)
@@ -35,10 +35,11 @@ func script(program, earlier string, projects []string) string {
 	return fmt.Sprintf(scriptText, startEarlier(earlier), quoted(program), callStart+projectFlags(projects)+callEnd)
 }
 
-// startEarlier lets a shell script keep its name, by which some choose what to do. One that tests whether it is sourced must be run.
+// startEarlier lets a shell script keep its name, by which some choose what to do. One that tests whether it is sourced,
+// or follows its name to its own files, must be run.
 func startEarlier(text string) string {
 	interpreter := regexp.MustCompile(`^#! *(/[\w/]*\b(?:env +)?(?:ba|da)?sh(?: +-[a-z]+)?) *\n`).FindStringSubmatch(text)
-	if interpreter == nil || strings.Contains(text, "BASH_SOURCE") {
+	if interpreter == nil || regexp.MustCompile(`BASH_SOURCE|readlink|realpath`).MatchString(text) {
 		return `"$earlier"`
 	}
 	return interpreter[1] + ` -c '. "$(dirname "$0")/` + earlierName + `"' "$(dirname "$0")/` + hookName + `"`
@@ -63,7 +64,7 @@ func projectsOf(text string) (projects []string) {
 	if !found || !strings.HasPrefix(text, header) {
 		return nil
 	}
-	flags := strings.TrimSuffix(strings.TrimSpace(call), strings.TrimSpace(callEnd))
+	flags, _, _ := strings.Cut(call, callEnd)
 	words, _ := shell.Fields(flags, nil) // It runs nothing; words that need a shell give nil.
 	for i := 1; i < len(words); i += 2 {
 		projects = append(projects, words[i])
@@ -72,4 +73,14 @@ func projectsOf(text string) (projects []string) {
 		return []string{"."}
 	}
 	return projects
+}
+
+// addedTo gives the lines that someone has put after the end of skillgate's script.
+func addedTo(text string) string {
+	if projectsOf(text) == nil {
+		return ""
+	}
+	_, call, _ := strings.Cut(text, callStart)
+	_, added, _ := strings.Cut(call, callEnd+"\n")
+	return added
 }

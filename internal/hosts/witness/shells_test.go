@@ -96,6 +96,7 @@ func TestLinesWithMoreThanACheck(t *testing.T) {
 			{"sh -c 'check 0' | cat", "check 0", "passed"},
 			{"if command -v absent; then absent; fi", "absent", ""},
 			{"absent 2>/dev/null", "absent", ""},
+			{"t=absent; env sh -c \"command -v $t\"; absent 2>/dev/null", "absent", ""},
 			{"./absent 2>/dev/null", "./absent", ""},
 			{"test -e sub | cat", "test -e sub", ""},
 			{"three 3>&1", "three", "passed"},

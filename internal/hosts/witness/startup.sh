@@ -29,12 +29,18 @@ __skillgate_stand_in() {
 	# The line asks where the program is, and must get the true answer. Only bash's `which` is blind to functions.
 	*"command -"[vV]" $word"* | *"type $word"* | *"type -"?" $word"* | *"hash $word"*) return 0 ;;
 	*"which $word"* | *"which -a $word"*) [ -z "${ZSH_VERSION-}" ] || return 0 ;;
-	*) [ "$word" != "$name" ] || folders="$folders$home/stand-ins/$name:" ;;
+	*) [ "$word" != "$name" ] || __skillgate_add_folder "$name" ;;
 	esac
 	# A function also holds for a path, and after the line has changed PATH.
 	[ "$word" = "$name" ] || runnable="&& [ -x $word ]"
 	printf -v program %q "$program"
 	__skillgate_define "$word" "if [ -x $program ] $runnable; then $program --stand-in $word \"\$@\"; else command $word \"\$@\"; fi"
+}
+
+# A program that is not installed must not look so. Behind `timeout` it may come from an environment that the line activates.
+__skillgate_add_folder() {
+	behind_timeout="$behind_timeout$home/stand-ins/$1:"
+	! command -v "$1" >/dev/null || folders="$folders$home/stand-ins/$1:"
 }
 
 __skillgate_define() {
@@ -49,7 +55,7 @@ __skillgate_define() {
 __skillgate_begin() {
 	[ -z "${ZSH_VERSION-}" ] || setopt local_options null_glob
 	local home=@HOME@ line="${BASH_EXECUTION_STRING-}${ZSH_EXECUTION_STRING-}"
-	local outer_shell="${SKILLGATE_SHELL-}" shell call files='' folders=''
+	local outer_shell="${SKILLGATE_SHELL-}" shell call files='' folders='' behind_timeout=''
 	[ -n "$line" ] && [ "${SKILLGATE_WITNESS-}" != 0 ] || return 0
 	shell=${outer_shell:-$$-$RANDOM$RANDOM}
 	for call in "$home"/calls/*.sh; do
@@ -58,8 +64,8 @@ __skillgate_begin() {
 	done
 	[ -n "$files" ] || return 0
 	export SKILLGATE_SHELL="$shell" SKILLGATE_NOTES="$files" PATH="$folders$PATH"
-	[ -n "$folders" ] && command -v timeout >/dev/null || return 0
-	printf -v folders %q "$folders"
+	[ -n "$behind_timeout" ] && command -v timeout >/dev/null || return 0
+	printf -v folders %q "$behind_timeout"
 	case $line in *"timeout "*) __skillgate_define timeout "PATH=$folders\$PATH command timeout \"\$@\"" ;; esac
 }
 
@@ -68,4 +74,4 @@ if [ -n "${BASH_VERSION-}" ] && [ -n "${SKILLGATE_BASH_ENV-}" ]; then
 	eval "[ ! -r \"$SKILLGATE_BASH_ENV\" ] || . \"$SKILLGATE_BASH_ENV\""
 fi
 __skillgate_begin 2>/dev/null || :
-unset -f __skillgate_begin __skillgate_watch __skillgate_stand_in __skillgate_define
+unset -f __skillgate_begin __skillgate_watch __skillgate_stand_in __skillgate_add_folder __skillgate_define

@@ -53,6 +53,9 @@ func TestKindsAndWriters(t *testing.T) {
 		"make deploy":                 "make: writes",
 		"./gradlew testDebugUnitTest": "gradle: test writes",
 		"scripts/test.sh":             "./scripts/test.sh: test writes",
+		"python3 manage.py test":      "python manage.py: test writes",
+		"vendor/bin/phpunit":          "phpunit: test",
+		"npx turbo run test":          "turbo: test writes",
 		"npm install":                 "npm install: writes",
 		"uv run":                      "uv run: writes",
 	} {

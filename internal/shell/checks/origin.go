@@ -47,7 +47,7 @@ func (r *reader) findProgram() *row {
 		return nil
 	}
 	if dir != "" && !r.isGenuine(path.Clean(dir), name, found) {
-		r.run.Args = append(r.run.Args, Arg{Text: word.Text, Key: word.Text, Class: classProgram})
+		r.run.Args = append(r.run.Args, Arg{Text: word.Text, Key: path.Clean(word.Text), Class: classProgram})
 	}
 	r.next++
 	return found

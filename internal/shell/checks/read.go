@@ -246,12 +246,24 @@ func (r *reader) readOther(first int) {
 		if known := table().subs[r.run.Tool]; known != nil {
 			r.run.Tool = known.name
 		}
+		if r.run.Tool == "python" {
+			r.nameFromPython()
+		}
 		r.run.Tool += " " + r.relative(r.words[r.next].Text)
 		r.next++
 	}
 	r.run.Writes = true
 	for ; r.next < len(r.words); r.next++ {
 		r.addOperand(r.words[r.next].Text, classUnknown)
+	}
+}
+
+// nameFromPython knows "python test_app.py" and Django's "python manage.py test".
+func (r *reader) nameFromPython() {
+	script := path.Base(r.words[r.next].Text)
+	isDjangos := script == "manage.py" && r.next+1 < len(r.words) && r.words[r.next+1].Text == kindTest
+	if isDjangos || strings.HasPrefix(script, "test_") {
+		r.addName(kindTest)
 	}
 }
 
