@@ -74,7 +74,8 @@ func (w *world) open(id, line string, runs ...[]string) *event.Event {
 func (w *world) command(shell, line string, witnessed bool) *exec.Cmd {
 	command := exec.Command(shell, "-c", line)
 	command.Dir = w.home
-	command.Env = []string{"HOME=" + w.home, "PATH=" + w.home + "/bin:" + os.Getenv("PATH")}
+	// Built with the race detector, the stand-in would wait a second at each exit.
+	command.Env = []string{"HOME=" + w.home, "PATH=" + w.home + "/bin:" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0"}
 	if witnessed {
 		set := w.ShellVariables()
 		command.Env = append(command.Env, map[string]string{"bash": "BASH_ENV=" + set.BashEnv, "zsh": "ZDOTDIR=" + set.Zdotdir}[shell])
