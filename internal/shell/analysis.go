@@ -85,10 +85,16 @@ type Call struct {
 
 	// Operands are the arguments that are neither options nor their values; sub-commands come first.
 	Operands []string `json:"operands,omitempty"`
-	// Flags are the options' names, with clusters taken apart.
+	// Flags hold every known spelling of each option in effect, with clusters taken apart.
 	Flags []string `json:"flags,omitempty"`
 	// Values are the options' values.
 	Values []string `json:"values,omitempty"`
+	// Meaning is left out where it says no more than Operands.
+	Meaning *Meaning `json:"meaning,omitempty"`
+	// Variables are those that the line gives the call in any way, and Settings what it gives git for this call alone.
+	// Each is name=value, or the name alone where only a run would tell.
+	Variables []string `json:"variables,omitempty"`
+	Settings  []string `json:"settings,omitempty"`
 	// Dynamic indexes the operands that are only known at run time.
 	Dynamic []int `json:"dynamic,omitempty"`
 	// Doubtful indexes the operands that may be the value of an unknown option.

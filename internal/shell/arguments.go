@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/shell/options"
 )
 
 // arguments are a call's words, read by its program's row.
@@ -16,13 +18,20 @@ type arguments struct {
 	operands []word
 	// subcommands counts the operands that are sub-commands.
 	subcommands       int
-	flags, values     []string
+	values            []string
 	dynamic, doubtful []int
 	hasUnknownOption  bool
 	// idle says that a dry run or help is in effect. afterUnknown says that the last word was an option that may take the next.
 	idle, afterUnknown bool
-	// pastDashes says that a -- came before.
-	pastDashes bool
+	// pastDashes says that a -- came before, and beforeDashes counts the operands before it.
+	pastDashes   bool
+	beforeDashes int
+
+	// name is the program's. syntax spells the options of the innermost sub-command, and path holds the usual names of those that lead there.
+	name   string
+	syntax *options.Command
+	path   []string
+	given  []givenFlag
 }
 
 func (a *arguments) has(t trait) bool { return a.row.has(t) || slices.Contains(a.traits, t) }
@@ -36,6 +45,12 @@ func (r role) takesRest() bool {
 
 func readArguments(row *program, words []word) *arguments {
 	a := &arguments{row: row, byRole: map[role][]word{}}
+	a.read(words)
+	return a
+}
+
+func (a *arguments) read(words []word) {
+	row := a.row
 	optionsEnded, afterUnknown := row.has(traitNoOptions), false
 	if row.has(traitBundled) && len(words) > 0 && !words[0].dynamic && !strings.HasPrefix(words[0].text, "-") {
 		words = append([]word{{text: "-" + words[0].text}}, words[1:]...)
@@ -45,13 +60,14 @@ func readArguments(row *program, words []word) *arguments {
 		if _, listed := a.row.options["--"]; !optionsEnded && current.text == "--" && !listed {
 			// After the -- of a program that may be a wrapper come the options of what it runs.
 			optionsEnded, afterUnknown, words = !a.has(traitWraps), false, words[1:]
-			a.pastDashes = true
+			a.pastDashes, a.beforeDashes = true, len(a.operands)
 			continue
 		}
 		if !optionsEnded && a.isOption(current.text) {
 			words, afterUnknown = a.readOption(words)
 			continue
 		}
+		a.followSyntax(current)
 		index := len(a.operands) - a.subcommands
 		if sub := a.row.subs[current.text]; sub != nil && index == 0 {
 			a.descend(sub)
@@ -67,7 +83,6 @@ func readArguments(row *program, words []word) *arguments {
 		words, afterUnknown, a.afterUnknown = words[1:], false, false
 	}
 	a.assignRoles()
-	return a
 }
 
 func (a *arguments) addOperands(words []word) {
@@ -86,7 +101,9 @@ func (a *arguments) readTail(words []word) {
 		a.doubtful = append(a.doubtful, len(a.operands)+index)
 	}
 	a.addOperands(tail.operands)
-	a.flags, a.values = append(a.flags, tail.flags...), append(a.values, tail.values...)
+	a.given = append(a.given, tail.given...)
+	a.values = append(a.values, tail.values...)
+	a.pastDashes = a.pastDashes || tail.pastDashes
 }
 
 // descend moves to a sub-command, which keeps the valued options of its program where it has none of that name.
@@ -103,12 +120,26 @@ func (a *arguments) descend(sub *program) {
 	a.subcommands++
 }
 
+// option gives what an option does, in whichever spelling the row lists it.
 func (a *arguments) option(name string) (option, bool) {
-	if found, known := a.row.option(name); known {
-		return found, true
+	spelled, isSpelled := a.syntax.Find(name)
+	found, isListed := a.listedOption(append([]string{name}, spelled.Names...)...)
+	if spelled.Value == options.Required && found.role == "" {
+		found.role = roleText
 	}
-	found, known := a.options[name]
-	return found, known
+	return found, isListed || isSpelled
+}
+
+func (a *arguments) listedOption(names ...string) (option, bool) {
+	for _, name := range names {
+		if found, known := a.row.option(name); known {
+			return found, true
+		}
+		if found, known := a.options[name]; known {
+			return found, true
+		}
+	}
+	return option{}, false
 }
 
 func (a *arguments) isOption(text string) bool {
@@ -134,7 +165,7 @@ func (a *arguments) readOption(words []word) ([]word, bool) {
 		return a.readNamed(name, value, attached, words)
 	}
 	if len(name) > 2 {
-		a.flags = append(a.flags, name)
+		a.given = append(a.given, givenFlag{written: name})
 	}
 	afterUnknown := false
 	for i := 1; ; i++ {
@@ -143,7 +174,8 @@ func (a *arguments) readOption(words []word) ([]word, bool) {
 		a.afterUnknown = afterUnknown
 		letter := "-" + text[i:i+1]
 		found, _ := a.option(letter)
-		if rest := text[i+1:]; found.role != "" || rest == "" || !isAlphanumeric(rest[0]) {
+		spelled, _ := a.syntax.Find(letter)
+		if rest := text[i+1:]; found.role != "" || spelled.Value == options.Optional || rest == "" || !isAlphanumeric(rest[0]) {
 			return a.readNamed(letter, strings.TrimPrefix(rest, "="), rest != "", words)
 		}
 		a.readNamed(letter, "", false, words[:1])
@@ -154,7 +186,7 @@ func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 
 
 func (a *arguments) readNamed(name, value string, attached bool, words []word) ([]word, bool) {
 	found, known := a.option(name)
-	a.flags = append(a.flags, name)
+	a.noteFlag(name)
 	a.hasUnknownOption = a.hasUnknownOption || !known
 	a.noteIdle(name, value, attached, words[1:])
 	if found.trait != "" && !strings.EqualFold(value, "$false") {

@@ -115,7 +115,7 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	if words[0].glob != "" && name != "[" || words[0].dynamic && (strings.ContainsAny(name, "$`)}") || !strings.Contains(words[0].text, "/")) {
 		name = ""
 	}
-	a := readArguments(findRow(name, at.powerShell), words[1:])
+	a := readCall(name, at.powerShell, words[1:])
 	c := &invocation{arguments: a, words: words, env: env, at: at, in: at}
 	a.idle = a.idle && c.isInstalled()
 	for _, dir := range a.byRole[roleDir] {
@@ -124,7 +124,7 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	}
 	c.Call = &Call{
 		Seq: w.nextSeq(), Program: name, Args: texts(words[1:]), Text: quote(words), Cwd: c.in.cwd, Script: at.script,
-		Operands: texts(a.operands), Flags: a.flags, Values: a.values, Dynamic: a.dynamic, Doubtful: a.doubtful,
+		Operands: texts(a.operands), Values: a.values, Dynamic: a.dynamic, Doubtful: a.doubtful,
 		MayWrap: a.has(traitWraps), MayWrite: c.mayWrite(), Idle: a.idle, Guessed: at.guessed, After: at.after, Branch: at.branch,
 	}
 	if family := withoutVersion(name); family != name && programs()[family] != nil {
@@ -149,6 +149,7 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	for _, repository := range a.byRole[roleRepository] {
 		c.Cwd = w.folder(repository, c.in)
 	}
+	w.setMeaning(c)
 	return c
 }
 
@@ -183,6 +184,10 @@ func (w *walker) changeState(c *invocation) {
 		}
 	}
 	switch {
+	case c.Program == "unset":
+		for _, name := range c.Operands {
+			at.takeFromEnvironment(name)
+		}
 	case c.Program == "shopt" && slices.Contains(c.Operands, "dotglob"):
 		at.dotglob = slices.Contains(c.Flags, "-s")
 	case c.Program == "read" && at.stdin.found != nil && len(c.Operands) > 0:
@@ -246,6 +251,9 @@ func setOptions(words []word, at *scope) {
 			switch {
 			case name == "pipefail":
 				at.pipefail = text[0] == '-'
+			case name == "a" || name == "allexport":
+				at.exportsAll = text[0] == '-'
+				at.alter("`set`")
 			case name == "e" || name == "errexit":
 				at.errexit = text[0] == '-'
 			case !slices.Contains(harmlessOptions, name):

@@ -14,8 +14,10 @@ var switchedOn = []string{"true", "1", "client", "server"}
 func (a *arguments) noteIdle(name, value string, attached bool, rest []word) {
 	found, known := a.option(name)
 	isForInner := (a.has(traitWraps) || a.has(traitLeading)) && (a.pastDashes || len(a.operands) > a.subcommands)
+	spelled, _ := a.syntax.Find(name)
+	undone, _ := a.listedOption(spelled.Undoes...)
 	switch {
-	case found.trait == traitBusy, !known && a.abbreviatesBusy(name):
+	case found.trait == traitBusy, undone.trait == traitIdle, !known && a.abbreviatesBusy(name):
 		a.idle = false
 	case found.trait != traitIdle, isForInner:
 	case attached:

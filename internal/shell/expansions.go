@@ -66,7 +66,8 @@ func printedFolder(calls []*Call) string {
 }
 
 func resolvesPath(call *Call) bool {
-	resolves := call.Program == "realpath" && len(call.Flags) == 0 || call.Program == "readlink" && slices.Equal(call.Flags, []string{"-f"})
+	flags := slices.DeleteFunc(slices.Clone(call.Flags), func(flag string) bool { return flag == dashes })
+	resolves := call.Program == "realpath" && len(flags) == 0 || call.Program == "readlink" && slices.Equal(flags, []string{"-f"})
 	return resolves && len(call.Operands) == 1 && len(call.Dynamic) == 0
 }
 

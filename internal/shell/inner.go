@@ -45,6 +45,7 @@ func (c *invocation) child() *scope {
 	if !c.has(traitSameShell) {
 		inner = c.in.subshell()
 		inner.alter("`" + c.Program + "`")
+		c.handDown(inner.state)
 	}
 	inner.nested = true
 	return inner

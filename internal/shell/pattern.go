@@ -23,6 +23,12 @@ type Pattern struct {
 	Words []string `json:"words"`
 	// Idle says that the pattern is itself about a dry run or a call for help.
 	Idle bool `json:"idle,omitempty"`
+	// Dashes says that the call must have a --, or name paths as if it had.
+	Dashes bool `json:"dashes,omitempty"`
+	// Variables must be in the call's environment, as NAME=value. The value * is any.
+	Variables []string `json:"variables,omitempty"`
+	// Means is a second form that a call may match. It is left out where it says no more than the first.
+	Means *Means `json:"means,omitempty"`
 }
 
 // ParsePattern reads a pattern such as "git push --force".
@@ -31,25 +37,42 @@ func ParsePattern(source string) (Pattern, error) {
 	if err != nil {
 		return Pattern{}, err
 	}
-	name := programName(words[0].text)
-	a := readArguments(findRow(name, false), words[1:])
+	a := readCall(programName(words[0].text), false, words[1:])
 	leading := slices.IndexFunc(words[1:], func(w word) bool { return strings.HasPrefix(w.text, "-") })
 	if leading < 0 {
 		leading = len(a.operands)
 	}
-	for i, operand := range a.operands {
-		a.operands[i].text = strings.TrimPrefix(operand.text, "./")
-	}
 	leading = min(max(leading, a.subcommands), len(a.operands))
-	pattern := Pattern{Source: source, Program: name, Subcommands: texts(a.operands[:leading]), Flags: []string{}, Idle: a.idle}
-	pattern.Words = append(texts(a.operands[leading:]), a.values...)
-	for _, flag := range a.flags {
-		// A cluster is matched by its letters, which follow it.
-		if isCluster := len(flag) > 2 && flag[1] != '-' && slices.Contains(a.flags, flag[:2]); !isCluster {
-			pattern.Flags = append(pattern.Flags, flag)
-		}
+	pattern := writtenPattern(a, leading)
+	pattern.Source = source
+	pattern.Dashes = asksForDashes(a)
+	pattern.Variables = plainAssignments(source)
+	means := meansOf(a, max(leading, len(a.path)))
+	if means.addsTo(pattern) {
+		pattern.Means = &means
 	}
 	return pattern, nil
+}
+
+func writtenPattern(a *arguments, leading int) Pattern {
+	operands := texts(a.operands)
+	for i, operand := range operands {
+		operands[i] = strings.TrimPrefix(operand, "./")
+	}
+	var flags []string
+	for _, flag := range a.given {
+		flags = append(flags, flag.written)
+	}
+	return Pattern{
+		Program: a.name, Subcommands: operands[:leading:leading], Flags: withoutClusters(flags),
+		Words: append(operands[leading:], a.values...), Idle: a.idle,
+	}
+}
+
+// asksForDashes is false where the -- only keeps the pattern's own operands from being options.
+func asksForDashes(a *arguments) bool {
+	tellsPaths := a.name == "git" && len(a.path) > 0 && (a.path[0] == "checkout" || a.path[0] == "reset")
+	return a.pastDashes && (a.beforeDashes == len(a.operands) || tellsPaths)
 }
 
 func plainWords(source string) ([]word, error) {
@@ -62,6 +85,18 @@ func plainWords(source string) ([]word, error) {
 		return nil, errors.New("it names no program")
 	}
 	return words, nil
+}
+
+func plainAssignments(source string) (assignments []string) {
+	call, err := singleCall(source)
+	if err != nil {
+		return nil
+	}
+	for _, assign := range call.Assigns {
+		value := (&bashWalker{newWalker(""), source}).joined(assign.Value, &scope{state: newState("", "")})
+		assignments = append(assignments, assign.Name.Value+"="+value.text)
+	}
+	return assignments
 }
 
 func singleCall(source string) (*syntax.CallExpr, error) {

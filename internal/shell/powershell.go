@@ -150,6 +150,10 @@ func splitAssignment(tokens []powerShellToken) (target string, value []powerShel
 func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scope) {
 	if variable, isEnvironment := strings.CutPrefix(name, "env:"); isEnvironment {
 		at.export(strings.ToUpper(variable) + "=" + value[0].text)
+		at.putInEnvironment(strings.ToUpper(variable), word{text: value[0].text, dynamic: value[0].dynamic || len(value) > 1})
+		if strings.EqualFold(value[0].source, "$null") {
+			at.takeFromEnvironment(strings.ToUpper(variable))
+		}
 	} else if name == "lastexitcode" || strings.Contains(name, ":") {
 		at.alter("setting $" + name)
 	}

@@ -57,6 +57,7 @@ const (
 	roleRepository  role = "repository"
 	roleSetting     role = "setting"
 	roleSettingFrom role = "settingfrom"
+	roleUnset       role = "unset"
 )
 
 // trait is something true of a program, or of a call that has a certain flag.
@@ -104,6 +105,7 @@ const (
 	traitBundled     trait = "bundled"
 	traitSkips       trait = "skips"
 	traitUnordered   trait = "unordered"
+	traitClears      trait = "clears"
 	traitActs        trait = "acts"
 	traitReplaces    trait = "replaces"
 	traitJoins       trait = "joins"

@@ -92,6 +92,9 @@ func (b *bashWalker) assign(assign *syntax.Assign, at *scope) {
 	if value := at.variables[name]; len(value) > maxFields || (len(value) > 0 && len(value[0].text) > maxVariableBytes) {
 		at.forget(name)
 	}
+	if at.exportsAll || at.isInEnvironment(name) {
+		at.share(name)
+	}
 }
 
 // maxVariableBytes keeps a few doubling assignments from filling the memory.
@@ -102,13 +105,25 @@ func (b *bashWalker) declare(c *syntax.DeclClause, at *scope) {
 	if c.Variant.Value != "local" && !isPlainExport {
 		at.alterEnvironment(c.Variant.Value)
 	}
+	isExport, isUndone := c.Variant.Value == "export", false
 	for _, assign := range c.Args {
 		switch {
 		case assign.Name != nil && !assign.Naked:
 			b.assign(assign, at)
 		case assign.Value != nil:
-			name, _, _ := strings.Cut(b.joined(assign.Value, at).text, "=")
+			given := b.joined(assign.Value, at)
+			name, value, isAssignment := strings.Cut(given.text, "=")
 			at.forget(name)
+			isExport = isExport || strings.HasPrefix(name, "-") && strings.Contains(name, "x")
+			isUndone = isUndone || name == "-n" || name == "+x"
+			if isExport && isAssignment {
+				at.putInEnvironment(name, word{text: value, dynamic: given.dynamic})
+			}
+		}
+		if assign.Name != nil && isUndone {
+			at.takeFromEnvironment(assign.Name.Value)
+		} else if assign.Name != nil && isExport {
+			at.share(assign.Name.Value)
 		}
 		if isPlainExport {
 			at.exportAsItIs(assign.Name.Value)

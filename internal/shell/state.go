@@ -27,6 +27,9 @@ type state struct {
 	exported bool
 	// exports holds NAME=value for each variable that the line has surely exported, and the name alone for one that it may have.
 	exports []string
+	// environment holds the variables that the line hands to later programs. With exportsAll, each assignment adds one.
+	environment []assignment
+	exportsAll  bool
 	// venv is the virtual environment that the line has activated.
 	venv string
 
@@ -150,6 +153,7 @@ func (s *state) merge(other *state) {
 	s.errexit, s.dotglob, s.exported = s.errexit || other.errexit, s.dotglob || other.dotglob, s.exported || other.exported
 	s.alter(other.altered)
 	s.mergeEnvironment(other)
+	s.mergeShared(other)
 	s.ended = s.ended && other.ended
 	s.reached = slices.DeleteFunc(slices.Clone(s.reached), func(call *Call) bool { return !slices.Contains(other.reached, call) })
 	for name, f := range other.functions {

@@ -2,8 +2,10 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/probe"
+	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 
 // Probes hold for every call that one of the policy's rules may be about.
@@ -37,22 +39,37 @@ func (x *RuleIndex) commandProbes() []probe.Probe {
 	var alone, programs, subcommands []string
 	for program, watches := range x.Commands {
 		for _, watch := range watches {
-			if len(watch.Pattern.Subcommands) == 0 {
+			first := firstSubcommands(watch.Pattern)
+			if first == nil {
 				alone = append(alone, program)
 				continue
 			}
 			programs = append(programs, program)
-			subcommands = append(subcommands, watch.Pattern.Subcommands[0])
+			subcommands = append(subcommands, first...)
 		}
 	}
 	runs := func(names []string) probe.Probe {
 		wraps := probe.Probe{All: []probe.Probe{present("mayWrap"), oneOf(names, "operands.*")}}
 		return probe.Probe{Any: []probe.Probe{oneOf(names, "program", "family", "runs"), wraps}}
 	}
-	mayHaveSubcommand := probe.Probe{Any: []probe.Probe{present("dynamic"), oneOf(subcommands, "operands.*")}}
+	mayHaveSubcommand := probe.Probe{Any: []probe.Probe{present("dynamic"), oneOf(subcommands, "operands.*", "meaning.command.*", "meaning.targets.*")}}
 	return []probe.Probe{{At: everyCall, Any: []probe.Probe{
 		{At: probe.List{"program"}, Absent: true}, runs(alone), {All: []probe.Probe{runs(programs), mayHaveSubcommand}},
 	}}}
+}
+
+// firstSubcommands gives the spellings of a pattern's first one; nil if a call need have none of them.
+func firstSubcommands(pattern shell.Pattern) []string {
+	if len(pattern.Subcommands) == 0 {
+		return nil
+	}
+	if pattern.Means == nil {
+		return pattern.Subcommands[:1]
+	}
+	if strings.HasPrefix(pattern.Means.Subcommands[0], "~") {
+		return nil
+	}
+	return []string{pattern.Subcommands[0], pattern.Means.Subcommands[0]}
 }
 
 func (x *RuleIndex) checkProbes() []probe.Probe {

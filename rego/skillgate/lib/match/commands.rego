@@ -25,9 +25,52 @@ _wrapped(call) := {{"program": lower(regex.replace(operand, `^.*/|\.exe$`, "")),
 # description: |
 #   How a call, read one way, matches a pattern whose program it has. True is for certain; false means that
 #   only a run would tell. Undefined when it does not match.
-command(call, reading, pattern) := _is_sure(call, reading) if {
-	[operand.text | some operand in array.slice(_operands(call, reading, pattern), 0, count(pattern.subcommands))] == pattern.subcommands
+command(call, reading, pattern) := min([max(answers), _has_all(call, "variables", pattern)]) if {
+	_has_dashes(call, pattern)
+	answers := {min([_fits(call, reading, form), _has_all(call, "settings", form)]) | some form in _forms(pattern)}
+}
+
+_forms(pattern) := [pattern, object.union(pattern.means, {"subcommands": subcommands, "words": words})] if {
+	subcommands := [_with_home(word) | some word in pattern.means.subcommands]
+	words := [_with_home(word) | some word in pattern.means.words]
+} else := [pattern]
+
+_with_home(word) := concat("", [input.home, substring(word, 1, -1)]) if {
+	regex.match(`^~(/|$)`, word)
+} else := word
+
+_has_dashes(_, pattern) if not pattern.dashes
+
+_has_dashes(call, _) if "--" in call.flags
+
+# Of a call's variables or settings. False where only a run would tell one's value.
+_has_all(call, field, pattern) := min({true} | {_has(call[field], entry) | some entry in wanted}) if {
+	wanted := object.get(pattern, field, [])
+	every entry in wanted {
+		is_boolean(_has(call[field], entry))
+	}
+}
+
+_has(entries, wanted) if {
+	wanted in entries
+} else if {
+	endswith(wanted, "=*")
+	some entry in entries
+	split(entry, "=")[0] == trim_suffix(wanted, "=*")
+} else := false if {
+	split(wanted, "=")[0] in entries
+}
+
+_fits(call, reading, pattern) := _is_sure(call, reading) if {
+	_has_the_operands(call, reading, pattern)
 	_has_the_rest(call, pattern)
+} else := false if {
+	some start in _meaning(call, reading).open
+	_has_the_rest(call, pattern)
+	count(pattern.subcommands) == count(call.meaning.command) + 1
+	array.slice(pattern.subcommands, 0, count(call.meaning.command)) == call.meaning.command
+	count(call.meaning.command) > 1
+	startswith(pattern.subcommands[count(call.meaning.command)], start)
 } else := false if {
 	call.dynamic
 	operands := _operands(call, reading, pattern)
@@ -45,6 +88,26 @@ unknown_program(call, pattern) if {
 	call.program == ""
 	_shows_some(call, pattern)
 	command(call, {"skip": 0, "sure": false}, pattern) == false
+}
+
+_has_the_operands(call, reading, pattern) if {
+	[operand.text | some operand in array.slice(_operands(call, reading, pattern), 0, count(pattern.subcommands))] == pattern.subcommands
+}
+
+_has_the_operands(call, reading, pattern) if {
+	meaning := _meaning(call, reading)
+	every i, subcommand in pattern.subcommands {
+		_means(meaning, i, subcommand)
+	}
+}
+
+_meaning(call, reading) := call.meaning if object.get(call.meaning, "skip", 0) == reading.skip
+
+_means(meaning, i, word) if meaning.command[i] == word
+
+_means(meaning, i, word) if {
+	not meaning.command[i]
+	word in meaning.targets
 }
 
 _shows_some(call, pattern) if contains(call.text, pattern.program)
@@ -86,6 +149,8 @@ _has_the_rest(call, pattern) if {
 		flag in call.flags
 	}
 	every word in pattern.words {
-		word in {trim_prefix(text, "./") | some field in ["operands", "values"]; some text in call[field]}
+		word in {trim_prefix(text, "./") | some field in _word_fields; some text in object.get(call, field, [])}
 	}
 }
+
+_word_fields := [["operands"], ["values"], ["meaning", "command"], ["meaning", "targets"]]

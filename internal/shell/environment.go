@@ -1,0 +1,71 @@
+package shell
+
+import "slices"
+
+// maxSeenValue keeps a long value from being repeated for each later call.
+const maxSeenValue = 256
+
+// putInEnvironment gives later programs a variable. Of too many, the oldest is dropped.
+func (s *state) putInEnvironment(name string, value word) {
+	s.takeFromEnvironment(name)
+	kept := s.environment[max(0, len(s.environment)-maxExports+1):]
+	s.environment = append(slices.Clone(kept), assignment{name, word{text: value.text, dynamic: value.dynamic}})
+}
+
+func (s *state) takeFromEnvironment(name string) {
+	if s.isInEnvironment(name) {
+		s.environment = slices.DeleteFunc(slices.Clone(s.environment), func(a assignment) bool { return a.name == name })
+	}
+}
+
+func (s *state) isInEnvironment(name string) bool {
+	return slices.ContainsFunc(s.environment, func(a assignment) bool { return a.name == name })
+}
+
+// share puts a variable of the shell's into the environment, with the value that it has now.
+func (s *state) share(name string) {
+	value, known := s.variables[name]
+	if !known {
+		value = []word{{dynamic: true}}
+	}
+	s.putInEnvironment(name, joinWords(value))
+}
+
+// mergeShared makes the value unknown of a variable that differs between two ways.
+func (s *state) mergeShared(other *state) {
+	own := s.environment
+	for _, a := range slices.Concat(own, other.environment) {
+		if !slices.Contains(own, a) || !slices.Contains(other.environment, a) {
+			s.putInEnvironment(a.name, word{dynamic: true})
+		}
+	}
+}
+
+// handDown gives what a call starts the variables that the call has, less those that its options take away.
+func (c *invocation) handDown(inner *state) {
+	for _, assigned := range c.env {
+		inner.putInEnvironment(assigned.name, assigned.value)
+	}
+	if c.has(traitClears) {
+		inner.environment = nil
+	}
+	for _, name := range c.byRole[roleUnset] {
+		inner.takeFromEnvironment(name.text)
+	}
+}
+
+// variables lists what the line has put into the call's environment, as Call.Variables has it.
+func (c *invocation) variables() (listed []string) {
+	seen := state{environment: c.at.environment}
+	for _, assigned := range c.env {
+		seen.putInEnvironment(assigned.name, assigned.value)
+	}
+	for _, a := range seen.environment {
+		if a.value.dynamic || len(a.value.text) > maxSeenValue {
+			listed = append(listed, a.name)
+			continue
+		}
+		listed = append(listed, a.name+"="+a.value.text)
+	}
+	return listed
+}
