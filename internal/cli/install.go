@@ -31,9 +31,12 @@ func init() {
 			Name:        "init",
 			Category:    groupSetUp,
 			Usage:       "write a starter policy and hook skillgate into a host",
-			Description: "Without --host it sets up each host that it finds. Existing settings and an existing policy are kept.\n\n" + example("skillgate init --host claude"),
-			Flags:       flags(),
-			Action:      install,
+			Description: "Without --host it sets up each host that it finds. Existing settings and an existing policy are kept.\n\n" + example("skillgate init --host claude", "skillgate init --rego"),
+			Flags: append(flags(),
+				&cli.BoolFlag{Name: "rego", Usage: "write a first rule in Rego, and what stock OPA and Regal need; nothing else unless --host or --git is given"},
+				&cli.StringFlag{Name: "policy", Usage: "with --rego, the layer's `FOLDER`", DefaultText: "the project's", TakesFile: true},
+			),
+			Action: install,
 		}
 	})
 	register(func() *cli.Command {
@@ -91,6 +94,12 @@ func hookCommand() (command []string, portable bool, err error) {
 }
 
 func install(c *cli.Context) error {
+	if c.Bool("rego") && !c.IsSet("host") && !c.Bool("git") {
+		return onlyInitRego(c)
+	}
+	if c.IsSet("policy") {
+		return usageError(c, errors.New("--policy goes with --rego alone"), false)
+	}
 	chosen, err := chosenHosts(c)
 	target, targetErr := newTarget(c)
 	if err = errors.Join(err, targetErr); err != nil {
@@ -110,8 +119,9 @@ func install(c *cli.Context) error {
 		changed = append(changed, written.Files...)
 	}
 	hooked, hookErr := changeGitHook(c, target, githook.Install)
-	changed = append(changed, hooked...)
-	err = errors.Join(err, hookErr, printChanged(c, changed))
+	forRego, regoErr := initRego(c)
+	changed = slices.Concat(changed, hooked, forRego)
+	err = errors.Join(err, hookErr, regoErr, printChanged(c, changed))
 	printStarter(c, target, written, changed)
 	if err != nil {
 		return err

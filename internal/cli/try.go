@@ -33,6 +33,7 @@ func init() {
 				&cli.StringFlag{Name: "dialect", Usage: "the command's `LANGUAGE`, such as powershell", DefaultText: "bash"},
 				&cli.StringFlag{Name: "session", Usage: "use the evidence of the session `ID`; an unknown one has none", DefaultText: "the project's latest"},
 				&cli.BoolFlag{Name: "input", Usage: "print the Rego input instead, as a fixture for tests"},
+				&cli.BoolFlag{Name: "trace", Usage: "show OPA's trace of the layers' own Rego, besides what it prints"},
 				policyFlag(), jsonFlag(),
 			},
 			OnUsageError: func(c *cli.Context, err error, _ bool) error {
@@ -96,6 +97,9 @@ func tryCall(c *cli.Context) error {
 		outcome := engine.Decide(c.Context, core.Request{Event: tried, Environment: w.environment, DryRun: true})
 		if c.Bool("input") {
 			return printRegoInput(c, outcome)
+		}
+		if err := w.watchRego(c, outcome); err != nil {
+			return err
 		}
 		policies := explain.Policies{}
 		for name, layer := range outcome.Layers {

@@ -93,11 +93,8 @@ func (d *documents) get(ctx context.Context, place input.Place) (input.Document,
 	return d.loaded[at], err
 }
 
-var opOrder = []input.Op{input.OpClear, input.OpDelete, input.OpSet, input.OpAdd}
-
-// apply makes updates in a fixed order of kinds, since Rego gives them as a set.
 func (d *documents) apply(ctx context.Context, updates ...input.Update) error {
-	slices.SortStableFunc(updates, func(a, b input.Update) int { return slices.Index(opOrder, a.Op) - slices.Index(opOrder, b.Op) })
+	input.SortUpdates(updates)
 	for _, update := range updates {
 		at, err := d.address(update.Place)
 		if err != nil {
@@ -111,7 +108,7 @@ func (d *documents) apply(ctx context.Context, updates ...input.Update) error {
 		if err != nil {
 			return err
 		}
-		after, err := updated(before, update)
+		after, err := before.Updated(update)
 		if err != nil {
 			return err
 		}
@@ -129,36 +126,6 @@ func (d *documents) clear(at store.Address) {
 			d.loaded[other] = input.Document{}
 		}
 	}
-}
-
-func updated(document input.Document, update input.Update) (input.Document, error) {
-	section := map[string]json.RawMessage{}
-	maps.Copy(section, document[update.Section])
-	switch {
-	case update.Op == input.OpDelete && update.Section == "":
-		return input.Document{}, nil
-	case update.Op == input.OpDelete && update.Key == "":
-		clear(section)
-	case update.Op == input.OpDelete:
-		delete(section, update.Key)
-	case update.Op == input.OpSet:
-		section[update.Key] = update.Value
-	case update.Op == input.OpAdd:
-		var total, amount float64
-		_ = json.Unmarshal(section[update.Key], &total) // A count that is not there yet is 0.
-		if err := json.Unmarshal(update.Value, &amount); err != nil {
-			return nil, fmt.Errorf("an update adds %s, which is no number", update.Value)
-		}
-		section[update.Key] = mustEncode(total + amount)
-	default:
-		return nil, fmt.Errorf("%q is not a kind of update", update.Op)
-	}
-	document = maps.Clone(document)
-	document[update.Section] = section
-	if len(section) == 0 {
-		delete(document, update.Section)
-	}
-	return document, nil
 }
 
 // changes lists what to commit, in one order for everyone, so that two commits cannot wait for each other's rows.

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
@@ -65,14 +67,36 @@ func (l Location) Read() (source policy.Source, err error) {
 	case l.problem != nil:
 		return nil, l.problem
 	case l.Files != nil:
-		source, err = policy.ReadFS(l.Files)
+		source, err = policy.FolderIn(l.Files).Layer()
 	default:
 		source, err = policy.ReadPath(l.Path)
+		err = cmp.Or(err, l.confine(source))
 	}
 	if err == nil && len(source) == 0 && l.Named {
 		err = fmt.Errorf("there is no policy at %s", l.Place(policy.FileName))
 	}
 	return source, err
+}
+
+// confine refuses a project's data that a link brings in from elsewhere, since its Rego could show it to the agent.
+func (l Location) confine(source policy.Source) error {
+	if l.Name != policy.Project {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(source)) {
+		if policy.IsDataFile(name) && !l.holds(paths.Real(l.Place(name))) {
+			return fmt.Errorf("%s leads out of the project, and a project's data must lie inside it; put a copy there", l.Place(name))
+		}
+	}
+	return nil
+}
+
+// holds reports whether a real path is in the layer's folder, or in the project whose .skillgate that is.
+func (l Location) holds(file string) bool {
+	folder := paths.Clean(filepath.ToSlash(l.Path))
+	_, inFolder := paths.Rel(paths.Real(folder), file)
+	_, inParent := paths.Rel(paths.Real(paths.Dir(folder)), file)
+	return inFolder || (inParent && filepath.Base(folder) == policy.FolderName)
 }
 
 // Place is the path by which messages name one of the layer's files.

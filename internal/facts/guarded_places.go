@@ -97,11 +97,19 @@ func (s *Source) layerFiles() (files []string) {
 	}
 	for _, layer := range s.Input.Layers {
 		files = append(files, layer.Path)
-		if file := paths.Join(layer.Path, policy.FileName); layer.Path != "" && paths.Real(file) != file {
-			files = append(files, paths.Real(file))
+		if layer.Path != "" {
+			files = append(files, linkedInto(layer.Path)...)
 		}
 	}
 	return files
+}
+
+// linkedInto lists the files elsewhere that links make part of a layer.
+func linkedInto(dir string) (targets []string) {
+	for _, link := range policy.FolderAt(dir).Links() {
+		targets = append(targets, paths.Real(paths.Join(dir, link)))
+	}
+	return targets
 }
 
 func (s *Source) hostPlaces(kind string, projects []string) (found []string) {

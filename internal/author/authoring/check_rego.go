@@ -2,10 +2,8 @@ package authoring
 
 import (
 	"encoding/json"
-	"errors"
-	"io/fs"
+	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -16,38 +14,66 @@ import (
 	"github.com/skillgate-dev/skillgate/schema"
 )
 
-// checkRego warns of Rego that compiles and yet can never fire.
+// checkRego finds Rego that compiles and yet can never fire.
 func (c *checker) checkRego() {
-	warn := func(problem policy.Problem) {
-		problem.Warning = true
-		c.problems = append(c.problems, problem)
-	}
-	if c.location.Path != "" {
-		nested, _ := fs.Glob(os.DirFS(c.location.Path), "*/*.rego") // The pattern is valid.
-		for _, name := range nested {
-			warn(policy.Problem{File: c.location.Place(name), Message: "this module is never loaded: move it out of its sub-folder"})
-		}
-	}
-	modules, _ := evaluator.ParseModules(c.layer.Source, c.location.Place) // The layer has compiled.
-	if len(modules) == 0 {
-		return
-	}
-	if !evaluator.DefinesFindings(modules) {
-		first := slices.Min(slices.Collect(maps.Keys(modules)))
-		warn(policy.Problem{File: first, Line: modules[first].Package.Location.Row, Message: "no module of this layer adds to `findings`, so its Rego can never fire"})
-	}
-	for _, problem := range inputMistakes(modules) {
-		warn(problem)
+	if err := c.checkModules(); err != nil {
+		c.addAt("", false, err.Error())
 	}
 }
 
-// inputMistakes type-checks modules against the input's schema, which finds a field that is never there.
-func inputMistakes(modules map[string]*ast.Module) (problems policy.Problems) {
-	all, schemas, err := libraryAndSchema()
+func (c *checker) checkModules() error {
+	bundle, err := evaluator.BuiltIn()
 	if err != nil {
-		return policy.Problems{{File: "the built-in bundle", Message: err.Error()}}
+		return err
+	}
+	modules, _ := evaluator.ParseModules(c.layer.Source, c.location.Place) // The layer has compiled.
+	c.checkFolder(bundle, evaluator.ReadsData(modules))
+	if len(modules) == 0 {
+		return nil
+	}
+	all, err := bundle.Library()
+	if err != nil {
+		return err
 	}
 	maps.Copy(all, modules)
+	compiler := ast.NewCompiler().WithCapabilities(evaluator.Capabilities())
+	compiler.Compile(all)
+	data, _ := evaluator.DataInUse(c.layer.Source) // It has loaded too.
+	c.problems = append(c.problems, danglingReferences(compiler, modules, bundle.WithTables(data))...)
+	mistakes, err := inputMistakes(all, modules)
+	for _, problem := range slices.Concat(idleRules(compiler, modules), mistakes) {
+		problem.Warning = true
+		c.problems = append(c.problems, problem)
+	}
+	return err
+}
+
+// idleRules finds Rego whose results nothing reads.
+func idleRules(compiler *ast.Compiler, modules map[string]*ast.Module) (problems policy.Problems) {
+	files := slices.Sorted(maps.Keys(modules))
+	if !evaluator.HasEffect(modules) {
+		line := modules[files[0]].Package.Location.Row
+		problems = append(problems, policy.Problem{File: files[0], Line: line, Message: "no module of this layer adds to `findings`, so its Rego can never fire"})
+	}
+	for _, file := range files {
+		for _, rule := range modules[file].Rules {
+			name := rule.Head.Ref().String()
+			isMisformed := (name == "updates" || name == "context") && rule.Head.RuleKind() != ast.MultiValue
+			if isMisformed && !evaluator.IsUsed(compiler, modules[file].Package.Path.Append(ast.StringTerm(name))) {
+				message := fmt.Sprintf("this rule is never read; write `%s contains … if { … }`", name)
+				problems = append(problems, policy.Problem{File: file, Line: rule.Location.Row, Message: message})
+			}
+		}
+	}
+	return problems
+}
+
+// inputMistakes type-checks a layer's modules against the input's schema, which finds a field that is never there.
+func inputMistakes(all, modules map[string]*ast.Module) (problems policy.Problems, err error) {
+	schemas, err := inputSchema()
+	if err != nil {
+		return nil, err
+	}
 	compiler := ast.NewCompiler().WithCapabilities(evaluator.Capabilities()).WithSchemas(schemas)
 	compiler.Compile(all)
 	for _, e := range compiler.Errors {
@@ -64,20 +90,19 @@ func inputMistakes(modules map[string]*ast.Module) (problems policy.Problems) {
 		}
 		problems = append(problems, policy.Problem{File: e.Location.File, Line: e.Location.Row, Message: message})
 	}
-	return problems
+	return problems, nil
 }
 
-func libraryAndSchema() (map[string]*ast.Module, *ast.SchemaSet, error) {
-	bundle, err := evaluator.BuiltIn()
+func inputSchema() (*ast.SchemaSet, error) {
+	source, err := schema.Source(schema.Input)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	library, err := bundle.Library()
-	source, sourceErr := schema.Source(schema.Input)
 	var document any
-	schemas := ast.NewSchemaSet()
-	if err = errors.Join(err, sourceErr, json.Unmarshal(source, &document)); err == nil {
-		schemas.Put(ast.SchemaRootRef, document)
+	if err := json.Unmarshal(source, &document); err != nil {
+		return nil, err
 	}
-	return library, schemas, err
+	schemas := ast.NewSchemaSet()
+	schemas.Put(ast.SchemaRootRef, document)
+	return schemas, nil
 }

@@ -103,5 +103,8 @@ func RegoInput(outcome *core.Outcome) input.Full {
 			full.Policies[state.Name], full.Layer, full.Policy = layer.Policy, &state, layer.Policy
 		}
 	}
+	if full.Layer != nil {
+		full.Evidence = full.Evidence.SeenBy(full.Layer.Name)
+	}
 	return full
 }

@@ -34,9 +34,9 @@ type Result struct {
 
 // Run runs the tests with OPA's own runner, under the built-ins that a layer has.
 func (s *Suite) Run(ctx context.Context) ([]Result, error) {
-	bundle, err := evaluator.NewBundle(s.files)
-	if err != nil {
-		return nil, err
+	data, problems := evaluator.LoadData(s.files, strings.Clone)
+	if problems != nil {
+		return nil, problems
 	}
 	modules, problems := evaluator.ParseModules(s.files, func(name string) string {
 		if own, is := strings.CutPrefix(name, layerFolder); is {
@@ -48,7 +48,7 @@ func (s *Suite) Run(ctx context.Context) ([]Result, error) {
 		return nil, problems
 	}
 	compiler := ast.NewCompiler().WithCapabilities(evaluator.Capabilities()).WithEnablePrintStatements(true)
-	finished, err := tester.NewRunner().SetCompiler(compiler).SetStore(bundle.Data()).SetModules(modules).
+	finished, err := tester.NewRunner().SetCompiler(compiler).SetStore(evaluator.NewStore(data)).SetModules(modules).
 		CapturePrintOutput(true).RaiseBuiltinErrors(true).SetTimeout(testDeadline).RunTests(ctx, nil)
 	if err != nil {
 		return nil, evaluator.RegoProblems(err, s.location.Path)

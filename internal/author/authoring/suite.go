@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
@@ -21,7 +20,6 @@ import (
 // The folders of a suite, besides the built-in bundle's.
 const (
 	layerFolder     = "layer/"
-	fixturesFolder  = "fixtures/"
 	examplesPackage = "examples"
 	// exportMark makes a folder one that a later export may replace.
 	exportMark = ".skillgate-export"
@@ -48,7 +46,7 @@ func (p Project) Suite(ctx context.Context, location core.Location) (*Suite, err
 		return nil, err
 	}
 	s := &Suite{files: maps.Clone(bundle.Source), location: location, examples: map[string]policy.Problem{}}
-	return s, errors.Join(s.addData("policy", layer.Policy), s.addLayerFiles(), s.addExamples(ctx, p, layer.Policy))
+	return s, errors.Join(s.addLayer(layer), s.addExamples(ctx, p, layer.Policy))
 }
 
 func (s *Suite) addData(name string, value any) (err error) {
@@ -56,50 +54,10 @@ func (s *Suite) addData(name string, value any) (err error) {
 	return err
 }
 
-func (s *Suite) addLayerFiles() error {
-	fixtures := map[string]json.RawMessage{}
-	err := errors.Join(
-		s.eachFile("", ".rego", func(name string, text []byte) error {
-			s.files[layerFolder+name] = text
-			return nil
-		}),
-		s.eachFile(fixturesFolder, ".json", func(name string, text []byte) error {
-			fixtures[strings.TrimSuffix(name, ".json")] = text
-			if err := json.Unmarshal(text, &json.RawMessage{}); err != nil {
-				return fmt.Errorf("%s is not valid JSON: %w", s.location.Place(fixturesFolder+name), err)
-			}
-			return nil
-		}),
-	)
-	if err != nil {
-		return err
-	}
-	return s.addData(strings.TrimSuffix(fixturesFolder, "/"), fixtures)
-}
-
-// eachFile gives the files of one of the layer's folders as UTF-8.
-func (s *Suite) eachFile(folder, suffix string, take func(name string, text []byte) error) error {
-	dir := filepath.Join(s.location.Path, folder)
-	if !paths.IsDir(dir) {
-		return nil
-	}
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); err == nil && strings.HasSuffix(name, suffix) && name[0] != '.' {
-			var content []byte
-			content, err = textfile.ReadBytes(filepath.Join(dir, name), policy.MaxFileBytes)
-			if err == nil {
-				err = take(name, policy.Text(content))
-			}
-		}
-	}
-	return err
-}
-
 const exampleTest = `
 # %q
 %s if {
-	found := data.skillgate.gates.rules.findings with input as data.inputs.%[2]s
+	found := data.skillgate.gates.rules.findings with input as data.skillgate.inputs.%[2]s
 	count(found) %s 0
 }
 `
@@ -129,7 +87,7 @@ func (s *Suite) addExamples(ctx context.Context, p Project, parsed *policy.Polic
 		}
 	}
 	s.files[examplesPackage+"/examples_test.rego"] = []byte(module)
-	return s.addData("inputs", inputs)
+	return s.addData("skillgate/inputs", inputs)
 }
 
 // Export writes the suite into a folder that is new, empty, or an earlier export.
@@ -137,11 +95,11 @@ func (s *Suite) Export(dir string) error {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 && !paths.Exists(filepath.Join(dir, exportMark)) {
 		return fmt.Errorf("%s holds other files; export to a new folder", dir)
 	}
-	err := errors.Join(
-		textfile.Replace(filepath.Join(dir, exportMark), []byte("Written by `skillgate test --export`, which replaces these files.\n"), 0o644),
-		// Only these two folders have files whose names vary.
-		os.RemoveAll(filepath.Join(dir, layerFolder)), os.RemoveAll(filepath.Join(dir, "skillgate")),
-	)
+	err := textfile.Replace(filepath.Join(dir, exportMark), []byte("Written by `skillgate test --export`, which replaces these files.\n"), 0o644)
+	// These folders have files that this export may not write again.
+	for _, folder := range []string{layerFolder, policy.LibraryFolder, policy.FixturesFolder, "policy", "inputs"} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, folder)))
+	}
 	for name, content := range s.files {
 		path := filepath.Join(dir, name)
 		if err == nil {

@@ -30,7 +30,13 @@ const MaxBytes = 8 << 20
 // keyID is the one that `opa` uses unless it is told another.
 const keyID = "default"
 
-// data is a bundle's data document: policy.json is at data.skillgate.policy.
+// The first release reads neither a layer's data nor its updates. It refuses a layer with this module, and shows the package's name.
+const (
+	newerModuleName = "needs-newer-skillgate.rego"
+	newerModule     = "package skillgate.update_skillgate_to_use_this_layer\n"
+)
+
+// data is skillgate's part of a bundle's data document: policy.json is at data.skillgate.policy. The rest is the layer's own.
 type data struct {
 	Skillgate struct {
 		Policy json.RawMessage `json:"policy,omitempty"`
@@ -64,25 +70,29 @@ func Build(source policy.Source, revision Revision, key *PrivateKey) ([]byte, er
 
 // modulesOf adds the helper library to a layer's Rego, since `opa` verifies only a bundle that compiles by itself.
 func modulesOf(source policy.Source) (modules []bundle.ModuleFile, err error) {
-	add := func(files policy.Source, prefix string) {
+	add := func(files policy.Source) {
 		for _, name := range slices.Sorted(maps.Keys(files)) {
-			if strings.HasPrefix(name, prefix) && strings.HasSuffix(name, bundle.RegoExt) {
+			if strings.HasSuffix(name, bundle.RegoExt) {
 				modules = append(modules, bundle.ModuleFile{URL: name, Path: name, Raw: textfile.Decode(files[name])})
 			}
 		}
 	}
-	if add(source, ""); len(modules) == 0 {
+	add(source)
+	if len(modules) == 0 {
 		return nil, nil
 	}
 	builtIn, err := evaluator.BuiltIn()
 	if err != nil {
 		return nil, err
 	}
-	add(builtIn.Source, "skillgate/lib/")
+	add(builtIn.LibraryFiles())
+	if evaluator.OutgrowsFirstRelease(source) {
+		add(policy.Source{newerModuleName: []byte(newerModule)})
+	}
 	return modules, nil
 }
 
-func dataOf(source policy.Source) (document map[string]any, err error) {
+func dataOf(source policy.Source) (document evaluator.Document, err error) {
 	var d data
 	if text, has := source[policy.FileName]; has {
 		// The copy keeps Standardize from writing into the source.
@@ -94,6 +104,10 @@ func dataOf(source policy.Source) (document map[string]any, err error) {
 	encoded, err := json.Marshal(d)
 	if err != nil {
 		return nil, err
+	}
+	document, problems := evaluator.DataInUse(source)
+	if problems != nil {
+		return nil, problems
 	}
 	err = util.UnmarshalJSON(encoded, &document)
 	return document, err
@@ -137,7 +151,7 @@ func layerOf(read bundle.Bundle) (policy.Source, error) {
 		if source[name] != nil {
 			return nil, fmt.Errorf("two of its modules are named %s", name)
 		}
-		if policy.IsLayerFile(name) {
+		if policy.IsLayerFile(name) && name != newerModuleName {
 			source[name] = module.Raw
 		}
 	}
@@ -151,6 +165,13 @@ func layerOf(read bundle.Bundle) (policy.Source, error) {
 	}
 	if err != nil || len(source) == 0 {
 		return nil, errors.New("it holds no layer: neither data.skillgate.policy nor a Rego module")
+	}
+	delete(read.Data, "skillgate")
+	if len(read.Data) > 0 {
+		source[policy.DataName], err = json.Marshal(read.Data)
+		if err != nil {
+			return nil, err
+		}
 	}
 	source[policy.ManifestName], err = json.Marshal(bundle.Manifest{Revision: read.Manifest.Revision})
 	return source, err

@@ -108,6 +108,27 @@ func TestALayerSurvivesTheTrip(t *testing.T) {
 	}
 }
 
+func TestDataSurvivesTheTripAndStopsTheFirstRelease(t *testing.T) {
+	key := newKey()
+	source := policy.Source{
+		"mine.rego":     []byte(module + "\nlimit := data.a.b\n"),
+		"a/data.yaml":   []byte("\uFEFFb: [9007199254740993, <&>]\r\n"),
+		policy.DataName: []byte(`{"c": 1.0}`),
+	}
+	archive := build(source, "1", key)
+	read := must(Read(archive, key.public))
+	if len(read) != 3 || string(read[policy.DataName]) != `{"a":{"b":[9007199254740993,"\u003c\u0026\u003e"]},"c":1.0}` {
+		t.Errorf("it came back as %s", read.Pack())
+	}
+	stopsIt := func(archive []byte) (stops bool) {
+		repack(t, archive, func(files map[string]string) { stops = files["/"+newerModuleName] != "" })
+		return stops
+	}
+	if !stopsIt(archive) || stopsIt(build(layer, "1", key)) {
+		t.Error("only a layer with data should be refused by the first release")
+	}
+}
+
 func TestReadRefuses(t *testing.T) {
 	key, other := newKey(), newKey()
 	good := build(layer, "2", key)

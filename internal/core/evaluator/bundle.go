@@ -3,6 +3,7 @@ package evaluator
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
-	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -34,8 +34,12 @@ type Bundle struct {
 	Encoded []byte
 	Digest  string
 
+	// tables are the bundle's data.json files as one document, and data is that in a store.
+	tables map[string]any
 	data   storage.Store
 	routes []route
+	// layerOutputs are the sets of a layer's Rego that this bundle reads.
+	layerOutputs []string
 	// firstGates are the gates of the first evaluation.
 	firstGates atomic.Pointer[[]string]
 	modules    sync.Map // file name to *ast.Module
@@ -77,8 +81,9 @@ func NewBundle(source policy.Source) (*Bundle, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	b.data = inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true))
-	return b, b.readRoutes(data)
+	b.tables = data
+	b.data = NewStore(data)
+	return b, errors.Join(b.readRoutes(data), b.readLayerOutputs())
 }
 
 // parseWithLibraries gives the modules in some folders, and those of the libraries that they use, directly or not.
@@ -131,12 +136,7 @@ func (b *Bundle) Judges() (gates []string, err error) {
 
 // DefinesFindings reports whether any of some modules has a rule of that name.
 func DefinesFindings(modules map[string]*ast.Module) bool {
-	for _, module := range modules {
-		if slices.ContainsFunc(outputsOf(module), func(output customOutput) bool { return output.name() == "findings" }) {
-			return true
-		}
-	}
-	return false
+	return len(outputsOf(modules, []string{findingsOutput})) > 0
 }
 
 // parse gives the modules in the given folders.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/storage"
 
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
@@ -28,34 +29,58 @@ var (
 
 // customRules is a layer's own Rego, in a compiler of its own.
 type customRules struct {
-	bundle  *Bundle
+	bundle *Bundle
+	// modules are the layer's and the library's, and data is all that they can read.
+	modules map[string]*ast.Module
+	data    storage.Store
 	query   *query
 	outputs []customOutput
+	// watcher is only set in a copy that is made for a person to look into.
+	watcher *watcher
 	// runaways counts the evaluations that go on past their deadline.
 	runaways atomic.Int32
 }
 
 // add gives the input with what the rules found as its "custom", where they found anything.
 // Their failure is one more finding. Were it the decision's, a module could fail on purpose to silence the other layers.
-func (c *customRules) add(ctx context.Context, in ast.Object) (ast.Object, error) {
+func (c *customRules) add(ctx context.Context, in ast.Object, evidence input.Evidence) (ast.Object, error) {
 	if c == nil || textAt(in, "event") == string(input.EventControl) {
 		return in, nil
 	}
-	found, err := c.settle(ctx, in)
+	found, err := c.outcome(ctx, in, evidence)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		found, err = c.failed(ctx, in, err)
+		failure, err := c.failed(ctx, in, err)
 		if err != nil {
 			return nil, err
 		}
+		found.Findings = append(found.Findings, failure.Findings...)
 	}
-	if len(found.Findings)+len(found.Needs) == 0 {
+	if len(found.Findings)+len(found.Needs)+len(found.Updates)+len(found.Context) == 0 {
 		return in, nil
 	}
 	term, err := toTerm(found)
 	return with(in, ast.Item(customKey, term)), err
+}
+
+// outcome gives what the rules find. If only their updates are refused, the rest comes with the error.
+func (c *customRules) outcome(ctx context.Context, in ast.Object, evidence input.Evidence) (input.Custom, error) {
+	layer := textAt(in, "layer", "name")
+	if evidence.HasState() {
+		seen, err := toTerm(evidence.SeenBy(layer))
+		if err != nil {
+			return input.Custom{}, err
+		}
+		in = replaced(in, "evidence", seen)
+	}
+	found, err := c.settle(ctx, in)
+	if err != nil {
+		return input.Custom{}, err
+	}
+	found.Updates, err = confineUpdates(found.Updates, layer, evidence)
+	return found, err
 }
 
 // failed lets the failure rules judge an error.
@@ -123,7 +148,8 @@ func (c *customRules) evaluate(ctx context.Context, in ast.Object) (input.Custom
 	}
 	var encoded string
 	done := background(func() error {
-		results, err := c.query.prepared.Eval(ctx, rego.EvalParsedInput(in), rego.EvalQueryTracer(&meter{left: customBudget}))
+		options := append(c.watcher.start(), rego.EvalParsedInput(in), rego.EvalQueryTracer(&meter{left: customBudget}))
+		results, err := c.query.prepared.Eval(ctx, options...)
 		if len(results) > 0 {
 			encoded, _ = results[0].Expressions[0].Value.(string)
 		}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/storage"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
@@ -36,15 +36,6 @@ var CustomCapabilities = sync.OnceValue(func() *ast.Capabilities {
 	return &capabilities
 })
 
-// customOutput is one package's findings or needs.
-type customOutput struct {
-	ref ast.Ref
-	// place is where it is first defined.
-	place *ast.Location
-}
-
-func (o customOutput) name() string { return textAt(o.ref[len(o.ref)-1].Value) }
-
 // compileCustom gives up on modules that keep OPA's type checker busy, which nothing can interrupt.
 func (b *Bundle) compileCustom(source policy.Source, place func(string) string) (*customRules, policy.Problems) {
 	var rules *customRules
@@ -65,37 +56,60 @@ func (b *Bundle) compileModules(source policy.Source, place func(string) string)
 	if len(modules) == 0 || problems != nil {
 		return nil, problems
 	}
-	rules := &customRules{bundle: b}
-	var collectors []string
+	rules := &customRules{bundle: b, modules: modules, outputs: outputsOf(modules, b.layerOutputs)}
 	for _, name := range slices.Sorted(maps.Keys(modules)) {
-		module := modules[name]
-		problems = append(problems, checkModule(module)...)
-		for _, output := range outputsOf(module) {
-			if !slices.ContainsFunc(rules.outputs, func(known customOutput) bool { return known.ref.Equal(output.ref) }) {
-				rules.outputs, collectors = append(rules.outputs, output), append(collectors, fmt.Sprintf("[value | value := %v]", output.ref))
-			}
-		}
+		problems = append(problems, checkModule(modules[name])...)
 	}
 	if problems != nil {
 		return nil, problems
 	}
-	library, err := b.Library()
-	if err == nil {
-		maps.Copy(modules, library)
-		// The result passes through a built-in so that the meter weighs it.
-		rules.query, err = b.prepare(modules, "json.marshal(["+strings.Join(collectors, ", ")+"])")
+	rules.data, problems = b.dataFor(modules, source, place)
+	if problems != nil {
+		return nil, problems
 	}
+	library, err := b.Library()
 	if err != nil {
 		return nil, RegoProblems(err, place(""))
 	}
+	maps.Copy(modules, library)
+	compiler := newCompiler()
+	rules.query, err = prepare(compiler, modules, rules.data, rules.collector())
+	if err != nil {
+		return nil, RegoProblems(err, place(""))
+	}
+	for i, output := range rules.outputs {
+		rules.outputs[i].mayBeHelper = !slices.Contains(firstOutputs, output.name()) && IsUsed(compiler, output.ref)
+	}
 	return rules, nil
+}
+
+// collector is the query for all outputs. Its result passes through a built-in so that the meter weighs it.
+func (c *customRules) collector() string {
+	var parts []string
+	for _, output := range c.outputs {
+		condition := ""
+		if output.name() == contextOutput {
+			condition = fmt.Sprintf("input.event == %q; ", event.SessionStart)
+		}
+		parts = append(parts, fmt.Sprintf("[value | %svalue := %v]", condition, output.ref))
+	}
+	return "json.marshal([" + strings.Join(parts, ", ") + "])"
+}
+
+// IsUsed reports whether another rule reads the rules at a path.
+func IsUsed(compiler *ast.Compiler, ref ast.Ref) bool {
+	return slices.ContainsFunc(compiler.GetRulesExact(ref), func(rule *ast.Rule) bool { return len(compiler.Graph.Dependents(rule)) > 0 })
 }
 
 // Library gives the modules that a layer's Rego may import.
 func (b *Bundle) Library() (map[string]*ast.Module, error) { return b.parse(libraryFolder) }
 
-// Data gives the bundle's tables, for a layer's tests.
-func (b *Bundle) Data() storage.Store { return b.data }
+// LibraryFiles gives the text of those modules, and their tables.
+func (b *Bundle) LibraryFiles() policy.Source {
+	files := maps.Clone(b.Source)
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return !strings.HasPrefix(name, libraryFolder) })
+	return files
+}
 
 // ParseModules parses the Rego among some files, however it was saved. The modules are named by their places.
 func ParseModules(source policy.Source, place func(string) string) (modules map[string]*ast.Module, problems policy.Problems) {
@@ -182,13 +196,4 @@ func checkModule(module *ast.Module) (problems policy.Problems) {
 
 func defines(module *ast.Module, name string) bool {
 	return slices.ContainsFunc(module.Rules, func(rule *ast.Rule) bool { return rule.Head.Ref().String() == name })
-}
-
-func outputsOf(module *ast.Module) (outputs []customOutput) {
-	for _, rule := range module.Rules {
-		if name := rule.Head.Ref()[0].String(); name == "findings" || name == "needs" {
-			outputs = append(outputs, customOutput{module.Package.Path.Append(ast.StringTerm(name)), rule.Location})
-		}
-	}
-	return outputs
 }

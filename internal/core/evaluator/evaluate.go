@@ -103,9 +103,7 @@ func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
 
 func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *input.Output, err error) {
 	if p.layer != nil {
-		in = with(in, ast.Item(ast.InternedTerm("policy"), p.layer.term),
-			ast.Item(ast.InternedTerm("layer"), in.Get(ast.InternedTerm("layers")).Get(ast.InternedTerm(p.position))))
-		in, err = p.layer.custom.add(ctx, in)
+		in, err = p.layer.custom.add(ctx, layerInput(in, p.layer, p.position), e.in.Evidence)
 		if err != nil {
 			return nil, fmt.Errorf("the %s layer's Rego: %w", e.in.Layers[p.position].Name, err)
 		}
@@ -123,6 +121,12 @@ func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *inpu
 		names[i] = ast.InternedTerm(gate)
 	}
 	return out, q.eval(ctx, with(in, ast.Item(ast.InternedTerm("gates"), ast.ArrayTerm(names...))), out)
+}
+
+// layerInput makes the common input that of the layer at a position.
+func layerInput(common ast.Object, layer *Layer, position int) ast.Object {
+	state := common.Get(ast.InternedTerm("layers")).Get(ast.InternedTerm(position))
+	return with(common, ast.Item(ast.InternedTerm("policy"), layer.term), ast.Item(ast.InternedTerm("layer"), state))
 }
 
 // commonInput splices in the policies, which were converted when they were compiled.

@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/topdown"
 )
 
@@ -49,13 +50,15 @@ func parserOptions() ast.ParserOptions {
 // query is prepared once and evaluated many times, from any goroutine.
 type query struct{ prepared rego.PreparedEvalQuery }
 
-func (b *Bundle) prepare(modules map[string]*ast.Module, text string) (*query, error) {
-	compiler := ast.NewCompiler().WithCapabilities(Capabilities())
-	if compiler.Compile(modules); compiler.Failed() {
+func newCompiler() *ast.Compiler { return ast.NewCompiler().WithCapabilities(Capabilities()) }
+
+func prepare(compiler *ast.Compiler, modules map[string]*ast.Module, data storage.Store, text string) (*query, error) {
+	compiler.Compile(modules)
+	if compiler.Failed() {
 		return nil, compiler.Errors
 	}
 	prepared, err := rego.New(
-		rego.Query(text), rego.Compiler(compiler), rego.Store(b.data), rego.Capabilities(Capabilities()), rego.StrictBuiltinErrors(true),
+		rego.Query(text), rego.Compiler(compiler), rego.Store(data), rego.Capabilities(Capabilities()), rego.StrictBuiltinErrors(true),
 	).PrepareForEval(context.Background())
 	return &query{prepared}, err
 }
@@ -94,7 +97,7 @@ func (b *Bundle) query(text string, folders ...string) (*query, error) {
 			if err != nil {
 				return nil, err
 			}
-			return b.prepare(modules, text)
+			return prepare(newCompiler(), modules, b.data, text)
 		}))
 	}
 	return once.(func() (*query, error))()

@@ -24,6 +24,10 @@ type Output struct {
 type Custom struct {
 	Needs    []json.RawMessage `json:"needs"`
 	Findings []event.Finding   `json:"findings"`
+	// Updates are confined to the layer's own sections.
+	Updates []Update `json:"updates,omitempty"`
+	// Context holds its lines of the briefing.
+	Context []string `json:"context,omitempty"`
 }
 
 // TextFields reads a finding or a need that is an object of strings and has no keys but the given ones.

@@ -34,7 +34,7 @@ const (
 // MaxFileBytes limits each file of a layer.
 const MaxFileBytes = 4 << 20
 
-// Source is a layer's text: policy.json and the Rego modules, by file name. An empty one is no layer.
+// Source is a layer's text: policy.json, the Rego modules and their data, by path. An empty one is no layer.
 type Source map[string][]byte
 
 func belongsToLayer(name string) bool {
@@ -53,30 +53,47 @@ func ReadPath(path string) (Source, error) {
 		content, err := textfile.ReadBytes(path, MaxFileBytes)
 		return Source{FileName: content}, err
 	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
-	}
-	return readEntries(entries, func(name string) ([]byte, error) {
-		return textfile.ReadBytes(filepath.Join(path, name), MaxFileBytes)
-	})
+	return FolderAt(path).Layer()
 }
 
-// ReadFS reads the layer at the top of a file system.
-func ReadFS(files fs.FS) (Source, error) {
-	entries, err := fs.ReadDir(files, ".")
-	if err != nil {
-		return nil, err
-	}
-	return readEntries(entries, func(name string) ([]byte, error) {
+// Folder is a layer's folder, on disk or in a program.
+type Folder struct {
+	files fs.FS
+	// Read gives a file's content. It never waits on a file that is not a regular one.
+	Read func(name string) ([]byte, error)
+}
+
+// FolderAt gives the folder at a path.
+func FolderAt(dir string) Folder {
+	return Folder{diskFolder(dir), func(name string) ([]byte, error) {
+		return textfile.ReadBytes(filepath.Join(dir, name), MaxFileBytes)
+	}}
+}
+
+// diskFolder differs from os.DirFS in that its errors give the whole path.
+type diskFolder string
+
+func (d diskFolder) path(name string) string                    { return filepath.Join(string(d), name) }
+func (d diskFolder) Open(name string) (fs.File, error)          { return os.Open(d.path(name)) }
+func (d diskFolder) Stat(name string) (fs.FileInfo, error)      { return os.Stat(d.path(name)) }
+func (d diskFolder) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(d.path(name)) }
+
+// FolderIn gives the top of a file system.
+func FolderIn(files fs.FS) Folder {
+	return Folder{files, func(name string) ([]byte, error) {
 		if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > MaxFileBytes) {
 			return nil, fmt.Errorf("%s is not a regular file of at most %d bytes", name, MaxFileBytes)
 		}
 		return fs.ReadFile(files, name)
-	})
+	}}
 }
 
-func readEntries(entries []fs.DirEntry, read func(name string) ([]byte, error)) (Source, error) {
+// Layer reads the files that the engine loads.
+func (f Folder) Layer() (Source, error) {
+	entries, err := fs.ReadDir(f.files, ".")
+	if err != nil {
+		return nil, err
+	}
 	source := Source{}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -87,13 +104,21 @@ func readEntries(entries []fs.DirEntry, read func(name string) ([]byte, error)) 
 		if !belongsToLayer(name) {
 			continue
 		}
-		content, err := read(entry.Name())
+		content, err := f.Read(entry.Name())
 		if err != nil {
 			return nil, err
 		}
 		source[name] = content
 	}
-	return source.Unpack()
+	if source[PulledName] != nil || !source.mayReadData() {
+		return source.Unpack()
+	}
+	data, err := f.Data()
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(source, data)
+	return source, nil
 }
 
 // Revision is that of the bundle that the layer was installed from; "" for any other layer.

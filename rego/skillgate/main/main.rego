@@ -37,6 +37,8 @@ updates contains update if {
 	some update in data.skillgate.gates[gate].updates
 }
 
+updates contains update if some update in _custom.updates
+
 updates contains {"op": "record", "value": {"stage": "disabled", "by": off}} if {
 	not input.layer
 	off
@@ -46,6 +48,12 @@ context contains text if {
 	some gate in _gates
 	some text in data.skillgate.gates[gate].context
 	not off
+}
+
+context contains concat("\n- ", array.concat([head], _custom.context)) if {
+	not off
+	not input.policy.mode == "observe"
+	head := sprintf("The %s policy of skillgate says:", [input.layer.name])
 }
 
 skills := [skill |
@@ -63,10 +71,9 @@ _raised contains _in_layer(finding) if {
 	some finding in data.skillgate.gates[gate].findings
 }
 
-_raised contains _in_layer(finding) if {
-	not input.host == "git"
-	some finding in input.custom.findings
-}
+_raised contains _in_layer(finding) if some finding in _custom.findings
+
+_custom := input.custom if not input.host == "git"
 
 # git's pre-push hook has no agent's session, which every other gate, and a layer's own Rego, may go by.
 _gates := [gate | some gate in input.gates; gate in {"layers", "rules"}] if {

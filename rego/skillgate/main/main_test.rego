@@ -41,6 +41,16 @@ test_gates_and_custom_rules_add_their_needs if {
 	main.needs == {{"kind": "stat", "path": "/p/a"}, {"kind": "file", "path": "b"}} with input as t.before("cat a", fields)
 }
 
+test_a_layers_updates_and_lines_pass_through if {
+	result := main.result with input as _input({"custom": {"updates": [{"op": "set"}], "context": ["One.", "Two."]}})
+	[result.updates, result.context] == [{{"op": "set"}}, {"The project policy of skillgate says:\n- One.\n- Two."}]
+}
+
+test_a_layer_that_is_not_enforced_says_nothing[name] if {
+	some name, fields in {"observe": {"policy": {"mode": "observe"}}, "off": {"settings": {"off": "SKILLGATE"}}, "git": {"host": "git"}}
+	main.context == set() with input as _input(object.union(fields, {"custom": {"context": ["One."]}}))
+}
+
 test_a_gates_context_and_skills_pass_through if {
 	result := main.result with input as t.event("prompt", {"gates": ["other"]})
 		with data.skillgate.gates as {"other": {"context": {"Hello."}, "skills": [{"name": "pdf"}], "findings": {_finding}}}
