@@ -24,7 +24,7 @@ func init() {
 			Usage:     "show the verdict on a command, without running or recording it",
 			ArgsUsage: "COMMAND",
 			Description: "It sees the evidence of the project's latest session. Exits 0 on allow or warn, and 2 on ask or deny.\n\n" +
-				example("skillgate try 'git push --force'", "skillgate try --read .env", "skillgate try --input 'docker run app' > .skillgate/fixtures/run.json"),
+				example("skillgate try 'git push --force'", "skillgate try --read .env", "skillgate try --input 'docker run app' > .skillgate/fixtures/run/data.json"),
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "read", Usage: "try reading `FILE` with a file tool", TakesFile: true},
 				&cli.StringFlag{Name: "write", Usage: "try changing `FILE` with a file tool", TakesFile: true},

@@ -42,6 +42,9 @@ func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error)
 		Document: func(ctx context.Context, place input.Place) (input.Document, error) {
 			return d.evidence.get(ctx, place)
 		},
+		Prove: func(ctx context.Context, need input.ProofNeed) (input.Proof, error) {
+			return d.bundle.Prove(ctx, *d.in, d.inForce, need, d.facts.Fill)
+		},
 	}
 	if err := analyse(d.in, request); err != nil {
 		return nil, err

@@ -30,6 +30,8 @@ type Source struct {
 	Catalog func(context.Context) ([]catalog.Skill, error)
 	// Document gives an evidence document; nil if there is none.
 	Document func(context.Context, input.Place) (input.Document, error)
+	// Prove judges a check.
+	Prove func(context.Context, input.ProofNeed) (input.Proof, error)
 	// Past says that the event is from a transcript. Only what is replayable is answered then.
 	Past bool
 	// Blobs are stored with the decision. A provider may add to them.

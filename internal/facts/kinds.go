@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,6 +26,8 @@ type Traits struct {
 	OfCheckout bool
 	// OnlyWords says that a policy's rule asks for it only to word a finding. Its value is a list.
 	OnlyWords bool
+	// MustBeKnown says that an error in place of its value fails the layer's Rego that asked, which would take it for "no".
+	MustBeKnown bool
 }
 
 // kind is all that skillgate knows of one kind of fact. Only name and provide are required.
@@ -113,6 +117,25 @@ func ProjectPath(need json.RawMessage) (string, error) {
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(kinds)), func(name string) bool { return kinds[name].open == nil })
 	return "", fmt.Errorf("is not of a kind that is open to a project's Rego: %s", strings.Join(names, ", "))
+}
+
+// openAsItIs opens a kind whose needs name no path. It refuses a key that the kind does not have, or has in other letters.
+func openAsItIs[Need any](need json.RawMessage) (string, error) {
+	var given map[string]json.RawMessage
+	if err := errors.Join(json.Unmarshal(need, &given), json.Unmarshal(need, new(Need))); err != nil {
+		return "", fmt.Errorf("has the wrong form: %w", err)
+	}
+	keys := []string{"kind"}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Need]()) {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		keys = append(keys, key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(keys, key) {
+			return "", fmt.Errorf("has the key %q; its keys may be %s", key, strings.Join(keys, ", "))
+		}
+	}
+	return "", nil
 }
 
 // openByPath opens a kind whose needs have only a "path" and some other keys, all of them strings.

@@ -50,7 +50,7 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 		c.checkActions(ctx, "")
 		c.checkRules(ctx)
 		c.checkRows(ctx)
-		c.checkRego()
+		c.checkRego(ctx)
 	}
 	report.Problems = append(policy.Problems{}, c.problems...)
 	slices.SortStableFunc(report.Problems, func(a, b policy.Problem) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })

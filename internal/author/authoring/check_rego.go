@@ -1,6 +1,7 @@
 package authoring
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -15,19 +16,20 @@ import (
 )
 
 // checkRego finds Rego that compiles and yet can never fire.
-func (c *checker) checkRego() {
-	if err := c.checkModules(); err != nil {
+func (c *checker) checkRego(ctx context.Context) {
+	if err := c.checkModules(ctx); err != nil {
 		c.addAt("", false, err.Error())
 	}
 }
 
-func (c *checker) checkModules() error {
+func (c *checker) checkModules(ctx context.Context) error {
 	bundle, err := evaluator.BuiltIn()
 	if err != nil {
 		return err
 	}
 	modules, _ := evaluator.ParseModules(c.layer.Source, c.location.Place) // The layer has compiled.
 	c.checkFolder(bundle, evaluator.ReadsData(modules))
+	c.checkNamedChecks(ctx, modules)
 	if len(modules) == 0 {
 		return nil
 	}
@@ -48,12 +50,33 @@ func (c *checker) checkModules() error {
 	return err
 }
 
+// checkNamedChecks looks at the policy's `checks` as at the requirements of a rule.
+func (c *checker) checkNamedChecks(ctx context.Context, modules map[string]*ast.Module) {
+	for name, check := range c.layer.Policy.Checks {
+		pointer := "/checks/" + name
+		if !evaluator.DefinesNeeds(modules) {
+			c.warnf(pointer, `only a layer's Rego can ask for this check, and none does; a rule takes it under "require"`)
+		}
+		rule := policy.Rule{Require: []policy.Requirement{check}}
+		for _, part := range rule.Parts() {
+			rest, isOwn := strings.CutPrefix(part.Pointer, "/require/0")
+			if isOwn && part.Syntax != policy.Checks {
+				part.Pointer = pointer + rest
+				c.checkPart(ctx, rule, part)
+			}
+		}
+	}
+}
+
 // idleRules finds Rego whose results nothing reads.
 func idleRules(compiler *ast.Compiler, modules map[string]*ast.Module) (problems policy.Problems) {
 	files := slices.Sorted(maps.Keys(modules))
 	if !evaluator.HasEffect(modules) {
 		line := modules[files[0]].Package.Location.Row
 		problems = append(problems, policy.Problem{File: files[0], Line: line, Message: "no module of this layer adds to `findings`, so its Rego can never fire"})
+	}
+	if at := firstUse(compiler, files, factsValue); at != nil && !evaluator.DefinesNeeds(modules) {
+		problems = append(problems, policy.Problem{File: at.File, Line: at.Row, Message: "this reads a fact, and no module of this layer adds its need to `needs`"})
 	}
 	for _, file := range files {
 		for _, rule := range modules[file].Rules {
@@ -66,6 +89,23 @@ func idleRules(compiler *ast.Compiler, modules map[string]*ast.Module) (problems
 		}
 	}
 	return problems
+}
+
+var factsValue = ast.MustParseRef("data.skillgate.lib.facts.value")
+
+// firstUse finds the first rule in some files that refers to a path; nil if there is none.
+func firstUse(compiler *ast.Compiler, files []string, path ast.Ref) (at *ast.Location) {
+	for _, file := range files {
+		for _, rule := range compiler.Modules[file].Rules {
+			ast.WalkRefs(rule, func(ref ast.Ref) bool {
+				if at == nil && ref.HasPrefix(path) {
+					at = rule.Location
+				}
+				return false
+			})
+		}
+	}
+	return at
 }
 
 // inputMistakes type-checks a layer's modules against the input's schema, which finds a field that is never there.

@@ -20,12 +20,19 @@ func answerFor(in ast.Object, need json.RawMessage, term *ast.Term) (*ast.Term, 
 		if err != nil {
 			return nil, fmt.Errorf("the need %.200s %w", need, err)
 		}
+		if layer := textAt(term.Value, "layer"); layer != "" && layer != policy.Project {
+			return nil, fmt.Errorf("the need %.200s is about another layer", need)
+		}
 		if strings.ContainsRune(path, 0) || !inProject(in, path) {
 			return toTerm(input.Fact{Need: need, Error: "a project's Rego cannot ask about a file outside the project"})
 		}
 	}
 	answered, _ := in.Get(ast.InternedTerm("facts")).Value.(*ast.Array)
-	return factFor(answered, term), nil
+	fact := factFor(answered, term)
+	if fact != nil && textAt(fact.Value, "error") != "" && facts.TraitsOf(need).MustBeKnown {
+		return nil, fmt.Errorf("the need %.200s has no answer: %s", need, textAt(fact.Value, "error"))
+	}
+	return fact, nil
 }
 
 func factFor(facts *ast.Array, need *ast.Term) *ast.Term {

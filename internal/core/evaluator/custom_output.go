@@ -87,6 +87,11 @@ func isSet(rule *ast.Rule) bool {
 	return rule.Head.RuleKind() == ast.MultiValue && len(rule.Head.Ref()) == 1
 }
 
+// DefinesNeeds reports whether any of some modules asks for a fact.
+func DefinesNeeds(modules map[string]*ast.Module) bool {
+	return len(outputsOf(modules, []string{needsOutput})) > 0
+}
+
 // HasEffect reports whether some module finds, keeps or says anything.
 func HasEffect(modules map[string]*ast.Module) bool {
 	return len(outputsOf(modules, []string{findingsOutput, updatesOutput, contextOutput})) > 0

@@ -60,6 +60,8 @@ type Full struct {
 	Policy *policy.Policy `json:"policy,omitempty"`
 	// Custom is what the layer's own Rego gave.
 	Custom *Custom `json:"custom,omitempty"`
+	// Asked is set only while the rules gate judges a check for that Rego.
+	Asked *ProofNeed `json:"asked,omitempty"`
 	// Failure is set only for the failure rules.
 	Failure *Failure `json:"failure,omitempty"`
 }

@@ -33,6 +33,8 @@ type written struct {
 	Agents     *Agents              `json:"agents,omitempty"`
 	Answers    *Answers             `json:"answers,omitempty"`
 	Router     *Router              `json:"router,omitempty"`
+
+	Checks map[string]Requirement `json:"checks,omitempty"`
 }
 
 // Index finds the entries that an event can touch, so that a long policy costs no more than a short one.
@@ -50,6 +52,7 @@ type Index struct {
 
 func (p *Policy) normalise(r *reader) {
 	p.normaliseRules(r)
+	p.normaliseChecks(r)
 	p.normaliseActions(r)
 	p.normaliseArtifact(r)
 	p.normaliseAgents(r)

@@ -7,6 +7,7 @@ _briefed_rules := 10
 
 context contains concat("\n", array.flatten([[head], lines, more, note])) if {
 	input.event == "session.start"
+	input.policy.rules
 	not input.policy.mode == "observe"
 	head := sprintf("skillgate enforces these rules of the %s policy:", [input.layer.name])
 	lines := [_line(rule) | some rule in array.slice(input.policy.rules, 0, _briefed_rules)]

@@ -1,0 +1,5 @@
+staging:
+  maxApplies: 5
+production:
+  maxApplies: 1
+  check: smoke

@@ -1,0 +1,2 @@
+#!/bin/sh
+sh deploy.sh plan nowhere | grep -q 'done'

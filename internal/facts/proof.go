@@ -1,0 +1,26 @@
+package facts
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/skillgate-dev/skillgate/internal/model/input"
+)
+
+func init() {
+	register(kind[input.ProofNeed, input.Proof]{
+		name: "proof", Traits: Traits{ReadsEvidence: true, MustBeKnown: true}, open: openAsItIs[input.ProofNeed],
+		provide: func(ctx context.Context, s *Source, need input.ProofNeed) (input.Proof, error) {
+			return s.Prove(ctx, need)
+		},
+		lookedFor: func(need input.ProofNeed, _ func(string) string) string {
+			return fmt.Sprintf("a pass of the check `%s`", need.Check)
+		},
+		found: func(_ input.ProofNeed, proof input.Proof) string {
+			if proof.Passed {
+				return "yes"
+			}
+			return proof.Reason
+		},
+	})
+}
