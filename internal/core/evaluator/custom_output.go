@@ -71,7 +71,8 @@ func outputsOf(modules map[string]*ast.Module, names []string) (outputs []custom
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		for _, rule := range modules[file].Rules {
 			name := rule.Head.Ref()[0].String()
-			if !slices.Contains(names, name) || !(slices.Contains(firstOutputs, name) || isSet(rule)) {
+			hasOutputForm := slices.Contains(firstOutputs, name) || isSet(rule)
+			if !slices.Contains(names, name) || !hasOutputForm {
 				continue
 			}
 			ref := modules[file].Package.Path.Append(ast.StringTerm(name))

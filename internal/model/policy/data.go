@@ -1,12 +1,13 @@
 package policy
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The folders of a layer that only tests and stock OPA read.
@@ -29,15 +30,19 @@ func IsDataFile(name string) bool {
 	return slices.Contains(dataNames, path.Base(name))
 }
 
+// dataUse matches each way to reach into `data`. A rule that takes all of it would depend on itself, and does not compile.
+var dataUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`data(?:\.\w+|\[|\s+as\b)`) })
+
 // mayReadData is false where no module can refer to data of the layer's own. That spares most layers the search.
 func (s Source) mayReadData() bool {
 	for name, content := range s {
 		if !strings.HasSuffix(name, ".rego") {
 			continue
 		}
-		text := Text(content)
-		if bytes.Count(text, []byte("data")) > bytes.Count(text, []byte("data.skillgate.")) {
-			return true
+		for _, use := range dataUse().FindAll(Text(content), -1) {
+			if string(use) != "data.skillgate" {
+				return true
+			}
 		}
 	}
 	return false
