@@ -51,7 +51,7 @@ func describeTool(in *input.Input, e *event.Event) {
 	if e.Event == event.ToolAfter {
 		in.Result = &input.Result{}
 		if e.Result != nil {
-			in.Result = &input.Result{OK: e.Result.OK, Truncated: e.Result.Truncated, Unseen: e.Result.Unseen, Runs: describeRuns(e.Result.Runs)}
+			in.Result = &input.Result{OK: e.Result.OK, Truncated: e.Result.Truncated, Unseen: e.Result.Unseen, Runs: describeRuns(e.Result)}
 		}
 	}
 }
@@ -59,7 +59,11 @@ func describeTool(in *input.Input, e *event.Event) {
 // maxRuns keeps a row small. The last runs of a loop are those that count.
 const maxRuns = 64
 
-func describeRuns(runs []event.Run) (described []input.Run) {
+func describeRuns(result *event.Result) (described []input.Run) {
+	if result.Runs == nil {
+		return nil
+	}
+	runs := *result.Runs
 	for _, run := range runs[max(0, len(runs)-maxRuns):] {
 		own := input.Run{Argv: append([]string{}, run.Argv...), Cwd: paths.Real(paths.Clean(run.Cwd)), OK: run.OK}
 		if !run.Started.IsZero() {

@@ -20,7 +20,9 @@ func decideWitnessed(ctx context.Context, decider Decider, request core.Request,
 	isShell := e.Tool != nil && e.Tool.Kind == event.KindShell
 	missed := false
 	if isShell && e.Event == event.ToolAfter && e.Result != nil {
-		e.Result.Runs, missed = w.Close(e)
+		var runs []event.Run
+		runs, missed = w.Close(e)
+		e.Result.Runs = &runs
 	}
 	request.Environment.Witness = !missed
 	outcome := decider.Decide(ctx, request)

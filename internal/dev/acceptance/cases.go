@@ -43,7 +43,7 @@ type Step struct {
 	OK                                   outcome
 	Runs                                 []Run
 	Background, Partial, Truncated       bool
-	Hang, Approve, Unseen                bool
+	Hang, Approve, Unseen, Elsewhere     bool
 	KeepTimes                            bool `toml:"keep_times"`
 }
 

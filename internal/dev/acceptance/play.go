@@ -93,9 +93,11 @@ func (w *World) call(index int, step Step) {
 	if approved := decision.Effect == event.Ask && step.Approve; step.Hang || (decision.Effect.Stops() && !approved) {
 		return
 	}
-	if step.Content != nil {
+	switch {
+	case step.Elsewhere:
+	case step.Content != nil:
 		w.put(map[string]fileContent{step.Write: {text: *step.Content}}, false)
-	} else if step.Old != nil {
+	case step.Old != nil:
 		old, err := os.ReadFile(w.path(step.Write))
 		w.must(err)
 		w.put(map[string]fileContent{step.Write: {text: strings.Replace(string(old), *step.Old, *step.New, 1)}}, false)
@@ -106,12 +108,13 @@ func (w *World) call(index int, step Step) {
 	if !step.OK.unknown {
 		e.Result.OK = new(!step.OK.failed)
 	}
+	e.Result.Runs = &[]event.Run{}
 	for _, run := range step.Runs {
 		noted := event.Run{Argv: run.Argv, Cwd: w.path(w.fill(run.Cwd))}
 		if !run.OK.unknown {
 			noted.OK = new(!run.OK.failed)
 		}
-		e.Result.Runs = append(e.Result.Runs, noted)
+		*e.Result.Runs = append(*e.Result.Runs, noted)
 	}
 	if said := textOf(w.send(step, e)); !strings.Contains(said, step.Notice) {
 		w.t.Fatalf("step %d %s: want the notice %q in %q", index+1, step.Shell, step.Notice, said)

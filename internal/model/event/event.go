@@ -26,6 +26,7 @@ const (
 
 // Event is one moment of an agent's session.
 type Event struct {
+	// Event, Session and Cwd are required. Cwd is the agent's folder, as an absolute path.
 	Event   Name   `json:"event"`
 	Session string `json:"session"`
 	Cwd     string `json:"cwd"`
@@ -35,7 +36,8 @@ type Event struct {
 	Time time.Time `json:"time,omitzero"`
 	// Skills is the host's catalog, on session.start. When nil, the hosts' skill folders are scanned.
 	Skills []Skill `json:"skills,omitzero"`
-	Text   string  `json:"text,omitempty"`
+	// Text is the prompt or the answer.
+	Text string `json:"text,omitempty"`
 	// Source is who wrote a prompt: "user" (the default) or "host".
 	Source string `json:"source,omitempty"`
 	// Loaded names the skills that a prompt loaded, as a slash command does.
@@ -45,7 +47,8 @@ type Event struct {
 	// Unlisted says, on a prompt, that the host has not shown the model its skills.
 	Unlisted bool `json:"unlisted,omitempty"`
 	// Call pairs a tool.before with its tool.after. When empty, equal tools pair.
-	Call   string  `json:"call,omitempty"`
+	Call string `json:"call,omitempty"`
+	// Tool is required on tool.before and tool.after, and Result goes with tool.after.
 	Tool   *Tool   `json:"tool,omitempty"`
 	Result *Result `json:"result,omitempty"`
 }
@@ -58,7 +61,9 @@ const (
 
 // Agent identifies a sub-agent.
 type Agent struct {
-	ID   string `json:"id"`
+	// ID tells apart the sub-agents of a session.
+	ID string `json:"id"`
+	// Type is the name of its profile.
 	Type string `json:"type,omitempty"`
 }
 
@@ -101,18 +106,24 @@ type Tool struct {
 	// Name is the host's name for the tool.
 	Name string `json:"name,omitempty"`
 
+	// Command is the whole line of a shell tool.
 	Command string `json:"command,omitempty"`
 	// Dialect is "bash" (the default), "powershell", or the language of a run-code tool.
-	Dialect    string `json:"dialect,omitempty"`
-	Background bool   `json:"background,omitempty"`
+	Dialect string `json:"dialect,omitempty"`
+	// Background says that the call, or on tool.after the job that it started, goes on.
+	Background bool `json:"background,omitempty"`
 
+	// Path is the file of a read tool, and Partial says that only a part of it is shown.
 	Path    string `json:"path,omitempty"`
 	Partial bool   `json:"partial,omitempty"`
 
+	// Changes are those of a write tool.
 	Changes []Change `json:"changes,omitempty"`
-	Skill   string   `json:"skill,omitempty"`
+	// Skill is the one that a skill tool loads.
+	Skill string `json:"skill,omitempty"`
 	// Type is the kind of sub-agent that an agent tool starts.
-	Type  string          `json:"type,omitempty"`
+	Type string `json:"type,omitempty"`
+	// Input is the arguments of the call, as a JSON object.
 	Input json.RawMessage `json:"input,omitempty"`
 }
 
@@ -136,7 +147,8 @@ type Result struct {
 	// Unseen says that the model gets this result only at the next step event.
 	Unseen bool `json:"unseen,omitempty"`
 	// Runs are the runs of checks that were observed inside a shell call, each with its own status.
-	Runs []Run `json:"runs,omitempty"`
+	// It is a pointer so that results can be compared with ==.
+	Runs *[]Run `json:"runs,omitempty"`
 }
 
 // Run is one run of a check's program, as the witness or an embedder saw it.
