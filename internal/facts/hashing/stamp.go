@@ -2,7 +2,11 @@ package hashing
 
 import (
 	"encoding/binary"
+	"path/filepath"
+	"strconv"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // stamp is the metadata that changes whenever a file's content does. Times are in nanoseconds since 1970.
@@ -38,4 +42,18 @@ func (s stamp) settledAt() time.Time {
 // This is git's rule for racily clean files. A system without a change time never vouches.
 func (s stamp) vouchesFor(readFrom time.Time) bool {
 	return s.changed != 0 && readFrom.After(s.settledAt())
+}
+
+// Stamp gives a text that changes with every write to a file, even one of the same bytes. It is "" for a file that is not there.
+func Stamp(path string) string {
+	folder, err := openFolder(filepath.Dir(path))
+	if err != nil {
+		return ""
+	}
+	defer folder.Close()
+	found, _, err := stampIn(folder, filepath.Base(path))
+	if err != nil {
+		return ""
+	}
+	return strconv.FormatUint(xxhash.Sum64(found.appendTo(nil)), 16)
 }

@@ -173,7 +173,10 @@ _finish_needs(baseline, key) := array.flatten([
 _since_without(baseline, key) := object.union(_since_baseline(baseline), {"except": _proof(key).except})
 
 # A turn that changed only what a check leaves out, such as documents, needs no pass of it.
-_only_excepted(demand) if facts.value(_since_without(demand.trigger.baseline, demand.require.proofs[0])).same
+_only_excepted(demand) if {
+	facts.value(_since_without(demand.trigger.baseline, demand.require.proofs[0])).same
+	not _lost_write(demand.require.proofs[0], demand.trigger.checkout)
+}
 
 _triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "seq": 0, "checkout": baseline.checkout, "baseline": baseline} if {
 	some baseline in _open_baselines

@@ -86,6 +86,8 @@ default _gap(_, _) := {"kind": "unknown", "reason": "The check's files could not
 _gap(demand, key) := {"kind": "unknown", "reason": reason, "advice": "Tell the user."} if {
 	reason := sprintf("git could not say which files `%s` must have passed on: %s.", [_source(key), facts.error(_content_need(demand, key))])
 } else := gap if {
+	gap := _lost_gap(demand, key)
+} else := gap if {
 	gap := _apart_gap(demand, key)
 } else := null if {
 	_content(demand, key).targets == []
