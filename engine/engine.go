@@ -1,10 +1,15 @@
 // Package engine embeds skillgate in a Go program: open an Engine, and give Decide each event of an agent's session.
+//
+// Send a ToolBefore event before each tool call, and run the tool only if the decision's effect does not stop it.
+// Then send a ToolAfter event with the result, since only a reported result is evidence.
+// A runtime that has sub-agent profiles, facts or a logger of its own opens the engine with [OpenWith].
 package engine
 
 import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"time"
 
 	"github.com/skillgate-dev/skillgate/evidence"
@@ -34,19 +39,28 @@ type Engine struct {
 	core        *core.Engine
 	environment core.Environment
 	ownStore    *evidence.Store
+	logger      *slog.Logger
 }
 
 // Open makes an engine. A broken policy is no error here: it shows in the decisions.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	e := &Engine{}
-	e.environment.Layers = map[string]fs.FS{policy.System: options.System, policy.User: options.User, policy.Project: options.Project}
+	return OpenWith(ctx, options, Host{})
+}
+
+// OpenWith is Open for a runtime that has profiles, facts or a logger of its own. A profile that cannot be enforced is an error.
+func OpenWith(ctx context.Context, options Options, host Host) (*Engine, error) {
+	environment, err := host.environment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	environment.Layers = map[string]fs.FS{policy.System: options.System, policy.User: options.User, policy.Project: options.Project}
 	if options.UseEnvironment {
-		e.environment.Variables = settings.FromProcess()
+		environment.Variables = settings.FromProcess()
 	}
 	if options.Clock == nil {
 		options.Clock = time.Now
 	}
-	var err error
+	e := &Engine{environment: environment, logger: host.Logger}
 	if options.Store == nil {
 		e.ownStore, err = evidence.OpenMemory(ctx)
 		if err != nil {
@@ -64,7 +78,25 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 // Decide gives the decision on an event, and records it with any evidence that the event brings.
 // It returns no error: a failure of the engine, or a malformed event, is a finding that denies what must not pass.
 func (e *Engine) Decide(ctx context.Context, event Event) Decision {
-	return e.core.Decide(ctx, core.Request{Event: event, Environment: e.environment}).Decision
+	return e.decide(ctx, core.Request{Event: event, Environment: e.environment})
+}
+
+// DryRun gives the decision that Decide would give now. It records nothing, changes no evidence and uses up no count,
+// so the decision has no ID. It does call the host's facts that a rule asks for.
+func (e *Engine) DryRun(ctx context.Context, event Event) Decision {
+	return e.decide(ctx, core.Request{Event: event, Environment: e.environment, DryRun: true})
+}
+
+func (e *Engine) decide(ctx context.Context, request core.Request) Decision {
+	started := time.Now()
+	outcome := e.core.Decide(ctx, request)
+	if request.DryRun {
+		outcome.Decision.ID = ""
+	}
+	if e.logger != nil {
+		logDecision(ctx, e.logger, outcome, time.Since(started))
+	}
+	return outcome.Decision
 }
 
 // Close releases the engine's own store, if it has one.

@@ -39,6 +39,7 @@ func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error)
 	d := &decision{Engine: e, request: request, in: sketch(request)}
 	d.facts = &facts.Source{
 		Event: &request.Event, Input: d.in, Variables: request.Environment.Variables, Store: e.store, Hasher: e.hasher, Catalog: d.catalog,
+		Profiles: request.Environment.Profiles, Providers: request.Environment.Providers,
 		Document: func(ctx context.Context, place input.Place) (input.Document, error) {
 			return d.evidence.get(ctx, place)
 		},

@@ -13,7 +13,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -73,6 +75,9 @@ type Environment struct {
 	Layers map[string]fs.FS
 	// Witness says that the host's shell reports the runs of checks.
 	Witness bool
+	// Profiles and Providers are those of a program that embeds the engine.
+	Profiles  profile.Given
+	Providers map[string]facts.Provider
 }
 
 // Request is an event to decide.

@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/facts/content"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
+	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -32,6 +34,9 @@ type Source struct {
 	Document func(context.Context, input.Place) (input.Document, error)
 	// Prove judges a check.
 	Prove func(context.Context, input.ProofNeed) (input.Proof, error)
+	// Profiles and Providers are those of a program that embeds the engine.
+	Profiles  profile.Given
+	Providers map[string]Provider
 	// Past says that the event is from a transcript. Only what is replayable is answered then.
 	Past bool
 	// Blobs are stored with the decision. A provider may add to them.
@@ -39,6 +44,7 @@ type Source struct {
 
 	answered     map[string]input.Fact
 	repositories *content.Checkouts
+	hostDeadline time.Time
 	foreseen     map[string]*foresight
 }
 

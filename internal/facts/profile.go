@@ -23,6 +23,9 @@ func (s *Source) profiles() profile.Finder {
 type profileNeed struct{ Type string }
 
 func findProfile(_ context.Context, s *Source, need profileNeed) (*profile.Profile, error) {
+	if given := s.Profiles.Find(need.Type); given != nil {
+		return given, nil
+	}
 	found := s.profiles().Find(need.Type)
 	if found == nil {
 		return nil, errMissing

@@ -57,6 +57,19 @@ func (s *Store) Document(ctx context.Context, at Address) ([]byte, error) {
 	return body, err
 }
 
+// Documents reads all of a session's documents, by name.
+func (s *Store) Documents(ctx context.Context, session string) (map[string][]byte, error) {
+	documents := map[string][]byte{}
+	err := s.readEach(ctx, `SELECT name, body FROM evidence WHERE session = $1`, []any{session}, func(rows *sql.Rows) error {
+		var name string
+		var body []byte
+		err := rows.Scan(&name, &body)
+		documents[name] = body
+		return err
+	})
+	return documents, err
+}
+
 // Change replaces a document, or removes it when Body is nil.
 // With Prefix it removes every document whose name starts with Name.
 type Change struct {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ type Explanation struct {
 	Evidence []string      `json:"evidence"`
 	Layers   []input.Layer `json:"layers"`
 	Redacted bool          `json:"redacted,omitempty"`
+
+	// Decision is the one that is explained, as its host got it.
+	Decision event.Decision `json:"-"`
 }
 
 // Finding is one rule's objection, and where the policy has that rule.
@@ -62,7 +66,7 @@ func New(ctx context.Context, decision event.Decision, in *input.Input, policies
 	summary, summaryErr := bundle.Summary(ctx, in)
 	looked, lookupErr := lookups(ctx, bundle, in, policies)
 	e := &Explanation{
-		Effect: decision.Effect, Findings: []Finding{}, Context: decision.Context,
+		Decision: decision, Effect: decision.Effect, Findings: []Finding{}, Context: decision.Context,
 		Time: time.UnixMilli(in.Time), Session: in.Session, Event: in.Event, Subject: ledger.Subject(in), Off: in.Settings.Off,
 		Understood: understood(in), Lookups: looked, Evidence: held(in), Layers: in.Layers,
 	}
@@ -76,13 +80,22 @@ func New(ctx context.Context, decision event.Decision, in *input.Input, policies
 	return e, errors.Join(summaryErr, lookupErr)
 }
 
+// notRecorded is an fs.ErrNotExist.
+type notRecorded struct{ id, store string }
+
+func (n notRecorded) Error() string {
+	return fmt.Sprintf("there is no decision %q in %s; `skillgate log` lists them", n.id, n.store)
+}
+
+func (notRecorded) Unwrap() error { return fs.ErrNotExist }
+
 // Recorded explains a decision of the ledger, by the policies that were in force then.
 func Recorded(ctx context.Context, s *store.Store, id string) (*Explanation, error) {
 	row, err := s.Row(ctx, id)
 	if err != nil {
 		return nil, err
 	} else if row == nil {
-		return nil, fmt.Errorf("there is no decision %q in %s; `skillgate log` lists them", id, s.Location())
+		return nil, notRecorded{id, s.Location()}
 	}
 	recorded, err := ledger.Decode(row)
 	if err != nil {

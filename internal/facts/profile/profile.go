@@ -53,6 +53,8 @@ type Spec struct {
 type Profile struct {
 	Path   string `json:"path"`
 	Source Source `json:"source"`
+	// Given says that a program handed it to the engine. Path then only names it in messages.
+	Given bool `json:"given,omitempty"`
 	// Dialect is "gemini" or "opencode" for a file in those hosts' folders.
 	Dialect string            `json:"dialect,omitempty"`
 	State   frontmatter.State `json:"state"`
@@ -105,11 +107,15 @@ func Read(content, file string, source Source) *Profile {
 		p.Spec.Name = cmp.Or(p.Spec.Name, stem(file))
 		p.Spec.DisallowedTools = append(p.Spec.DisallowedTools, switchedOff(document.Field("tools"))...)
 	}
-	p.Grants = Grants{
-		Tools: toolrule.CompileAll(p.Spec.Tools), DisallowedTools: toolrule.CompileAll(p.Spec.DisallowedTools),
-		Skills: p.Spec.Skills, MaxTurns: p.Spec.MaxTurns, Memory: p.Spec.MemoryScope != "", OutputSchema: p.Spec.OutputSchema,
-	}
+	p.Grants = grantsOf(p.Spec)
 	return p
+}
+
+func grantsOf(spec Spec) Grants {
+	return Grants{
+		Tools: toolrule.CompileAll(spec.Tools), DisallowedTools: toolrule.CompileAll(spec.DisallowedTools),
+		Skills: spec.Skills, MaxTurns: spec.MaxTurns, Memory: spec.MemoryScope != "", OutputSchema: spec.OutputSchema,
+	}
 }
 
 // ReadFile reads a profile. Of one that is too large it reads the start, so that it is still known by its name.

@@ -38,3 +38,16 @@ test_origins if {
 	}
 		with input as _fetched
 }
+
+test_held if {
+	policy := {"rules": [{"id": "few"}], "index": {"proofs": {"k": {"check": {"source": "make"}}}}}
+	documents := {
+		"proof/user/k//p": {"proof": {"run": {"passed": false, "time": 5}}},
+		"agent//read//p/a.md": {"read": {"sha256": "0"}},
+		"session/engine": {},
+	}
+	given := t.event("control", {"policies": {"user": policy}, "documents": documents, "evidence": {"session": {"counts": {"user:few": 2}}}})
+	summary.shelves == {"proof/user/k//p"} with input as given
+	want := {"skills": [], "reads": ["/p/a.md"], "checks": {"make": false}, "counts": {"rule.few": 2}, "documents": object.remove(documents, ["session/engine"])}
+	summary.held == want with input as given
+}

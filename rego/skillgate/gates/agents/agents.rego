@@ -93,7 +93,7 @@ _held := input.evidence.agent.profile.held if {
 	not _unpinned
 } else := {} if {
 	facts.missing(_profile_of(input.agent.type))
-} else := object.filter(facts.value(_profile_of(input.agent.type)), ["path", "source", "grants"])
+} else := object.filter(facts.value(_profile_of(input.agent.type)), ["path", "source", "given", "grants"])
 
 # Its start was not seen. Problems that give it no further powers do not stop work that is under way.
 _own_refusals contains refusal if {
@@ -113,12 +113,16 @@ _refusals(profile, overlooked, summary, fix) := {_in_layer(finding.deny("agent.p
 		not problem.check in overlooked
 	}
 	some layer in {problem.layer | some problem in errors}
-	lines := [sprintf("%s:%d: %s.", [profile.path, problem.line, problem.message]) |
+	lines := [_in_words(profile, problem) |
 		some problem in _by_line(errors)
 		problem.layer == layer
 	]
 	reason := concat(" ", array.concat([summary], array.slice(lines, 0, 20)))
 }
+
+_in_words(profile, problem) := sprintf("%s.", [problem.message]) if {
+	profile.given
+} else := sprintf("%s:%d: %s.", [profile.path, problem.line, problem.message])
 
 _in_layer(raised, "") := raised
 

@@ -140,3 +140,16 @@ test_an_answer_is_refused_three_times if {
 	{update.op | some update in agents.updates} == {"add"} with input as answering(unfit, 0)
 	{update.op | some update in agents.updates} == {"delete"} with input as answering({"value": {"total": 0}}, 2)
 }
+
+test_a_runtimes_tool_goes_by_its_kind if {
+	grants := {"tools": [], "disallowedTools": [{"text": "Write", "name": "write", "tool": "^write$", "specifier": ""}]}
+	own := running(grants, {"tool": {"kind": "write", "name": "fs_write"}})
+	raised(own) == denied
+	raised(object.union(own, {"host": "claude"})) == set()
+	raised(object.union(own, {"tool": {"name": "mcp__fs__write"}})) == set()
+	like_a_hosts := running(grants, {"tool": {"kind": "write", "name": "replace"}})
+	raised(like_a_hosts) == set()
+	given := object.union(like_a_hosts, {"evidence": {"agent": {"profile": {"held": {"given": true}}}}})
+	raised(given) == denied
+	raised(object.union(given, {"tool": {"name": "Edit"}})) == set()
+}

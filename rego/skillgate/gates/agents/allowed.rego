@@ -27,7 +27,7 @@ _is_the_hosts_own if {
 
 _listed contains rule if {
 	some rule in _held.grants.tools
-	_names_tool(rule, _tool_name)
+	_names_this_tool(rule)
 }
 
 # What of this call no entry covers.

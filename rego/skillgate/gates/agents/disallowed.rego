@@ -23,7 +23,7 @@ findings contains finding.new("agent.tool", "ask", reason, "Write the program an
 
 _disallowed := _held.grants.disallowedTools if _calling
 
-_is_about_the_tool(rule) if _names_tool(rule, _tool_name)
+_is_about_the_tool(rule) if _names_this_tool(rule)
 
 _is_about_the_tool(rule) if {
 	input.shell

@@ -18,6 +18,27 @@ _names_tool(rule, name) if regex.match(rule.tool, name)
 
 _names_tool(rule, name) if _usual_name(rule.name) == _usual_name(name)
 
+_names_this_tool(rule) if _names_tool(rule, _tool_name)
+
+# An agent runtime names its tools as it likes, so the usual name of their kind covers them.
+_names_this_tool(rule) if {
+	_is_a_runtimes_tool
+	rule.name in data.skillgate.gates.agents.kindNames[input.tool.kind]
+}
+
+# Write and Edit are of one kind, so only those very names tell them apart.
+_is_a_runtimes_tool if {
+	_held.given
+	not input.tool.name in {"Write", "Edit"}
+}
+
+# An event without a host may still be passed on from one.
+_is_a_runtimes_tool if {
+	not input.host
+	not _usual_name(_tool_name) in data.skillgate.gates.agents.hostsFileTools
+	not startswith(_tool_name, "mcp__")
+}
+
 _files := array.concat(object.get(input, "reads", []), object.get(input, "writes", []))
 
 _matches_path(rule, path) if regex.match(rule.path, path)

@@ -33,5 +33,9 @@ document(scope, doc) := {"kind": "evidence", "scope": scope, "doc": doc}
 skills(names) := {"kind": "skills", "names": names}
 
 # METADATA
+# description: The need for a fact of the program that embeds the engine. The argument is any JSON value, or null.
+host(name, argument) := {"kind": "host", "name": name, "argument": argument}
+
+# METADATA
 # description: The need for the project's waivers. A gate that uses every round asks for it early, since a finding needs it.
 waivers := document("shared", concat("", ["waivers/", input.root]))
