@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
@@ -48,7 +50,10 @@ func serveHTTP(c *cli.Context) error {
 			return err
 		}
 		fmt.Fprintf(textOut(c), "Listening on %s with the token in %s\n", server.URL, tokenPlace)
-		return server.Serve(ctx, httpapi.Engine{Decider: engine, Store: engine.Store(), Environment: w.environment})
+		return server.Serve(ctx, httpapi.Engine{
+			Decider: engine, Store: engine.Store(), Environment: w.environment,
+			Explain: func(ctx context.Context, id string) (any, error) { return explain.Recorded(ctx, engine.Store(), id) },
+		})
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"strings"
 	"time"
@@ -39,6 +40,8 @@ type Engine struct {
 	Decider     hosts.Decider
 	Store       Store
 	Environment core.Environment
+	// Explain gives the explanation of a recorded decision, or an fs.ErrNotExist.
+	Explain func(ctx context.Context, id string) (any, error)
 }
 
 type api struct {
@@ -57,7 +60,9 @@ type route struct {
 func newAPI(engine Engine, token string) *api {
 	a := &api{Engine: engine, tokenHash: sha256.Sum256([]byte(token)), inFlight: make(chan struct{}, MaxInFlight), metrics: newMetrics(engine.Store)}
 	a.routes = map[string]route{
-		"/v1/decide":       {http.MethodPost, a.decide},
+		"/v1/decide":       {http.MethodPost, a.limited(a.decide)},
+		"/v1/dry-run":      {http.MethodPost, a.limited(a.dryRun)},
+		"/v1/explain":      {http.MethodGet, a.limited(a.explain)},
 		"/v1/health":       {http.MethodGet, a.health},
 		"/v1/openapi.json": {http.MethodGet, describe},
 		"/metrics":         {http.MethodGet, a.metrics.handler.ServeHTTP},
@@ -89,34 +94,79 @@ func (a *api) authorized(r *http.Request) bool {
 	return subtle.ConstantTimeCompare(hash[:], a.tokenHash[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 
-func (a *api) decide(w http.ResponseWriter, r *http.Request) {
-	started := time.Now()
-	if !a.admit(r.Context()) {
-		w.Header().Set("Retry-After", "1")
-		a.reject(w, http.StatusServiceUnavailable, fmt.Sprintf("%d decisions are under way; send this one again", MaxInFlight))
-		return
+// timedHandler is told when its request came, since it may have had to wait.
+type timedHandler func(w http.ResponseWriter, r *http.Request, started time.Time)
+
+// limited gives a handler a place among the decisions under way.
+func (a *api) limited(handle timedHandler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		started := time.Now()
+		if !a.admit(r.Context()) {
+			w.Header().Set("Retry-After", "1")
+			a.reject(w, http.StatusServiceUnavailable, fmt.Sprintf("%d decisions are under way; send this one again", MaxInFlight))
+			return
+		}
+		defer func() { <-a.inFlight }()
+		handle(w, r, started)
 	}
-	defer func() { <-a.inFlight }()
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		a.reject(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the event is larger than the limit of %d bytes", MaxBodyBytes))
+}
+
+func (a *api) decide(w http.ResponseWriter, r *http.Request, started time.Time) {
+	outcome := a.judge(w, r, core.Request{Environment: a.Environment})
+	if outcome == nil {
 		return
-	} else if err != nil {
-		a.reject(w, http.StatusBadRequest, "the body cannot be read: "+err.Error())
-		return
-	}
-	// A result is evidence even if its sender hangs up. The engine has a deadline of its own.
-	ctx := context.WithoutCancel(r.Context())
-	request := core.Request{Environment: a.Environment}
-	var outcome *core.Outcome
-	request.Event, err = event.Decode(textfile.Decode(body))
-	if err != nil {
-		outcome = a.Decider.Refuse(ctx, request, err)
-	} else {
-		outcome = a.Decider.Decide(ctx, request)
 	}
 	a.metrics.observe(outcome.Decision, time.Since(started))
 	reply(w, http.StatusOK, outcome.Decision)
+}
+
+func (a *api) dryRun(w http.ResponseWriter, r *http.Request, _ time.Time) {
+	outcome := a.judge(w, r, core.Request{Environment: a.Environment, DryRun: true})
+	if outcome == nil {
+		return
+	}
+	// No row has its id.
+	outcome.Decision.ID = ""
+	reply(w, http.StatusOK, outcome.Decision)
+}
+
+// judge decides on the event in a request's body. It gives nil once it has turned the request away.
+func (a *api) judge(w http.ResponseWriter, r *http.Request, request core.Request) *core.Outcome {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		a.reject(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the event is larger than the limit of %d bytes", MaxBodyBytes))
+		return nil
+	}
+	if err != nil {
+		a.reject(w, http.StatusBadRequest, "the body cannot be read: "+err.Error())
+		return nil
+	}
+	// A result is evidence even if its sender hangs up. The engine has a deadline of its own.
+	ctx := context.WithoutCancel(r.Context())
+	request.Event, err = event.Decode(textfile.Decode(body))
+	if err != nil {
+		return a.Decider.Refuse(ctx, request, err)
+	}
+	return a.Decider.Decide(ctx, request)
+}
+
+func (a *api) explain(w http.ResponseWriter, r *http.Request, _ time.Time) {
+	id := r.URL.Query().Get("id")
+	if id == "" {
+		a.reject(w, http.StatusBadRequest, "name a decision, as in /v1/explain?id=ID")
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), a.Environment.Variables.Deadline())
+	defer cancel()
+	explanation, err := a.Explain(ctx, id)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		a.reject(w, http.StatusNotFound, "the ledger has no decision with this id; it may have been pruned")
+	case err != nil:
+		a.reject(w, http.StatusServiceUnavailable, err.Error())
+	default:
+		reply(w, http.StatusOK, explanation)
+	}
 }
 
 // admit takes a place among the decisions under way. It waits out a burst, but not an overload.

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/validation"
 	"github.com/skillgate-dev/skillgate/internal/core"
@@ -35,7 +37,8 @@ func newEngine(t testing.TB) (Engine, *store.Store) {
 	t.Cleanup(func() { check(t, s.Close()) })
 	engine, err := core.New(s, time.Now)
 	check(t, err)
-	return Engine{Decider: engine, Store: s}, s
+	recorded := func(ctx context.Context, id string) (any, error) { return explain.Recorded(ctx, s, id) }
+	return Engine{Decider: engine, Store: s, Explain: recorded}, s
 }
 
 func newHandler(t testing.TB) (*api, *store.Store) {
@@ -81,6 +84,33 @@ func TestDecisionsAndTheirMetrics(t *testing.T) {
 		`skillgate_decisions_total{effect="allow"} 1`, `skillgate_decisions_total{effect="deny"} 2`, `skillgate_decisions_total{effect="ask"} 0`,
 		`skillgate_findings_total{effect="deny",rule="rule.no-push"} 1`, `skillgate_decision_duration_seconds_count 3`,
 		`skillgate_rejected_requests_total{code="413"} 1`, `skillgate_store_errors_total 0`)
+}
+
+func TestADryRunLeavesNothingBehind(t *testing.T) {
+	a, s := newHandler(t)
+	want(t, a, "POST", "/v1/dry-run", shellEvent(t, "git push"), 200, `"id":""`, `"effect":"deny"`, "Not today.")
+	want(t, a, "POST", "/v1/dry-run", "{", 200, `"effect":"deny"`, "event.invalid")
+	want(t, a, "GET", "/metrics", "", 200, `skillgate_decisions_total{effect="deny"} 0`)
+	if rows, err := s.Newest(t.Context(), store.Filter{}, 1); len(rows) != 0 || err != nil {
+		t.Errorf("recorded %v, %v", rows, err)
+	}
+}
+
+// deniedPush gives the path that explains a new decision.
+func deniedPush(t *testing.T, a *api) string {
+	var decision event.Decision
+	check(t, json.Unmarshal(call(a, "POST", "/v1/decide", "Bearer "+token, shellEvent(t, "git push")).Body.Bytes(), &decision))
+	return "/v1/explain?id=" + decision.ID
+}
+
+func TestAnExplanationNamesTheRuleAndItsLine(t *testing.T) {
+	a, s := newHandler(t)
+	path := deniedPush(t, a)
+	want(t, a, "GET", path, "", 200, `"rule":"rule.no-push"`, `"file":"policy.json","line":1`, `"understood":["runs git push"]`)
+	want(t, a, "GET", "/v1/explain", "", 400, "id=ID")
+	want(t, a, "GET", "/v1/explain?id=%27%00", "", 404, "no decision")
+	check(t, s.Close())
+	want(t, a, "GET", path, "", 503, "store memory")
 }
 
 func TestEveryPathNeedsTheToken(t *testing.T) {
@@ -146,10 +176,11 @@ func TestTheOpenAPIDocumentDescribesTheServer(t *testing.T) {
 		}
 	}
 	for name, sample := range map[string]string{
-		"Event":    shellEvent(t, "git push"),
-		"Decision": call(a, "POST", "/v1/decide", "Bearer "+token, shellEvent(t, "git push")).Body.String(),
-		"Health":   call(a, "GET", "/v1/health", "Bearer "+token, "").Body.String(),
-		"Problem":  call(a, "GET", "/v1/health", "", "").Body.String(),
+		"Event":       shellEvent(t, "git push"),
+		"Decision":    call(a, "POST", "/v1/decide", "Bearer "+token, shellEvent(t, "git push")).Body.String(),
+		"Explanation": call(a, "GET", deniedPush(t, a), "Bearer "+token, "").Body.String(),
+		"Health":      call(a, "GET", "/v1/health", "Bearer "+token, "").Body.String(),
+		"Problem":     call(a, "GET", "/v1/health", "", "").Body.String(),
 	} {
 		compiled, err := validation.Compile(document.Components.Schemas[name])
 		check(t, err)
