@@ -63,9 +63,11 @@ func findGuarded(ctx context.Context, s *Source, _ struct{}) (guardedFact, error
 	return fact, nil
 }
 
-// holds ignores letter case, as the file system may.
-func (p guardedPlace) holds(file input.File) (string, bool) {
-	for _, name := range []string{file.Path, file.Real} {
+func (p guardedPlace) holds(file input.File) (string, bool) { return p.holdsPath(file.Path, file.Real) }
+
+// holdsPath ignores letter case, as the file system may.
+func (p guardedPlace) holdsPath(spellings ...string) (string, bool) {
+	for _, name := range spellings {
 		if len(name) < len(p.path) || !strings.EqualFold(name[:len(p.path)], p.path) {
 			continue
 		}

@@ -34,6 +34,8 @@ type holdsTarget struct {
 	Filter []string
 	// Levels says how deep to look for Names.
 	Levels int
+	// Spares are those of Names that do not count below this target.
+	Spares []string
 }
 
 type held struct {
@@ -54,9 +56,11 @@ func findHeld(ctx context.Context, s *Source, need holdsNeed) ([]held, error) {
 	if err != nil {
 		return nil, fatal{err}
 	}
-	var known []string
+	known := map[string][]string{}
 	for _, parent := range need.Parents {
-		known = append(known, foldersNamed(parent, need.Names, 1)...)
+		for _, name := range need.Names {
+			known[name] = append(known[name], foldersNamed(parent, []string{name}, 1)...)
+		}
 	}
 	configs, found := s.readConfigs(need.NamedIn), []held{}
 	for _, target := range need.Targets {
@@ -64,10 +68,15 @@ func findHeld(ctx context.Context, s *Source, need holdsNeed) ([]held, error) {
 			return nil, ctx.Err()
 		}
 		filter := findexpr.New(target.Filter)
-		places := slices.Concat(known, foldersNamed(target.Path, need.Names, target.Levels))
+		names := slices.DeleteFunc(slices.Clone(need.Names), func(name string) bool { return slices.Contains(target.Spares, name) })
+		var places []string
+		for _, name := range names {
+			places = append(places, known[name]...)
+		}
+		places = append(places, foldersNamed(target.Path, names, target.Levels)...)
 		if i := slices.IndexFunc(places, func(place string) bool { return filter.Reaches(target.Path, place, litter.MatchString) }); i >= 0 {
 			found = append(found, held{Target: target.Path, Place: places[i]})
-		} else if name := pickedByName(target.Filter, need.Names); name != "" {
+		} else if name := pickedByName(target.Filter, names); name != "" {
 			found = append(found, held{Target: target.Path, Place: path.Join(target.Path, "**", name)})
 		} else if i := slices.IndexFunc(configs, func(c config) bool { return c.names(target.Path) }); i >= 0 && len(target.Filter) == 0 {
 			found = append(found, held{target.Path, target.Path, configs[i].path})

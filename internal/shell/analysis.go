@@ -69,6 +69,8 @@ type Call struct {
 	Program string `json:"program"`
 	// Family is Program without its version, as python for python3.12, where that differs.
 	Family string `json:"family,omitempty"`
+	// Aliases are the other names of a command of PowerShell's, in lower case.
+	Aliases []string `json:"aliases,omitempty"`
 	// Runs is the name of the script that an interpreter is given, as its first operand.
 	Runs string   `json:"runs,omitempty"`
 	Args []string `json:"args"`
@@ -163,6 +165,12 @@ type File struct {
 	Path string `json:"path"`
 	// Dynamic says that part of Path is only known at run time.
 	Dynamic bool `json:"dynamic,omitempty"`
+	// Among is the folder whose entries a wildcard picked without regard to their names, as in dir/*.
+	Among string `json:"among,omitempty"`
+	// Temporary says that a Dynamic path lies in a temporary folder, such as the one that mktemp makes.
+	Temporary bool `json:"temporary,omitempty"`
+	// MayStray says that the path is relative, and that the line goes on even if the cd before it fails.
+	MayStray bool `json:"mayStray,omitempty"`
 	// Recursive covers everything below Path.
 	Recursive bool `json:"recursive,omitempty"`
 	// Filter is the find expression that picks among the things below Path.
@@ -181,6 +189,7 @@ func Analyze(request Request) (*Analysis, error) {
 		return nil, fmt.Errorf("%w: it is longer than %d bytes", ErrLimit, MaxCommandBytes)
 	}
 	w := newWalker(request.Home)
+	w.line = request.Command
 	w.variables, w.follows = request.Variables, request.Follow
 	at := &scope{state: newState(request.Cwd, request.Home)}
 	var implied []*Call

@@ -124,6 +124,10 @@ func (a *arguments) descend(sub *program) {
 func (a *arguments) option(name string) (option, bool) {
 	spelled, isSpelled := a.syntax.Find(name)
 	found, isListed := a.listedOption(append([]string{name}, spelled.Names...)...)
+	if a.syntax.IsCmdlet() {
+		// Most parameters can also be given by position, so a value that has no role stays an operand.
+		return found, isListed
+	}
 	if spelled.Value == options.Required && found.role == "" {
 		found.role = roleText
 	}
@@ -157,11 +161,11 @@ func (a *arguments) isOption(text string) bool {
 func (a *arguments) readOption(words []word) ([]word, bool) {
 	text := words[0].text
 	name, value, attached := strings.Cut(text, "=")
-	if a.row.has(traitFoldCase) {
+	if a.row.has(traitFoldCase) || a.syntax.IsCmdlet() {
 		name, value, attached = strings.Cut(text, ":")
 	}
 	_, listed := a.option(name)
-	if listed || text[0] != '-' || text[1] == '-' || a.row.has(traitLongFlags) {
+	if listed || text[0] != '-' || text[1] == '-' || a.row.has(traitLongFlags) || a.syntax.IsCmdlet() {
 		return a.readNamed(name, value, attached, words)
 	}
 	if len(name) > 2 {
@@ -186,10 +190,13 @@ func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 
 
 func (a *arguments) readNamed(name, value string, attached bool, words []word) ([]word, bool) {
 	found, known := a.option(name)
-	a.noteFlag(name)
+	isOff := strings.EqualFold(value, "$false")
+	if !isOff {
+		a.noteFlag(name)
+	}
 	a.hasUnknownOption = a.hasUnknownOption || !known
 	a.noteIdle(name, value, attached, words[1:])
-	if found.trait != "" && !strings.EqualFold(value, "$false") {
+	if found.trait != "" && !isOff {
 		a.traits = append(a.traits, found.trait)
 	}
 	if found.trait == traitSkips && len(a.operands) == 0 && len(a.row.first) > 1 {

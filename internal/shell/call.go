@@ -26,6 +26,9 @@ type invocation struct {
 // programName drops the folder and a Windows extension from the first word of a call.
 func programName(text string) string {
 	name := path.Base(paths.Slashes(text))
+	if len(name) > 1 && text[0] == '=' {
+		name = strings.TrimPrefix(name, "=") // zsh writes the program's whole path for it.
+	}
 	if extension := strings.ToLower(path.Ext(name)); extension == ".exe" || extension == ".cmd" {
 		return strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
 	}
@@ -184,6 +187,8 @@ func (w *walker) changeState(c *invocation) {
 		}
 	}
 	switch {
+	case (c.Program == "setopt" || c.Program == "unsetopt") && slices.ContainsFunc(c.Operands, isGlobDots):
+		at.dotglob = c.Program == "setopt"
 	case c.Program == "unset":
 		for _, name := range c.Operands {
 			at.takeFromEnvironment(name)
@@ -222,6 +227,7 @@ func (w *walker) changeFolder(c *invocation) {
 	}
 	isAbsolute := len(c.operands) == 1 && paths.IsAbs(c.operands[0].text)
 	at.cwdUnsure = (at.cwdUnsure && !isAbsolute) || target == "" || !paths.IsDir(target)
+	w.noteMove(c, target, isAbsolute)
 	at.previousCwd, at.cwd = at.cwd, target
 	if at.cwdUnsure {
 		w.mayFail(nil, at)

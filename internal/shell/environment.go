@@ -1,9 +1,16 @@
 package shell
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
-// maxSeenValue keeps a long value from being repeated for each later call.
-const maxSeenValue = 256
+const (
+	// maxSeenValue keeps a long value from being repeated for each later call.
+	maxSeenValue = 256
+	// maxSwitchValue is as long as "false", and too short for a secret.
+	maxSwitchValue = 5
+)
 
 // putInEnvironment gives later programs a variable. Of too many, the oldest is dropped.
 func (s *state) putInEnvironment(name string, value word) {
@@ -54,18 +61,31 @@ func (c *invocation) handDown(inner *state) {
 	}
 }
 
-// variables lists what the line has put into the call's environment, as Call.Variables has it.
-func (c *invocation) variables() (listed []string) {
+// listVariables gives what the line has put into the call's environment, as Call.Variables has it.
+func (w *walker) listVariables(c *invocation) (listed []string) {
 	seen := state{environment: c.at.environment}
 	for _, assigned := range c.env {
 		seen.putInEnvironment(assigned.name, assigned.value)
 	}
 	for _, a := range seen.environment {
-		if a.value.dynamic || len(a.value.text) > maxSeenValue {
+		if a.value.dynamic || !w.mayShow(a.value.text) {
 			listed = append(listed, a.name)
 			continue
 		}
 		listed = append(listed, a.name+"="+a.value.text)
 	}
 	return listed
+}
+
+// mayShow keeps the values of a file such as a sourced .env out of the ledger.
+func (w *walker) mayShow(value string) bool {
+	if len(value) <= maxSwitchValue || len(value) > maxSeenValue {
+		return len(value) <= maxSwitchValue
+	}
+	isTyped, isKnown := w.typedValues[value]
+	if !isKnown {
+		isTyped = strings.Contains(w.line, value)
+		w.typedValues[value] = isTyped
+	}
+	return isTyped
 }

@@ -148,6 +148,7 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 		}
 		file := access
 		file.Path, file.Dynamic, file.Filter, file.Recursive = place.Path, place.Dynamic, nil, access.Recursive || place.Recursive
+		file.Among, file.Temporary, file.MayStray = place.Among, place.Temporary, place.MayStray
 		if place.Recursive {
 			file.Filter = slices.Concat(place.Filter, access.Filter)
 		} else if file.Op == OpDelete && !file.Dynamic && entersLink(argument.text) {
@@ -202,11 +203,14 @@ func (w *walker) locate(argument word, at *scope) (files []File) {
 		if at.powerShell && !strings.HasPrefix(text, `\\`) {
 			text = paths.Slashes(text)
 		}
-		if !paths.IsAbs(text) && (at.cwd == "" || match.dynamic && text != "" && strings.ContainsAny(text[:1], "$`~{")) {
-			files = append(files, File{Path: text, Dynamic: true})
+		isRelative := !paths.IsAbs(text) && !startsUnknown(match)
+		file := File{Path: text, Dynamic: true, Among: match.among, MayStray: isRelative && at.mayHaveStayed()}
+		if paths.IsAbs(text) || isRelative && at.cwd != "" {
+			file.Path, file.Dynamic = paths.Join(at.cwd, text), match.dynamic
 		} else {
-			files = append(files, File{Path: paths.Join(at.cwd, text), Dynamic: match.dynamic})
+			file.Temporary = at.isTemporary(match)
 		}
+		files = append(files, file)
 	}
 	return files
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ func (a *arguments) globalFlag(name string) string { return a.name + " " + name 
 // readCall reads the arguments of the program with a name.
 func readCall(name string, powerShell bool, words []word) *arguments {
 	a := &arguments{row: findRow(name, powerShell), name: name, syntax: options.Program(name), byRole: map[role][]word{}}
+	if powerShell && (a.row == unknownProgram || a.row == cmdlets()[strings.ToLower(name)]) {
+		a.syntax = cmp.Or(options.Cmdlet(name), a.syntax)
+	}
 	a.read(words)
 	return a
 }
@@ -45,6 +49,9 @@ func (a *arguments) followSyntax(operand word) {
 // noteFlag records an option, and takes back the trait of the one that it undoes.
 func (a *arguments) noteFlag(name string) {
 	spelled, known := a.syntax.Find(name)
+	if !known && a.syntax.IsCmdlet() {
+		spelled.Names = []string{strings.ToLower(name)}
+	}
 	a.given = append(a.given, givenFlag{spelled, name, known && len(a.operands) == 0 && a.syntax.HasSubs()})
 	if undone, listed := a.listedOption(spelled.Undoes...); listed {
 		a.traits = slices.DeleteFunc(a.traits, func(t trait) bool { return t == undone.trait })

@@ -1,9 +1,13 @@
 package shell
 
 import (
+	"cmp"
 	"os"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -16,15 +20,49 @@ const maxGlobMatches = 2000
 // expandGlobs replaces each pattern by the paths that match it. As in the shell, one that matches nothing stays.
 func (w *walker) expandGlobs(words []word, at *scope) (out []word) {
 	for _, argument := range words {
-		matches := matchGlob(argument.glob, at)
+		matches, among := matchQualified(argument, at), sweptFolder(argument, at)
 		for _, match := range matches[:min(len(matches), maxGlobMatches)] {
-			out = append(out, word{text: match})
+			out = append(out, word{text: match, among: among})
 		}
 		if len(matches) == 0 || len(matches) > maxGlobMatches {
-			out = append(out, word{text: argument.text, dynamic: argument.dynamic || len(matches) > 0, origin: argument.origin})
+			out = append(out, word{text: argument.text, dynamic: argument.dynamic || len(matches) > 0, origin: argument.origin, among: cmp.Or(among, argument.among)})
 		}
 	}
 	return out
+}
+
+// anyName is a pattern that singles no name out, such as *, .[!.]* or [a-z]*.
+var anyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.?(\?|\[[!^][^\]]+\]|\[[^\]]*-[^\]]+\])*\*[*?]*$`) })
+
+// sweptFolder gives the folder that a word such as dir/* or dir/*/* takes the entries of; "" for any other word.
+func sweptFolder(argument word, at *scope) string {
+	if argument.glob == "" || argument.isNarrowed || (at.cwd == "" && !paths.IsAbs(argument.text)) {
+		return ""
+	}
+	folder := strings.TrimRight(argument.text, "/")
+	if at.powerShell {
+		folder = paths.Slashes(folder)
+	}
+	whole := folder
+	for folder != "" && anyName().MatchString(path.Base(folder)) {
+		folder, _ = path.Split(strings.TrimRight(folder, "/"))
+	}
+	if folder == whole {
+		return ""
+	}
+	return paths.Real(paths.Join(at.cwd, cmp.Or(folder, ".")))
+}
+
+func matchQualified(argument word, at *scope) []string {
+	if argument.qualifier == "" {
+		return matchGlob(argument.glob, at)
+	}
+	at = at.subshell()
+	at.dotglob = at.dotglob || strings.Contains(argument.qualifier, "D")
+	return slices.DeleteFunc(matchGlob(argument.glob, at), func(match string) bool {
+		info, err := os.Lstat(paths.Join(at.cwd, match))
+		return err == nil && !qualifies(argument.qualifier, info.Mode())
+	})
 }
 
 // matchGlob goes one segment at a time, so that its cost is bounded by the folders that the pattern names.

@@ -39,12 +39,23 @@ func (w *walker) setMeaning(c *invocation) {
 	if len(meaning.Open) > 0 || !slices.Equal(slices.Concat(meaning.Command, meaning.Targets), c.Operands) || len(meaning.Targets) > 1 {
 		c.Meaning = &meaning
 	}
-	c.Variables = c.variables()
+	c.Variables = w.listVariables(c)
+	if c.at.powerShell {
+		c.Aliases = aliasesOf(c.Program)
+	}
 	if c.Git != nil {
 		for _, setting := range w.commandSettings(c) {
 			c.Settings = append(c.Settings, usualSetting(setting))
 		}
 	}
+}
+
+func aliasesOf(program string) []string {
+	cmdlet := options.Cmdlet(program)
+	if cmdlet == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(cmdlet.Names), func(name string) bool { return strings.EqualFold(name, program) })
 }
 
 // wrappedArguments reads what an unknown program may be running as that program would.
@@ -57,9 +68,9 @@ func (c *invocation) wrappedArguments() (inner *arguments, skip int) {
 	}
 	for i, operand := range c.operands {
 		name := programName(operand.text)
-		position := slices.Index(c.words[1:], operand)
-		if options.Program(name) != nil && position >= 0 {
-			return readCall(name, false, c.words[position+2:]), i + 1
+		if options.Program(name) != nil {
+			position := slices.Index(c.words[1:], operand) + 1
+			return readCall(name, false, c.words[position+1:]), i + 1
 		}
 	}
 	return nil, 0
@@ -74,7 +85,7 @@ func meaningOf(a *arguments, at *scope) Meaning {
 	switch {
 	case a.name == "git" && len(a.path) > 0 && m.readGit(a, operands, at):
 	case len(a.row.first)+len(a.row.last) == 0 && slices.Contains(unorderedRoles, a.row.rest) && a.subcommands == 0:
-		for _, operand := range operands {
+		for _, operand := range a.byRole[a.row.rest] {
 			m.Targets = append(m.Targets, pathSpellings(operand, at)...)
 		}
 	default:

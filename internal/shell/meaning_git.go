@@ -30,6 +30,10 @@ func (m *Meaning) readGit(a *arguments, operands []word, at *scope) bool {
 		if a.hasFlag("--patch", "--pathspec-from-file") {
 			m.flags = []string{dashes}
 		}
+	case "clean":
+		if slices.ContainsFunc(a.byRole[roleSetting], func(setting word) bool { return strings.HasPrefix(usualSetting(setting), "clean.requireforce") }) {
+			m.flags = append(m.flags, "--force")
+		}
 	case "restore":
 		if !a.hasFlag("--staged") {
 			m.flags = append(m.flags, "--worktree")

@@ -46,6 +46,9 @@ func (w *walker) bash(source string, at *scope) []*Call {
 		w.refuse("it nests deeper than %d levels", MaxNesting)
 		return nil
 	}
+	if marked, statements := markQualifiers(source, err); statements != nil {
+		return (&bashWalker{w, marked}).program(statements, at)
+	}
 	sound := ""
 	if failure, is := errors.AsType[syntax.ParseError](err); is {
 		sound = source[:strings.LastIndexByte(source[:min(len(source), int(failure.Pos.Offset()))], '\n')+1]

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skillgate-dev/skillgate/internal/shell/checks"
+	"github.com/skillgate-dev/skillgate/internal/shell/options"
 )
 
 // Pattern is a policy's description of calls, in the terms of Call.
@@ -47,7 +48,10 @@ func ParsePattern(source string) (Pattern, error) {
 	pattern.Source = source
 	pattern.Dashes = asksForDashes(a)
 	pattern.Variables = plainAssignments(source)
-	means := meansOf(a, max(leading, len(a.path)))
+	if isAboutCmdlet(a) {
+		a = readCall(a.name, true, words[1:])
+	}
+	means := meansOf(a, min(max(leading, len(a.path)), len(a.operands)))
 	if means.addsTo(pattern) {
 		pattern.Means = &means
 	}
@@ -67,6 +71,19 @@ func writtenPattern(a *arguments, leading int) Pattern {
 		Program: a.name, Subcommands: operands[:leading:leading], Flags: withoutClusters(flags),
 		Words: append(operands[leading:], a.values...), Idle: a.idle,
 	}
+}
+
+// isAboutCmdlet tells "rm -Recurse" from "rm -rf": a name that a Unix program has too needs three letters of a parameter.
+func isAboutCmdlet(a *arguments) bool {
+	cmdlet := options.Cmdlet(a.name)
+	if cmdlet == nil {
+		return false
+	}
+	return a.row == unknownProgram || slices.ContainsFunc(a.given, func(flag givenFlag) bool {
+		name, _, _ := strings.Cut(flag.written, ":")
+		_, isParameter := cmdlet.Find(name)
+		return isParameter && len(name) > 3 && name[1] != '-'
+	})
 }
 
 // asksForDashes is false where the -- only keeps the pattern's own operands from being options.

@@ -45,7 +45,9 @@ func meansOf(a *arguments, leading int) Means {
 			means.Flags = append(means.Flags, a.globalFlag(flag.Name()))
 		}
 	}
-	means.Flags = withoutClusters(means.Flags)
+	if !a.syntax.IsCmdlet() {
+		means.Flags = withoutClusters(means.Flags)
+	}
 	means.Subcommands = append([]string{}, operands[:leading]...)
 	means.Words = append(append([]string{}, operands[leading:]...), values...)
 	return means

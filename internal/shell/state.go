@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -14,6 +15,9 @@ type state struct {
 	cwd, previousCwd string
 	cwdUnsure        bool
 	pushed           []string
+	// inTemporary says that a cwd which is not known is a temporary folder. doubtedMove is the last cd that may have failed.
+	inTemporary bool
+	doubtedMove *Call
 	// variables holds those whose value is known; an array has several.
 	variables map[string][]word
 	functions map[string]*function
@@ -149,6 +153,8 @@ func (s *state) mergeEnvironment(other *state) {
 // merge keeps what holds whether the shell is in this state or in other. Of two folders, this state's is the guess.
 func (s *state) merge(other *state) {
 	s.cwdUnsure = s.cwdUnsure || other.cwdUnsure || s.cwd != other.cwd
+	s.inTemporary = s.inTemporary && other.inTemporary
+	s.doubtedMove = cmp.Or(s.doubtedMove, other.doubtedMove)
 	s.pipefail = s.pipefail && other.pipefail
 	s.errexit, s.dotglob, s.exported = s.errexit || other.errexit, s.dotglob || other.dotglob, s.exported || other.exported
 	s.alter(other.altered)

@@ -44,6 +44,10 @@ type walker struct {
 	// folders holds those that the line creates.
 	folders map[string]bool
 
+	// line is the request's command, and typedValues remembers whether it spells a value out.
+	line        string
+	typedValues map[string]bool
+
 	variables settings.Variables
 	// definedAliases are those of git's that the line defines.
 	definedAliases map[string]string
@@ -73,7 +77,8 @@ func newWalker(home string) *walker {
 	return &walker{
 		home:    home,
 		entered: map[string]bool{}, folders: map[string]bool{}, definedAliases: map[string]string{}, tasksDone: map[string][]*Call{},
-		result: Analysis{Contents: map[string]string{}},
+		typedValues: map[string]bool{},
+		result:      Analysis{Contents: map[string]string{}},
 	}
 }
 

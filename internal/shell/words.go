@@ -14,6 +14,11 @@ type word struct {
 	dynamic bool
 	// glob is the word as a pattern, when it has unquoted wildcards.
 	glob string
+	// qualifier is zsh's, and isNarrowed says that the word picks fewer names than its glob does.
+	qualifier  string
+	isNarrowed bool
+	// among is, for a match of a glob, File.Among.
+	among string
 	// origin is the output that the word stands for, as in $(find …) or <(echo …).
 	origin *stream
 	// status is the exit status that a variable holds.
@@ -61,11 +66,16 @@ type fields struct {
 	open, wild bool
 	// originText is the part that has the origin, which speaks for the word only if that is all of it.
 	originText string
+	// match is a part that a glob gave, of which the same holds.
+	match word
 }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
 
 func (f *fields) quoted(w word) {
+	if w.among != "" {
+		f.match = w
+	}
 	f.text.WriteString(w.text)
 	if len(w.text) <= maxPathBytes {
 		f.glob.WriteString(globEscaper.Replace(w.text))
@@ -88,6 +98,9 @@ func (f *fields) end() {
 		if strings.TrimSuffix(f.current.text, "/") != f.originText {
 			f.current.origin = nil
 		}
+		if strings.TrimSuffix(f.current.text, "/") == strings.TrimSuffix(f.match.text, "/") {
+			f.current.among = f.match.among
+		}
 		if f.wild && !f.current.dynamic {
 			f.current.glob = f.glob.String()
 		}
@@ -100,6 +113,9 @@ func (f *fields) split(w word) {
 	if w.dynamic {
 		f.quoted(w)
 		return
+	}
+	if w.among != "" {
+		f.match = w
 	}
 	for i, piece := range strings.Split(strings.NewReplacer("\t", " ", "\n", " ").Replace(w.text), " ") {
 		if i > 0 {
@@ -165,7 +181,7 @@ func (b *bashWalker) expand(w *syntax.Word, splits bool, at *scope) []word {
 		case *syntax.DblQuoted:
 			b.doubleQuoted(&f, p, at)
 		case *syntax.ExtGlob:
-			f.unquoted("*")
+			f.extendedGlob(p, i == len(w.Parts)-1)
 		default:
 			for j, value := range b.expansion(part, at) {
 				if j > 0 {

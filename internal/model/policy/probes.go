@@ -50,7 +50,7 @@ func (x *RuleIndex) commandProbes() []probe.Probe {
 	}
 	runs := func(names []string) probe.Probe {
 		wraps := probe.Probe{All: []probe.Probe{present("mayWrap"), oneOf(names, "operands.*")}}
-		return probe.Probe{Any: []probe.Probe{oneOf(names, "program", "family", "runs"), wraps}}
+		return probe.Probe{Any: []probe.Probe{oneOf(names, "program", "family", "runs", "aliases.*"), wraps}}
 	}
 	mayHaveSubcommand := probe.Probe{Any: []probe.Probe{present("dynamic"), oneOf(subcommands, "operands.*", "meaning.command.*", "meaning.targets.*")}}
 	return []probe.Probe{{At: everyCall, Any: []probe.Probe{
@@ -66,7 +66,7 @@ func firstSubcommands(pattern shell.Pattern) []string {
 	if pattern.Means == nil {
 		return pattern.Subcommands[:1]
 	}
-	if strings.HasPrefix(pattern.Means.Subcommands[0], "~") {
+	if len(pattern.Means.Subcommands) == 0 || strings.HasPrefix(pattern.Means.Subcommands[0], "~") {
 		return nil
 	}
 	return []string{pattern.Subcommands[0], pattern.Means.Subcommands[0]}

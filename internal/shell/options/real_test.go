@@ -50,7 +50,7 @@ func optionsInHelp(help string) (found []Option) {
 func output(t *testing.T, dir string, words ...string) string {
 	command := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	command.Dir = dir
-	command.Env = []string{"LC_ALL=C", "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + os.Getenv("PATH")}
+	command.Env = []string{"LC_ALL=C", "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "PATH=" + os.Getenv("PATH")}
 	printed, _ := command.CombinedOutput()
 	return string(printed)
 }
@@ -89,7 +89,7 @@ func TestTheTableAgreesWithGit(t *testing.T) {
 	if len(rows["git push"]) < 20 {
 		t.Fatalf("git's help was not understood: %v", rows["git push"])
 	}
-	compare(t, "git.txt", "abbreviates negates", rows)
+	compare(t, programs(), "git.txt", "abbreviates negates", rows)
 }
 
 func TestTheTableAgreesWithGNU(t *testing.T) {
@@ -102,18 +102,18 @@ func TestTheTableAgreesWithGNU(t *testing.T) {
 	if len(rows) == 0 {
 		t.Skip("the GNU tools are not installed")
 	}
-	compare(t, "gnu.txt", "abbreviates", rows)
+	compare(t, programs(), "gnu.txt", "abbreviates", rows)
 }
 
 // compare lets a newer program have more options than the table, but only a few.
-func compare(t *testing.T, file, facts string, rows map[string][]Option) {
+func compare(t *testing.T, root table, file, facts string, rows map[string][]Option) {
 	if *update {
 		rewrite(t, file, facts, rows)
 		return
 	}
 	var all, lacking []string
 	for path, actual := range rows {
-		command := lookUp(programs(), path)
+		command := lookUp(root, path)
 		if command == nil {
 			t.Fatalf("%s has no row", path)
 		}
@@ -137,7 +137,8 @@ func compare(t *testing.T, file, facts string, rows map[string][]Option) {
 
 func lookUp(root table, path string) *Command {
 	names := strings.Fields(path)
-	command := root.find(names[0])
+	aliases := strings.Split(names[0], ",")
+	command := root.find(aliases[len(aliases)-1])
 	for _, name := range names[1:] {
 		command = command.Sub(name)
 	}

@@ -16,9 +16,11 @@ var (
 	gnuText string
 	//go:embed powershell.txt
 	powerShellText string
+	//go:embed windows.txt
+	windowsText string
 
 	programs = sync.OnceValue(func() table { return readTable(commonText, gitText, gnuText) })
-	cmdlets  = sync.OnceValue(func() table { return readTable(powerShellText) })
+	cmdlets  = sync.OnceValue(func() table { return readTable(powerShellText, windowsText) })
 )
 
 // everyCmdlet names the row of the parameters that all cmdlets have.
@@ -28,7 +30,19 @@ const everyCmdlet = "*"
 func Program(name string) *Command { return programs().find(name) }
 
 // Cmdlet gives what is known of a cmdlet, by its name or an alias, or nil.
-func Cmdlet(name string) *Command { return cmdlets().find(strings.ToLower(name)) }
+// One that is only written like a cmdlet, as Verb-Noun, has the parameters that all have.
+func Cmdlet(name string) *Command {
+	if known := cmdlets().find(strings.ToLower(name)); known != nil && name != everyCmdlet {
+		return known
+	}
+	verb, noun, _ := strings.Cut(name, "-")
+	if !isCapitalised(verb) || !isCapitalised(noun) {
+		return nil
+	}
+	return &Command{Names: []string{strings.ToLower(name)}, traits: []Trait{cmdlet}}
+}
+
+func isCapitalised(text string) bool { return text != "" && 'A' <= text[0] && text[0] <= 'Z' }
 
 // entry holds a command's rows as text until a call needs them, since most calls need few.
 type entry struct {
@@ -63,11 +77,13 @@ func (t table) add(path []string, row string) {
 	names := strings.Split(path[0], ",")
 	e := t[names[0]]
 	if e == nil {
-		e = &entry{names: names, subs: table{}}
+		e = &entry{subs: table{}}
 		e.command = sync.OnceValue(e.read)
 	}
 	for _, name := range names {
-		t[name] = e
+		if t[name] != e {
+			t[name], e.names = e, append(e.names, name)
+		}
 	}
 	if len(path) > 1 {
 		e.subs.add(path[1:], row)

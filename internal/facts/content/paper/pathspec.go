@@ -82,3 +82,13 @@ func (s pathspec) picks(folder, path string) bool {
 	}
 	return (len(s.included) == 0 || slices.ContainsFunc(s.included, picks)) && !slices.ContainsFunc(s.excluded, picks)
 }
+
+// Picker tells which paths, from the top, some pathspecs pick. With magic that is not known they pick all.
+func Picker(top, cwd string, pathspecs []string) func(path string) bool {
+	var words []shell.Word
+	for _, text := range pathspecs {
+		words = append(words, shell.Word{Text: text})
+	}
+	spec, known := readPathspec(top, cwd, words)
+	return func(path string) bool { return !known || spec.picks("", path) }
+}

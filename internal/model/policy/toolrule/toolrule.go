@@ -98,6 +98,8 @@ func prefixOf(specifier string) *shell.Pattern {
 	if err != nil {
 		return nil
 	}
+	// A profile's ban is broad: it holds whether or not a call has the pattern's -- or its variables.
+	pattern.Dashes, pattern.Variables = false, nil
 	return &pattern
 }
 

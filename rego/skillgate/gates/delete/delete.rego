@@ -29,15 +29,25 @@ _fix := concat(" ", [
 	"(as in `-not -path '*/.git/*' -not -name .git`). If it really must go, ask the user to delete it.",
 ])
 
-_losses contains sprintf("%s, a protected place", [text.short(file.path)]) if {
+_losses contains _protected_loss(file) if {
 	some file in _deletes
 	_protected(file)
+}
+
+_losses contains sprintf("all that is in the home, %s", [input.home]) if {
+	some file in _deletes
+	_empties_home(file)
 }
 
 _losses contains _loss(held) if {
 	_targets != set()
 	some held in facts.value(_holds)
 }
+
+_protected_loss(file) := "a protected place if the `cd` before it fails (join the two with &&)" if {
+	_is_temporary(file)
+	file.mayStray
+} else := sprintf("%s, a protected place", [text.short(file.path)])
 
 _loss(held) := sprintf("%s, which %s relies on", [held.target, held.namedIn]) if {
 	held.namedIn
@@ -48,7 +58,7 @@ _deletes contains file if {
 	file.op == "delete"
 	file.recursive
 	not file.seq in _git_removals
-	not _stale_lock(file)
+	not _is_gits_leftover(file)
 }
 
 # git rm only takes tracked files.
@@ -57,24 +67,16 @@ _git_removals contains call.seq if {
 	[call.program, call.operands[0]] == ["git", "rm"]
 }
 
-_stale_lock(file) if {
-	contains(concat("", [file.path, "/"]), "/.git/")
-	regex.match(`\.lock$|^(-type f )?-name \S+\.lock( -type f)?( ! -type d)?$`, _picked(file))
-}
-
-_picked(file) := concat(" ", file.filter) if {
-	file.filter
-} else := file.path
-
 _protected(file) if {
-	some path in [_own_part(file, "path", "rel"), _own_part(file, "real", "realRel")]
-	regex.match(data.skillgate.gates.delete.pattern, path)
+	_has_a_protected_name(file)
+	not _is_scratch(file)
+	not _is_nested_copy(file)
 }
 
 # The home folder is never expendable, whatever it holds now.
 _protected(file) if {
 	not file.filter
-	startswith(concat("", [input.home, "/"]), concat("", [trim_suffix(file.real, "/"), "/"]))
+	_is_within(input.home, file.real)
 }
 
 _protected(file) if {
@@ -82,6 +84,20 @@ _protected(file) if {
 	some path in [file.path, file.real]
 	regex.match(`^([A-Z]:)?/$`, path)
 }
+
+_has_a_protected_name(file) if {
+	some path in [_own_part(file, "path", "rel"), _own_part(file, "real", "realRel")]
+	regex.match(data.skillgate.gates.delete.pattern, path)
+}
+
+_empties_home(file) if {
+	input.home != ""
+	_is_within(input.home, object.get(file, "among", file.real))
+	not _protected(file)
+	regex.match(data.skillgate.gates.delete.anyEntry, concat("", [concat("", [word, " "]) | some word in file.filter]))
+}
+
+_is_within(path, folder) if startswith(concat("", [path, "/"]), concat("", [trim_suffix(folder, "/"), "/"]))
 
 # A project may itself lie in a protected folder, as a host's worktrees do. Then only the part below its root counts.
 _own_part(file, whole, relative) := file[relative] if {
@@ -94,10 +110,11 @@ _root_is_protected if {
 	endswith(input.root, concat("", ["/", name]))
 }
 
-_targets contains {"path": file.real, "filter": object.get(file, "filter", []), "levels": _levels(file)} if {
+_targets contains object.union(target, _spared(file)) if {
 	some file in _deletes
 	not file.dynamic
 	not _protected(file)
+	target := {"path": file.real, "filter": object.get(file, "filter", []), "levels": _levels(file)}
 }
 
 # A clone in a temporary folder is scratch, and one deep inside the project is a dependency.

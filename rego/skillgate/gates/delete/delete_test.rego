@@ -58,3 +58,46 @@ test_an_unknown_wrapper_asks if {
 	_effects({"shell": {"calls": [call]}}) == {"ask"}
 	_effects({"shell": {"calls": [object.union(call, {"program": "ssh"})]}}) == set()
 }
+
+test_emptying_the_home[name] if {
+	some name, [given, want] in {
+		"a wildcard": [_deleting("/h/notes", {"among": "/h"}), {"deny"}],
+		"a wildcard further down": [_deleting("/h/notes/a", {"among": "/h/notes"}), set()],
+		"a find of all": [_deleting("/h", {"filter": ["-mindepth", "1"]}), {"deny"}],
+		"a find by name": [_deleting("/h", {"filter": ["-name", "*.o"]}), set()],
+	}
+	_effects(given) == want
+}
+
+test_what_may_go_despite_its_name[name] if {
+	some name, given in {
+		"a rebase": _deleting("/h/p/.git/rebase-merge", {}),
+		"scratch": _deleting("/tmp/x/.git", {}),
+		"scratch on Windows": _deleting("/h/AppData/Local/Temp/x/.git", {}),
+		"mktemp": _deleting("$(mktemp -d)/.git", {"dynamic": true, "temporary": true}),
+		"a copy": _deleting("/h/p/a/.agents", {"rel": "a/.agents", "realRel": "a/.agents"}),
+		"a copy in itself": _deleting("/h/.agents/.agents", {}),
+	}
+	_effects(given) == set()
+}
+
+test_a_temporary_folder_that_is_no_scratch[name] if {
+	some name, given in {
+		"the home": object.union(_deleting("/tmp/h/a/.git", {}), {"home": "/tmp/h"}),
+		"above the project": object.union(_deleting("/tmp/r/.git", {}), {"root": "/tmp/r/p"}),
+		"a cd that may fail": _deleting("/tmp/x/.git", {"mayStray": true}),
+	}
+	_effects(given) == {"deny"}
+}
+
+test_a_submodules_git_folder[name] if {
+	deinit := {"seq": 3, "program": "git", "cwd": "/h/p", "operands": ["submodule", "deinit", "x"]}
+	some name, [trees, calls, want] in {
+		"removed": [[], [], set()],
+		"checked out": [["/h/p/x"], [], {"deny"}],
+		"removed by the line": [["/h/p/x"], [deinit], set()],
+		"all removed by the line": [["/h/p/y"], [object.union(deinit, {"flags": ["--all"]})], set()],
+	}
+	fact := {"need": {"kind": "checkedOut", "path": "/h/p/.git/modules/x"}, "value": trees}
+	_effects(object.union(_deleting("/h/p/.git/modules/x", {}), {"facts": [fact], "shell": {"calls": calls}})) == want
+}

@@ -10,11 +10,13 @@ calls := array.concat(input.shell.calls, object.get(input.shell, "wrappers", [])
 # description: |
 #   The programs that a call may be running, in lower case. `skip` counts the operands up to that program's own.
 #   An unknown program may be running any of its operands.
-readings(call) := ({own} | _other_names(call)) | _wrapped(call) if {
+readings(call) := union({{own}, _other_names(call), _aliases(call), _wrapped(call)}) if {
 	own := {"program": lower(call.program), "skip": 0, "sure": true}
 }
 
 _other_names(call) := {{"program": lower(call[field]), "skip": skip, "sure": true} | some field, skip in {"family": 0, "runs": 1}}
+
+_aliases(call) := {{"program": alias, "skip": 0, "sure": true} | some alias in call.aliases}
 
 _wrapped(call) := {{"program": lower(regex.replace(operand, `^.*/|\.exe$`, "")), "skip": i + 1, "sure": false} |
 	call.mayWrap
@@ -101,7 +103,12 @@ _has_the_operands(call, reading, pattern) if {
 	}
 }
 
-_meaning(call, reading) := call.meaning if object.get(call.meaning, "skip", 0) == reading.skip
+_meaning(call, reading) := call.meaning if call.meaning.skip == reading.skip
+
+_meaning(call, reading) := call.meaning if {
+	reading.skip == 0
+	not call.meaning.skip
+}
 
 _means(meaning, i, word) if meaning.command[i] == word
 

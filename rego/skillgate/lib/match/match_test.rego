@@ -63,3 +63,29 @@ test_a_file_in_an_unknown_folder if match.unplaced_file({"path": "$X/.env", "dyn
 test_checkouts if {
 	[match.checkout(dir) | some dir in ["", "/p/a", "/w"]] == ["", "/p", "/w"] with input as {"root": "/p", "checkouts": {"/w": "/w"}}
 }
+
+_sureness(fields, wanted) := {sure |
+	call := object.union(t.call(1, "git push origin x"), fields)
+	pattern := object.union({"program": "git", "subcommands": ["push"], "flags": [], "words": []}, wanted)
+	some reading in match.readings(call)
+	reading.program == pattern.program
+	sure := match.command(call, reading, pattern)
+}
+
+test_what_a_call_means[name] if {
+	to_main := {"subcommands": ["push", "origin", "main"]}
+	some name, [fields, wanted, want] in {
+		"a target": [{"meaning": {"command": ["push", "origin"], "targets": ["a", "main"]}}, to_main, {true}],
+		"another target": [{"meaning": {"command": ["push", "origin"], "targets": ["a"]}}, to_main, set()],
+		"an open target": [{"meaning": {"command": ["push", "origin"], "open": ["ma"]}}, to_main, {false}],
+		"dashes": [{"flags": ["--"]}, {"dashes": true}, {true}],
+		"no dashes": [{}, {"dashes": true}, set()],
+		"a variable": [{"variables": ["A=0"]}, {"variables": ["A=0"]}, {true}],
+		"any value": [{"variables": ["A"]}, {"variables": ["A=*"]}, {true}],
+		"an unknown value": [{"variables": ["A"]}, {"variables": ["A=0"]}, {false}],
+		"no variable": [{}, {"variables": ["A=0"]}, set()],
+		"an alias": [{"aliases": ["g"]}, {"program": "g"}, {true}],
+		"the home": [{"values": ["/h/a"]}, {"flags": ["-x"], "means": {"subcommands": ["push"], "flags": [], "words": ["~/a"]}}, {true}],
+	}
+	_sureness(fields, wanted) == want with input.home as "/h"
+}
