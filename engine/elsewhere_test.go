@@ -40,3 +40,17 @@ func TestALostWriteEndsThePassInGit(t *testing.T) {
 	r.call(shell("git push"), engine.Allow, "")
 	r.replaysExactly()
 }
+
+func TestACheckProvesNothingOfAWriteThatWasLostWhileItRan(t *testing.T) {
+	layer := policyOf(`{"version": 1, "rules": [{"id": "tested", "when": {"tool": ["deploy"]}, "require": [{"passed": "make check", "unchanged": ["*.go"]}]}]}`)
+	r := newRuntime(t, engine.Options{System: layer}, engine.Host{})
+	run := r.before(shell("make check"))
+	r.Decide(t.Context(), run)
+	r.call(write("fs_write", "main.go", "package main"), engine.Allow, "")
+	run.Event = engine.ToolAfter
+	run.Result = &engine.Result{OK: new(true)}
+	r.Decide(t.Context(), run)
+	r.call(other("deploy"), engine.Deny, "does not show")
+	r.call(shell("make check"), engine.Allow, "")
+	r.call(other("deploy"), engine.Allow, "")
+}

@@ -124,7 +124,7 @@ func ExampleEngine_Explain() {
 	decision := gate.Decide(ctx, engine.Event{Event: engine.ToolBefore, Session: "s1", Cwd: os.TempDir(), Tool: tool})
 	explanation, err := gate.Explain(ctx, decision.ID)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Printf("%s %q\n", explanation.Decision.Findings[0].Rule, explanation.Understood)
 	// Output: rule.no-push ["runs git status" "runs git push"]
@@ -141,7 +141,7 @@ func ExampleEngine_Evidence() {
 	gate.Decide(ctx, engine.Event{Event: engine.Prompt, Session: "s1", Cwd: os.TempDir(), Text: "/deploy now", Loaded: []string{"deploy"}})
 	evidence, err := gate.Evidence(ctx, "s1")
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(evidence.Skills)
 	// Output: [deploy]

@@ -48,7 +48,7 @@ type plannedWrite struct {
 	Same bool `json:"same,omitempty"`
 	// Spelled says that a command line spells out text for the file.
 	Spelled bool `json:"spelled,omitempty"`
-	// Optional says that the line can succeed without reaching the write.
+	// Optional says that the write is in a script, or in a branch that a successful line need not take.
 	Optional bool `json:"optional,omitempty"`
 }
 
@@ -72,7 +72,7 @@ func planWrites(_ context.Context, s *Source, need plannedNeed) (map[int]planned
 func isOptional(line *shell.Analysis, seq int) bool {
 	for _, call := range line.Calls {
 		if call.Seq >= seq {
-			return call.Script != "" || (call.Branch != "" && call.Obstacle != "")
+			return call.Script != "" || (call.Skippable && call.Obstacle != "")
 		}
 	}
 	return false

@@ -127,6 +127,8 @@ type Call struct {
 	// Branch names the conditional parts of the line that hold the call, outermost first.
 	// A call whose Branch starts with another's is only reached by way of that one.
 	Branch string `json:"-"`
+	// Skippable says that one of those parts may not run. A loop over known words does run.
+	Skippable bool `json:"-"`
 	// Git holds the arguments of a call of git, as the shell hands them over.
 	Git *GitCall `json:"-"`
 

@@ -128,7 +128,7 @@ func (w *walker) describe(words []word, env []assignment, at *scope) *invocation
 	c.Call = &Call{
 		Seq: w.nextSeq(), Program: name, Args: texts(words[1:]), Text: quote(words), Cwd: c.in.cwd, Script: at.script,
 		Operands: texts(a.operands), Values: a.values, Dynamic: a.dynamic, Doubtful: a.doubtful,
-		MayWrap: a.has(traitWraps), MayWrite: c.mayWrite(), Idle: a.idle, Guessed: at.guessed, After: at.after, Branch: at.branch,
+		MayWrap: a.has(traitWraps), MayWrite: c.mayWrite(), Idle: a.idle, Guessed: at.guessed, After: at.after, Branch: at.branch, Skippable: at.skippable,
 	}
 	if family := withoutVersion(name); family != name && programs()[family] != nil {
 		c.Family = family

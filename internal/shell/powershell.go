@@ -45,6 +45,7 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 			inner = at.guardedBy(implied)
 		case "||":
 			inner.branch = w.optional(at).branch
+			inner.skippable = true
 			obstruct(implied, "another statement follows it")
 			implied = nil
 		case "|":

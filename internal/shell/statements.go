@@ -233,7 +233,10 @@ func (b *bashWalker) forLoop(clause *syntax.ForClause, at *scope) {
 	}
 	for _, item := range items {
 		at.set(name, item)
-		at.merge(b.branch(clause.Do, at))
+		round := b.optional(at)
+		round.skippable = at.skippable
+		obstruct(b.list(clause.Do, round), inCompound)
+		at.merge(round.state)
 	}
 	at.forget(name)
 }

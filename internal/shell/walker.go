@@ -64,10 +64,11 @@ type scope struct {
 	stdout *stream
 	after  []int
 	// failed is a status that is known to be no zero here.
-	failed  *status
-	branch  string
-	script  string
-	guessed bool
+	failed    *status
+	branch    string
+	skippable bool
+	script    string
+	guessed   bool
 	// nested is true inside a script, a substitution or another shell, whose failures are not the line's own.
 	nested     bool
 	powerShell bool
@@ -97,6 +98,7 @@ func (at *scope) subshell() *scope {
 // optional gives the scope of a part that may not run, or may run later. Its changes of state do not last.
 func (w *walker) optional(at *scope) *scope {
 	inner := at.subshell()
+	inner.skippable = true
 	w.branches++
 	inner.branch += strconv.Itoa(w.branches) + "/"
 	return inner

@@ -99,9 +99,18 @@ _is_telling(_, _) if _runs_elsewhere
 _is_telling(access, plan) if {
 	not plan.same
 	not plan.optional
+	not _may_be_skipped(access)
 	not access.dynamic
 	not access.filter
 	_always_writes(access, plan)
+}
+
+# As in `grep -q old f && sed -i … f; ls`, the line succeeds without the write.
+_may_be_skipped(access) if {
+	call := _call_by_seq[min({other.seq | some other in input.shell.calls; other.seq >= access.seq})]
+	call.obstacle
+	some seq in call.after
+	not _call_by_seq[seq].program in data.skillgate.gates.rules.preparers
 }
 
 _always_writes(_, _) if input.tool.kind == "write"
@@ -112,13 +121,21 @@ _always_writes(access, plan) if {
 	_puts_something(access, plan)
 }
 
+# The table gives each program the flags with which it may write nothing. What a script file does is less certain than code in the line.
 _always_writes(access, plan) if {
 	some call in _makers(access)
-	idle_flags := data.skillgate.gates.rules.sureWriters[lower(call.program)]
+	not call.runs
+	some name in _writer_names(call)
+	idle_flags := data.skillgate.gates.rules.sureWriters[name]
 	every flag in object.get(call, "flags", []) {
 		not flag in idle_flags
 	}
 	not _may_change_nothing(call, access, plan)
+}
+
+_writer_names(call) := {
+	lower(object.get(call, "family", call.program)),
+	concat(" ", array.concat([call.program], array.slice(object.get(call, "operands", []), 0, 1))),
 }
 
 # The call that names the file. A redirect has none.
