@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"github.com/skillgate-dev/skillgate/engine"
 	"github.com/skillgate-dev/skillgate/engine/agentspec"
@@ -234,13 +233,14 @@ func TestAProviderThatHangsIsLeftBehind(t *testing.T) {
 			return nil, nil
 		},
 	}})
-	r.call(other("ask_warm"), engine.Deny, "no fact")
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
-	defer cancel()
 	decided := make(chan engine.Decision)
-	go func() { decided <- r.Decide(ctx, r.before(other("ask_hangs"))) }()
-	<-asked
-	r.call(shell("ls"), engine.Allow, "")
+	go func() { decided <- r.Decide(t.Context(), r.before(other("ask_hangs"))) }()
+	select {
+	case <-asked:
+		r.call(shell("ls"), engine.Allow, "")
+	case early := <-decided:
+		t.Fatalf("the provider was not asked: %+v", early)
+	}
 	if got := <-decided; got.Effect != engine.Deny || !strings.Contains(got.Findings[0].Reason, "did not answer in time") {
 		t.Errorf("got %+v", got)
 	}
