@@ -48,16 +48,40 @@ func (s *state) mergeShared(other *state) {
 	}
 }
 
+// lend puts a call's assignments into the environment while this very shell runs it. It gives the function that takes them back.
+func (s *state) lend(env []assignment) func() {
+	before := s.environment
+	for _, assigned := range env {
+		s.putInEnvironment(assigned.name, assigned.value)
+	}
+	return func() {
+		for _, assigned := range env {
+			s.takeFromEnvironment(assigned.name)
+			if i := slices.IndexFunc(before, func(a assignment) bool { return a.name == assigned.name }); i >= 0 {
+				s.putInEnvironment(assigned.name, before[i].value)
+			}
+		}
+	}
+}
+
+// passedOn gives those of the call's assignments that its options do not take away.
+func (c *invocation) passedOn() []assignment {
+	if c.has(traitClears) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.env), func(a assignment) bool { return slices.Contains(texts(c.byRole[roleUnset]), a.name) })
+}
+
 // handDown gives what a call starts the variables that the call has, less those that its options take away.
 func (c *invocation) handDown(inner *state) {
-	for _, assigned := range c.env {
-		inner.putInEnvironment(assigned.name, assigned.value)
-	}
 	if c.has(traitClears) {
 		inner.environment = nil
 	}
 	for _, name := range c.byRole[roleUnset] {
 		inner.takeFromEnvironment(name.text)
+	}
+	for _, assigned := range c.passedOn() {
+		inner.putInEnvironment(assigned.name, assigned.value)
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 
 // runInner walks whatever a call runs: a wrapped call, shell text, a script, or code.
 func (w *walker) runInner(c *invocation) {
+	if c.has(traitSameShell) {
+		defer c.at.lend(c.env)()
+	}
 	first := len(w.calls)
 	switch {
 	case c.has(traitFind):
@@ -67,7 +70,7 @@ func (c *invocation) newShell() *scope {
 
 func (w *walker) runWrapped(c *invocation) {
 	c.isWrapper = true
-	words, env, inner := c.byRole[roleCommand], c.env, c.child()
+	words, env, inner := c.byRole[roleCommand], c.passedOn(), c.child()
 	for _, joined := range c.byRole[roleSplit] {
 		words = append(w.splitWords(joined, inner), words...)
 	}

@@ -35,6 +35,7 @@ func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
 		at.alter("the function " + words[0].text)
 		return b.run(words, env, at)
 	}
+	defer at.lend(env)()
 	arguments, known := at.variables[positional]
 	at.set(positional, words[1:]...)
 	b.function(f, at)
