@@ -26,6 +26,8 @@ require (
 
 require github.com/go-git/gcfg/v2 v2.0.3
 
+require github.com/bluekeyes/go-gitdiff v0.9.0
+
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -13,6 +13,8 @@ import (
 type callRecord struct {
 	Kind   event.Kind `json:"kind"`
 	Digest string     `json:"digest"`
+	// IsMCP says that the call was sent as one of the kind other.
+	IsMCP bool `json:"mcp,omitempty"`
 	// Deferred are the updates of an ask. They count once a result shows that the user let the call through.
 	Deferred []input.Update `json:"deferred,omitempty"`
 }
@@ -25,6 +27,9 @@ func (d *decision) pair(ctx context.Context) (input.Document, error) {
 		err = readOwn(notes, &record)
 	}
 	tool := d.in.Tool
+	if d.in.Event == event.ToolAfter && record.IsMCP && tool.Kind == event.KindOther {
+		takeKind(d.in, record.Kind)
+	}
 	if err != nil || d.in.Event != event.ToolAfter || record.Kind != tool.Kind {
 		return input.Document{}, err
 	}
@@ -67,7 +72,7 @@ func (d *decision) settle(effect event.Effect, updates []input.Update) (due []in
 	}
 	switch {
 	case isBefore && awaited:
-		due = append(due, setOwn(callPlace, callRecord{d.in.Tool.Kind, d.in.Tool.Digest, deferred}))
+		due = append(due, setOwn(callPlace, callRecord{d.in.Tool.Kind, d.in.Tool.Digest, d.request.mcp != nil, deferred}))
 		fallthrough
 	case isBefore:
 		// A host may use an id again.

@@ -36,6 +36,7 @@ type decision struct {
 // decide takes no lock while it hashes and evaluates. Instead the commit fails if the session's evidence
 // has changed since it was read, and the decision is made again: to everyone else, it is atomic.
 func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error) {
+	request = asEvident(request)
 	d := &decision{Engine: e, request: request, in: sketch(request)}
 	d.facts = &facts.Source{
 		Event: &request.Event, Input: d.in, Variables: request.Environment.Variables, Store: e.store, Hasher: e.hasher, Catalog: d.catalog,
@@ -68,7 +69,7 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 	}
 	d.followTasks()
 	d.inForce.ShowChecks(d.in)
-	locateFiles(d.in, &d.request.Event)
+	locateFiles(d.in, d.request, d.watchesReads())
 	out, err := d.evaluate(ctx)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -33,15 +35,17 @@ func sketch(request *Request) *input.Input {
 			in.Source = event.SourceUser
 		}
 	case e.Tool != nil && (e.Event == event.ToolBefore || e.Event == event.ToolAfter):
-		describeTool(in, e)
+		describeTool(in, request)
 	}
 	return in
 }
 
-func describeTool(in *input.Input, e *event.Event) {
-	t := e.Tool
+// describeTool takes the digest from the tool as it was sent, so that its result has the same.
+func describeTool(in *input.Input, request *Request) {
+	e := &request.Event
+	t, sent := e.Tool, cmp.Or(request.sent, e.Tool)
 	in.Tool = &input.Tool{
-		Kind: t.Kind, Name: t.Name, Digest: toolDigest(t), Command: t.Command, Dialect: t.Dialect,
+		Kind: t.Kind, Name: t.Name, Aliases: mcp.Aliases(t.Name, request.ToolAliases), Digest: toolDigest(sent), Command: t.Command, Dialect: t.Dialect,
 		Background: t.Background, Partial: t.Partial, Skill: t.Skill, Type: t.Type,
 	}
 	in.Call = e.Call
@@ -99,7 +103,11 @@ func analyse(in *input.Input, request *Request) (err error) {
 }
 
 func shellRequest(in *input.Input, request *Request) shell.Request {
-	return shell.Request{Command: in.Tool.Command, Dialect: in.Tool.Dialect, Cwd: in.Cwd, Home: in.Home, Variables: request.Environment.Variables}
+	cwd := in.Cwd
+	if request.mcp != nil {
+		cwd = request.mcp.Dir
+	}
+	return shell.Request{Command: in.Tool.Command, Dialect: in.Tool.Dialect, Cwd: cwd, Home: in.Home, Variables: request.Environment.Variables}
 }
 
 // followTasks analyses a line again with its recipes, if a rule looks into them.
@@ -120,7 +128,7 @@ func (d *decision) followTasks() {
 }
 
 // locateFiles places a call's files and folders in the project's checkouts.
-func locateFiles(in *input.Input, e *event.Event) {
+func locateFiles(in *input.Input, request *Request, searchesDeep bool) {
 	finder := checkout.NewFinder(in.Root)
 	in.Reads, in.Writes, in.Checkouts = nil, nil, map[string]string{}
 	noteCheckout := func(dir string) {
@@ -131,10 +139,10 @@ func locateFiles(in *input.Input, e *event.Event) {
 		}
 	}
 	noteCheckout(in.Cwd)
-	if e.Event != event.ToolBefore {
+	if in.Event != event.ToolBefore {
 		return
 	}
-	reads, writes := accesses(in, e.Tool)
+	reads, writes := accesses(in, request, searchesDeep)
 	locateAll := func(files []shell.File) (located []input.File) {
 		for _, file := range files {
 			located = append(located, locate(file, finder))
@@ -152,24 +160,6 @@ func locateFiles(in *input.Input, e *event.Event) {
 	for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers, followed.Calls) {
 		noteCheckout(call.Cwd)
 	}
-}
-
-func accesses(in *input.Input, t *event.Tool) (reads, writes []shell.File) {
-	switch t.Kind {
-	case event.KindShell:
-		return in.Shell.Reads, in.Shell.Writes
-	case event.KindRead:
-		reads = []shell.File{{Op: shell.OpRead, Path: paths.Expand(in.Cwd, in.Home, t.Path), Shown: true}}
-	case event.KindWrite:
-		for i, change := range t.Changes {
-			file := shell.File{Seq: i, Op: shell.OpWrite, Path: paths.Expand(in.Cwd, in.Home, change.Path)}
-			if change.Delete {
-				file.Op = shell.OpDelete
-			}
-			writes = append(writes, file)
-		}
-	}
-	return reads, writes
 }
 
 func locate(access shell.File, finder *checkout.Finder) input.File {

@@ -18,6 +18,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/facts/profile"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -90,6 +91,12 @@ type Request struct {
 	Control *input.Control
 	// DryRun records nothing.
 	DryRun bool
+	// ToolAliases give the event's MCP tool as mcp__SERVER__TOOL, where its host has a form of its own.
+	ToolAliases []string
+
+	// mcp is what an MCP call evidently does, and sent is its tool as the host gave it.
+	mcp  *mcp.Call
+	sent *event.Tool
 }
 
 // Outcome is a decision and what lay behind it.

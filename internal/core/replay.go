@@ -40,11 +40,12 @@ func (r *Rerun) Keep(ctx context.Context, effect event.Effect, all []input.Updat
 
 // Describe gives the input of an event in a project, without layers, evidence or facts.
 func Describe(request *Request, root string) (*input.Input, error) {
+	request = asEvident(request)
 	in := sketch(request)
 	in.Root = root
 	if err := analyse(in, request); err != nil {
 		return in, err
 	}
-	locateFiles(in, &request.Event)
+	locateFiles(in, request, false)
 	return in, nil
 }

@@ -49,6 +49,12 @@ type genreFact struct {
 
 func readGenre(_ context.Context, s *Source, need fileNeed) (fact genreFact, err error) {
 	text, err := s.written(need.Path)
+	// An edit keeps the genre of a text that the line has spelled out, as it keeps that of a file.
+	if s.Input.Shell != nil && errors.Is(err, errContentUnknown) {
+		if draft, isDrafted := s.Input.Shell.Drafts[need.Path]; isDrafted {
+			text, err = draft, nil
+		}
+	}
 	fact.Unknown = errors.Is(err, errContentUnknown)
 	if fact.Unknown {
 		text, _ = textfile.Read(need.Path, maxTextBytes) // A file that cannot be read declares nothing.

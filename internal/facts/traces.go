@@ -61,7 +61,7 @@ func planWrites(_ context.Context, s *Source, need plannedNeed) (map[int]planned
 		plan := plannedWrite{Stamp: hashing.Stamp(file.Real), Same: s.leavesAsItIs(file)}
 		if line := s.Input.Shell; line != nil {
 			plan.Spelled = line.Contents[file.Path] != ""
-			plan.Optional = isOptional(line, file.Seq)
+			plan.Optional = file.Perhaps || isOptional(line, file.Seq)
 		}
 		planned[position] = plan
 	}

@@ -34,6 +34,8 @@ type Exchange struct {
 	Events []event.Event
 	// ProjectDir is where the host says that the project is, if it does.
 	ProjectDir string
+	// ToolAliases give the events' MCP tool as mcp__SERVER__TOOL, where the host has a form of its own.
+	ToolAliases []string
 	// Control, if set, makes the events a command of the user's.
 	Control *input.Control
 	// Context, if set, adds to the decisions' context what only an observer needs to know.

@@ -49,6 +49,7 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 		return Reply{}
 	}
 	request.Environment.ProjectDir, request.Control = exchange.ProjectDir, exchange.Control
+	request.ToolAliases = exchange.ToolAliases
 	if exchange.Context != nil {
 		ctx = exchange.Context(ctx)
 	}

@@ -9,10 +9,12 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 )
 
 // heads start a payload of each host.
 var heads = map[string]string{
+	"claude":   `{"session_id": "s", "cwd": "/home/user/project", `,
 	"codex":    `{"session_id": "s", "cwd": "/home/user/project", `,
 	"gemini":   `{"session_id": "s", "cwd": "/home/user/project", `,
 	"dsh":      `{"session": {"id": "s", "cwd": "/home/user/project"}, `,
@@ -68,6 +70,33 @@ func TestWhatTheCapturesLack(t *testing.T) {
 	} {
 		if got := translated(t, c.host, c.fields); got != c.want {
 			t.Errorf("%s %.200s\n got %s\nwant %s", c.host, c.fields, got, c.want)
+		}
+	}
+}
+
+func TestSearchFiltersAndMCPNames(t *testing.T) {
+	hook := func(name, tool, input string) string {
+		return fmt.Sprintf(`"hook_event_name": %q, "tool_name": %q, "tool_input": %s`, name, tool, input)
+	}
+	opencode := func(tool, arguments string) string {
+		return fmt.Sprintf(`"hook": "tool.execute.before", "input": {"sessionID": "s", "tool": %q}, "output": {"args": %s}`, tool, arguments)
+	}
+	for _, c := range []struct{ host, fields, want string }{
+		{"claude", hook("PreToolUse", "Grep", `{"glob": ".env,*.pem *.{a,b}", "output_mode": "content"}`), "[] [.env *.pem *.{a,b}] false"},
+		{"claude", hook("PreToolUse", "Grep", `{"path": ".env", "output_mode": "count"}`), "[] [] true"},
+		{"gemini", hook("BeforeTool", "grep_search", `{"include_pattern": ".env", "names_only": true}`), "[] [.env] true"},
+		{"gemini", hook("BeforeTool", "read_many_files", `{"include": ["a/*"], "exclude": [".env"]}`), "[] [a/* !.env] false"},
+		{"dsh", `"event": "tools/pre-execute", "name": "grep", "arguments": {"include": ".env"}`, "[] [.env] false"},
+		{"opencode", opencode("grep", `{"include": ".env"}`), "[] [.env] false"},
+		{"gemini", hook("BeforeTool", "mcp_a_b_c", `{}`) + `, "mcp_context": {"server_name": "a b", "tool_name": "c"}`, "[mcp__a_b__c] [] false"},
+		{"opencode", opencode("a_b_c", `{}`) + `, "servers": ["a.b", "a"]`, "[mcp__a_b__c] [] false"},
+		{"opencode", opencode("a_b_c", `{}`) + `, "servers": []`, "[] [] false"},
+		{"opencode", opencode("a_b_c", `{}`), "[mcp__a__b_c mcp__a_b__c] [] false"},
+	} {
+		exchange := must(adapter(c.host).Translate([]byte(heads[c.host]+c.fields+"}"), nil))
+		globs, showsOnlyNames := mcp.Search(exchange.Events[0].Tool.Input)
+		if got := fmt.Sprint(exchange.ToolAliases, globs, showsOnlyNames); got != c.want {
+			t.Errorf("%s %s: got %s, want %s", c.host, c.fields, got, c.want)
 		}
 	}
 }

@@ -49,6 +49,10 @@ type Analysis struct {
 	Writes []File `json:"-"`
 	// Contents holds what the line leaves in a file, where the line itself spells that out.
 	Contents map[string]string `json:"-"`
+	// Drafts holds what the line spelled out for a file that it then edits in an unknown way, moves or deletes.
+	Drafts map[string]string `json:"-"`
+	// Searches read the files that they pick by name. These are not among Reads, since to list them costs a walk of the disk.
+	Searches []Search `json:"-"`
 	// HasTasks says that the line calls a task runner, and Followed is what its recipes do, if the request said to follow them.
 	HasTasks bool     `json:"-"`
 	Followed Followed `json:"-"`
@@ -183,6 +187,8 @@ type File struct {
 	Keeps bool `json:"keeps,omitempty"`
 	// Shown says that the call prints the file.
 	Shown bool `json:"shown,omitempty"`
+	// Perhaps says that a local Python script does it only under a condition, or in a function that may never run.
+	Perhaps bool `json:"perhaps,omitempty"`
 }
 
 // Analyze describes a command line. Its only error is ErrLimit.
@@ -207,6 +213,7 @@ func Analyze(request Request) (*Analysis, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
+	w.settleContents()
 	w.markDecisive(implied)
 	w.finishRuns(implied)
 	w.result.Calls = []*Call{}

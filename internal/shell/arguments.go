@@ -241,8 +241,8 @@ func (a *arguments) assignRoles() {
 	}
 	isSupplied := func(r role) bool {
 		switch r {
-		case rolePattern:
-			return len(a.byRole[rolePattern])+len(a.byRole[rolePatternFile]) > 0
+		case rolePattern, roleCode:
+			return len(a.byRole[r])+len(a.byRole[rolePatternFile]) > 0
 		case roleDest:
 			return len(a.byRole[roleDest])+len(a.byRole[roleDestDir]) > 0
 		}

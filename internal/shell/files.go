@@ -17,7 +17,7 @@ var opOfRole = []struct {
 	role role
 	op   Op
 }{
-	{roleRead, OpRead}, {rolePatternFile, OpRead}, {roleCopy, OpRead}, {roleWrite, OpWrite}, {roleDelete, OpDelete},
+	{roleRead, OpRead}, {rolePatternFile, OpRead}, {rolePatch, OpRead}, {roleCopy, OpRead}, {roleWrite, OpWrite}, {roleDelete, OpDelete},
 	{roleMove, OpMove}, {roleMkdir, OpMkdir}, {roleTrash, OpTrash}, {roleAttribute, OpAttribute},
 }
 
@@ -40,10 +40,11 @@ func (w *walker) touchFiles(c *invocation) {
 			access.Filter = deletable(c)
 		}
 		access.Shown = entry.role == roleRead && c.has(traitShows) && c.at.stdout == nil && !c.has(traitInPlace)
-		for _, argument := range c.byRole[entry.role] {
-			if entry.op == OpRead && c.has(traitSearch) && !w.namesFile(argument, c.in) {
-				continue
-			}
+		arguments := c.byRole[entry.role]
+		if entry.role == roleRead && c.has(traitSearch) {
+			arguments = w.searchedFiles(c, arguments)
+		}
+		for _, argument := range arguments {
 			files := w.record(argument, access, c.in)
 			switch {
 			case entry.role == roleCopy || entry.role == roleMove:
@@ -56,10 +57,15 @@ func (w *walker) touchFiles(c *invocation) {
 		}
 	}
 	given := w.recordGiven(c)
-	if c.has(traitInPlace) {
-		for _, argument := range slices.Concat(c.byRole[roleRead], given) {
-			w.record(argument, File{Seq: c.Seq, Op: OpWrite, Recursive: c.has(traitRecursive), Keeps: true}, c.in)
-		}
+	switch {
+	case c.has(traitInPlace):
+		w.editInPlace(c, slices.Concat(c.byRole[roleRead], given))
+	case c.row.manifest != "":
+		w.editInPlace(c, w.manifests(c))
+	case c.has(traitPatches):
+		w.applyPatches(c)
+	case c.has(traitSearch) && !c.hidesContent():
+		w.recordSearch(c)
 	}
 	w.recordDestinations(c, sources)
 }
@@ -119,8 +125,11 @@ func deletable(c *invocation) []string {
 // recordGiven takes a program to read the existing files among its arguments, also in the forms key=file, @file and revision:file.
 func (w *walker) recordGiven(c *invocation) (given []word) {
 	for _, argument := range c.byRole[roleGiven] {
-		if start := strings.LastIndexAny(argument.text, "=@:"); start >= 0 && !w.namesFile(argument, c.in) {
+		start := strings.LastIndexAny(argument.text, "=@:")
+		if start >= 0 && !w.namesFile(argument, c.in) {
 			argument = word{text: w.expandTilde(argument.text[start+1:], c.in), dynamic: argument.dynamic}
+		} else if c.hidesContent() {
+			continue
 		}
 		if w.namesFile(argument, c.in) || (c.has(traitRecursive) && paths.IsDir(w.folder(argument, c.in))) {
 			w.record(argument, File{Seq: c.Seq, Op: OpRead, Recursive: c.has(traitRecursive)}, c.in)
@@ -143,10 +152,11 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 		return nil
 	}
 	for _, place := range w.locate(argument, at) {
-		if isDevice(place.Path) {
+		if isStream(place.Path) {
 			continue
 		}
 		file := access
+		file.Perhaps = at.perhaps
 		file.Path, file.Dynamic, file.Filter, file.Recursive = place.Path, place.Dynamic, nil, access.Recursive || place.Recursive
 		file.Among, file.Temporary, file.MayStray = place.Among, place.Temporary, place.MayStray
 		if place.Recursive {
@@ -156,14 +166,12 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 		}
 		switch {
 		case file.Op == OpRead && place.Recursive:
-			// A recursive search names no file, unless it is for printing files of some name.
-			if file.Shown {
-				w.result.Reads = append(w.result.Reads, pickedAtTop(file)...)
-			}
+			w.recordFound(file)
 		case file.Op == OpRead:
 			w.result.Reads = append(w.result.Reads, file)
 		default:
 			w.folders[file.Path] = file.Op == OpMkdir
+			w.unsettle(file)
 			w.result.Writes = append(w.result.Writes, file)
 		}
 		files = append(files, file)
@@ -179,9 +187,16 @@ func entersLink(text string) bool {
 	return strings.HasSuffix(text, "/") || strings.HasSuffix(text, "/.")
 }
 
-func isDevice(file string) bool {
+// streamDevices start the names in /dev that keep nothing. Any other, such as a disk, is a file.
+var streamDevices = strings.Fields("nul zero full random urandom std fd/ tty pts/ ptmx cu. console tcp/ udp/ kmsg log clipboard")
+
+func isStream(file string) bool {
+	device, isDevice := strings.CutPrefix(file, "/dev/")
+	if isDevice {
+		return slices.ContainsFunc(streamDevices, func(start string) bool { return strings.HasPrefix(device, start) })
+	}
 	base := strings.ToLower(path.Base(file))
-	return (strings.HasPrefix(file, "/dev/") && !strings.HasPrefix(file, "/dev/shm/")) || base == "nul" || base == "$null"
+	return base == "nul" || base == "$null"
 }
 
 // locate gives the paths that a word names: at least one.

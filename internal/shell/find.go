@@ -1,12 +1,8 @@
 package shell
 
 import (
-	"os"
 	"slices"
 	"strings"
-
-	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
 // search is the set of paths that a find expression picks below its starting points.
@@ -126,21 +122,6 @@ func (w *walker) searched(starts []word, filter []string, at *scope) word {
 		}
 	}
 	return word{text: "{}", dynamic: true, origin: &stream{unknown: true, found: picked}}
-}
-
-// pickedAtTop gives a read of each file directly in a search's folder that it picks by name.
-func pickedAtTop(searched File) (files []File) {
-	if searched.Dynamic || (!slices.Contains(searched.Filter, "-name") && !slices.Contains(searched.Filter, "-iname")) {
-		return nil
-	}
-	filter := findexpr.New(searched.Filter)
-	entries, _ := os.ReadDir(searched.Path) // What cannot be listed, find cannot list either.
-	for _, entry := range entries[:min(len(entries), maxGlobMatches)] {
-		if picks, _ := filter.Visit(findexpr.Entry{Rel: entry.Name(), Type: entry.Type()}); picks && !entry.IsDir() {
-			files = append(files, File{Seq: searched.Seq, Op: OpRead, Path: paths.Join(searched.Path, entry.Name())})
-		}
-	}
-	return files
 }
 
 // fromDot rewrites path patterns as if the starting point were ".", since a File does not keep how that was spelled.

@@ -20,7 +20,9 @@ func (w *walker) guessWrapped(c *invocation) {
 	inner := c.child()
 	inner.guessed, inner.stdout = true, &stream{}
 	reads, writes := len(w.result.Reads), len(w.result.Writes)
+	searches := len(w.result.Searches)
 	w.run(words, nil, inner)
+	w.result.Searches = w.result.Searches[:searches]
 	w.result.Reads, w.result.Writes = w.result.Reads[:reads], w.result.Writes[:writes]
 }
 

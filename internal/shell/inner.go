@@ -6,7 +6,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/skillgate-dev/skillgate/internal/shell/code"
 	"github.com/skillgate-dev/skillgate/internal/shell/recipes"
 )
 
@@ -31,7 +30,7 @@ func (w *walker) runInner(c *invocation) {
 		w.runModule(c)
 	case len(c.byRole[roleLines]) > 0:
 		w.runText(c, joinWords(c.byRole[roleLines]), c.newShell())
-	case c.row.language != "":
+	case len(c.byRole[roleCode]) > 0, c.row.language != "" && !c.has(traitNoStdin):
 		w.interpret(c)
 	case c.row == unknownProgram, recipes.For(c.Program) != nil:
 		w.runExecutable(c)
@@ -139,7 +138,7 @@ func (w *walker) splitWords(joined word, at *scope) []word {
 
 // runText walks shell text that a call was given as an argument.
 func (w *walker) runText(c *invocation, text word, inner *scope) {
-	c.isWrapper = !c.MayWrite
+	c.isWrapper = !c.MayWrite && !c.has(traitNoStdin)
 	if text.origin != nil && !text.origin.unknown {
 		w.runStream(c, *text.origin, inner)
 		return
@@ -157,39 +156,4 @@ func (w *walker) runSource(language, source, origin string, inner *scope) {
 	default:
 		w.runProgramText(language, source, origin, inner)
 	}
-}
-
-var opOfEffect = map[code.Verb]Op{code.Read: OpRead, code.Write: OpWrite, code.Delete: OpDelete, code.DeleteTree: OpDelete}
-
-// runProgramText notes what Python or R uses. Of inline code it also follows the commands and files that are spelled out.
-func (w *walker) runProgramText(language, source, origin string, at *scope) {
-	usage := code.Scan(language, source)
-	if len(usage.Imports)+len(usage.Calls) > 0 {
-		usage.Origin = origin
-		w.result.Code = append(w.result.Code, usage)
-	}
-	if origin != "" {
-		return
-	}
-	first := len(w.calls)
-	for _, effect := range usage.Effects {
-		inner := at.subshell()
-		inner.nested, inner.powerShell, inner.stdin, inner.stdout = true, false, stream{unknown: true}, &stream{}
-		if usage.ChangesFolder {
-			inner.cwd = ""
-		}
-		var words []word
-		for _, text := range effect.Words {
-			words = append(words, word{text: w.expandTilde(text, inner), dynamic: strings.Contains(text, "{")})
-		}
-		switch effect.Verb {
-		case code.RunLine:
-			w.bash(effect.Words[0], inner)
-		case code.Run:
-			w.run(words, nil, inner)
-		default:
-			w.record(words[0], File{Seq: w.seq, Op: opOfEffect[effect.Verb], Recursive: effect.Verb == code.DeleteTree}, inner)
-		}
-	}
-	obstruct(w.calls[first:], "it runs inside "+language)
 }

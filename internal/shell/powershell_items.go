@@ -18,6 +18,9 @@ func (w *walker) bindParameters(c *invocation) {
 	if takes := c.row.rest; len(roles[takes]) == 0 && (takes == roleDelete || takes == roleMove || takes == roleCopy) {
 		roles[takes] = pipedItems(c.at.stdin)
 	}
+	if c.row.rest == roleRead && len(roles[roleRead]) == 0 && c.at.stdin.found != nil {
+		roles[roleRead] = pipedItems(c.at.stdin)
+	}
 	for i, target := range roles[roleDelete] {
 		if c.has(traitForce) && strings.HasSuffix(target.text, "*") && len(target.text) > 1 {
 			c.traits = append(c.traits, traitRecursive)

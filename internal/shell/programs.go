@@ -57,6 +57,12 @@ const (
 	roleRepository  role = "repository"
 	roleSetting     role = "setting"
 	roleSettingFrom role = "settingfrom"
+	rolePatch       role = "patch"
+	rolePatched     role = "patched"
+	roleOutput      role = "output"
+	roleStrip       role = "strip"
+	roleRoot        role = "root"
+	roleWorkspace   role = "workspace"
 	roleUnset       role = "unset"
 )
 
@@ -113,6 +119,14 @@ const (
 	traitExpands     trait = "expands"
 	traitKeeps       trait = "keeps"
 	traitStreams     trait = "streams"
+	traitNoStdin     trait = "nostdin"
+	traitPatches     trait = "patches"
+	traitReverses    trait = "reverses"
+	traitCounts      trait = "counts"
+	traitPrints      trait = "prints"
+	traitSifts       trait = "sifts"
+	traitPathspecs   trait = "pathspecs"
+	traitUnforeseen  trait = "unforeseen"
 	traitIgnored     trait = "ignored"
 )
 
@@ -129,6 +143,7 @@ type program struct {
 	options                map[string]option
 	traits                 []trait
 	language, suffix, only string
+	editor, manifest       string
 	subs                   table
 }
 
@@ -204,6 +219,10 @@ func readRow(operands, options, traits string) program {
 			row.language = value
 		case "suffix":
 			row.suffix = value
+		case "editor":
+			row.editor = value
+		case "manifest":
+			row.manifest = value
 		case "only":
 			row.only = value
 		default:

@@ -28,7 +28,11 @@ func smallProject(t testing.TB) string {
 // accessesOf writes each access as op:path, with ** for a recursive one and its filter in brackets.
 func accessesOf(analysis *shell.Analysis, root string) string {
 	var out []string
-	for _, file := range slices.Concat(analysis.Reads, analysis.Writes) {
+	reads := analysis.Reads
+	for _, search := range analysis.Searches {
+		reads = append(reads, search.Reads(true)...)
+	}
+	for _, file := range slices.Concat(reads, analysis.Writes) {
 		text := string(file.Op) + ":" + strings.Replace(strings.TrimPrefix(file.Path, root+"/"), root, ".", 1)
 		if file.Recursive {
 			text += "**"

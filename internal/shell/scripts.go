@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"errors"
 	"io"
 	"path"
 	"slices"
@@ -29,9 +28,9 @@ func (w *walker) interpret(c *invocation) {
 	script, inner := c.byRole[roleScript], c.newShell()
 	switch {
 	case len(c.byRole[roleCode]) > 0:
-		for _, inline := range c.byRole[roleCode] {
-			w.runText(c, inline, inner)
-		}
+		inline := joinWords(c.byRole[roleCode])
+		inline.text = strings.Join(texts(c.byRole[roleCode]), "\n")
+		w.runText(c, inline, inner)
 	case c.has(traitInline) && len(script) > 0:
 		inner.set(positional, script[min(2, len(script)):]...)
 		w.runText(c, script[0], inner)
@@ -131,6 +130,10 @@ func (w *walker) head(file string) string {
 
 // runScript walks a script file; words are its name and arguments.
 func (w *walker) runScript(c *invocation, file File, language string, words []word, inner *scope) {
+	_, isSpelledOut := w.result.Contents[file.Path]
+	if !isSpelledOut && !readsScripts(language) {
+		return
+	}
 	source, found := w.content(file, true)
 	if !found || w.entered[file.Path] {
 		c.MayWrite, c.isWrapper = true, false
@@ -146,16 +149,4 @@ func (w *walker) runScript(c *invocation, file File, language string, words []wo
 	}
 	inner.set("BASH_SOURCE", word{text: file.Path})
 	w.runSource(language, source, file.Path, inner)
-}
-
-// content gives what a file holds at this point of the line. A script past the size limit ends the analysis.
-func (w *walker) content(file File, isScript bool) (string, bool) {
-	if content, written := w.result.Contents[file.Path]; written || file.Dynamic {
-		return content, written
-	}
-	content, err := textfile.Read(file.Path, MaxScriptBytes)
-	if isScript && errors.Is(err, textfile.ErrTooLarge) {
-		w.refuse("its script %v", err)
-	}
-	return content, err == nil
 }

@@ -14,6 +14,8 @@ type stream struct {
 	files []string
 	// unknown says that there is more, which only a run would show.
 	unknown bool
+	// stale says that it comes from a file that the line has since changed in an unknown way.
+	stale bool
 	// found is the search whose paths the stream lists.
 	found *search
 	// isPipe says that the stream is given as a file name, as in <(…).
@@ -36,6 +38,7 @@ func (s *stream) add(more stream) {
 	s.text += more.text
 	s.files = slices.Concat(s.files, more.files)
 	s.unknown = s.unknown || more.unknown
+	s.stale = s.stale || more.stale
 	if more.found != nil {
 		s.found = more.found
 	}
@@ -49,7 +52,8 @@ func (w *walker) print(c *invocation) {
 	case c.has(traitEchoes):
 		out.add(echoed(c.operands))
 	case c.has(traitFormats) && len(c.operands) > 0:
-		out.add(formatted(c.operands))
+		// What follows the format is never an option, though it may start with a dash.
+		out.add(formatted(c.words[slices.Index(c.words[1:], c.operands[0])+1:]))
 	case c.has(traitPasses) && len(c.byRole[roleRead]) == 0:
 		out.add(c.at.stdin)
 	case c.has(traitPasses):
@@ -99,6 +103,7 @@ func (w *walker) streamOf(source word, at *scope) (out stream) {
 		return at.stdin
 	}
 	for _, file := range w.locate(source, at) {
+		out.stale = out.stale || w.fates[file.Path].changes > 0
 		if content, written := w.result.Contents[file.Path]; written || file.Dynamic {
 			out.add(stream{text: content, unknown: file.Dynamic})
 		} else {
@@ -119,25 +124,4 @@ func (w *walker) readInto(source word, access File, at *scope) stream {
 func (w *walker) redirectOutput(target word, appends bool, at *scope) func(*stream) {
 	files := w.record(target, File{Seq: w.nextSeq(), Op: OpWrite, Keeps: appends}, at)
 	return func(printed *stream) { w.store(files, *printed, appends) }
-}
-
-// store notes what files hold after a write. Text with run-time parts is kept too, since it may be run later.
-func (w *walker) store(files []File, written stream, appends bool) {
-	for _, file := range files {
-		content := stream{}
-		if appends {
-			old, _ := w.content(file, false)
-			content.text = old
-		}
-		for _, source := range written.files {
-			text, found := w.content(File{Path: source}, false)
-			content.add(stream{text: text, unknown: !found})
-		}
-		content.add(stream{text: written.text})
-		if written.text == "" && (written.unknown || content.unknown) {
-			delete(w.result.Contents, file.Path)
-		} else if !file.Dynamic {
-			w.result.Contents[file.Path] = content.text
-		}
-	}
 }

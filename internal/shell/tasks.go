@@ -41,7 +41,7 @@ func (w *walker) followTask(c *invocation) []*Call {
 // runApart moves all that a plan does into the analysis's Followed.
 func (w *walker) runApart(c *invocation, plan recipes.Plan) {
 	calls, reads, writes, usages, unparsed := len(w.calls), len(w.result.Reads), len(w.result.Writes), len(w.result.Code), w.result.Unparsed
-	contents := maps.Clone(w.result.Contents)
+	contents, fates, searches := maps.Clone(w.result.Contents), maps.Clone(w.fates), len(w.result.Searches)
 	w.inTask = true
 	w.runPlan(c, plan)
 	w.inTask = false
@@ -49,6 +49,11 @@ func (w *walker) runApart(c *invocation, plan recipes.Plan) {
 	followed := &w.result.Followed
 	followed.Calls = append(followed.Calls, w.calls[calls:]...)
 	followed.Reads = append(followed.Reads, w.result.Reads[reads:]...)
+	for _, search := range w.result.Searches[searches:] {
+		followed.Reads = append(followed.Reads, search.Reads(false)...)
+	}
+	w.result.Searches = w.result.Searches[:searches]
+	w.fates = fates
 	followed.Writes = append(followed.Writes, w.result.Writes[writes:]...)
 	w.calls, w.result.Reads, w.result.Writes = w.calls[:calls], w.result.Reads[:reads], w.result.Writes[:writes]
 	w.result.Code, w.result.Unparsed, w.result.Contents = w.result.Code[:usages], unparsed, contents

@@ -43,6 +43,10 @@ type walker struct {
 	entered map[string]bool
 	// folders holds those that the line creates.
 	folders map[string]bool
+	// fates holds the files whose text the line has changed since it was last known.
+	fates map[string]fate
+	// effects counts those of code that were followed, and editedBytes the text that edits were worked out on.
+	effects, editedBytes int
 
 	// line is the request's command, and typedValues remembers whether it spells a value out.
 	line        string
@@ -69,6 +73,8 @@ type scope struct {
 	skippable bool
 	script    string
 	guessed   bool
+	// perhaps is true in a part of a Python script that may never run.
+	perhaps bool
 	// nested is true inside a script, a substitution or another shell, whose failures are not the line's own.
 	nested     bool
 	powerShell bool
@@ -79,7 +85,7 @@ func newWalker(home string) *walker {
 		home:    home,
 		entered: map[string]bool{}, folders: map[string]bool{}, definedAliases: map[string]string{}, tasksDone: map[string][]*Call{},
 		typedValues: map[string]bool{},
-		result:      Analysis{Contents: map[string]string{}},
+		result:      Analysis{Contents: map[string]string{}, Drafts: map[string]string{}}, fates: map[string]fate{},
 	}
 }
 
@@ -178,6 +184,8 @@ func (w *walker) runCode(language, source string, at *scope) {
 	w.calls = append(w.calls, &Call{Seq: w.nextSeq(), Program: language, Text: language, Args: []string{}, Cwd: at.cwd, MayWrite: true})
 	if known := programs().find(language); known != nil {
 		language = known.language
+	} else if slices.Contains([]string{"js", "typescript", "ts"}, language) {
+		language = "javascript"
 	}
 	w.runSource(cmp.Or(language, "other"), source, "", at)
 }

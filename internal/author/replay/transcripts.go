@@ -152,7 +152,9 @@ func withoutTheDisk(in *input.Input) map[string]input.Input {
 	}
 	scripts := map[string]bool{}
 	fromDisk := func(script string) bool {
-		if _, spelledOut := in.Shell.Contents[script]; script == "" || spelledOut {
+		_, isLeft := in.Shell.Contents[script]
+		_, isDrafted := in.Shell.Drafts[script]
+		if script == "" || isLeft || isDrafted {
 			return false
 		}
 		scripts[script] = true

@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -42,6 +43,7 @@ type Step struct {
 	Output                               string
 	OK                                   outcome
 	Runs                                 []Run
+	Input                                toolInput
 	Background, Partial, Truncated       bool
 	Hang, Approve, Unseen, Elsewhere     bool
 	KeepTimes                            bool `toml:"keep_times"`
@@ -64,6 +66,14 @@ func (f *fileContent) UnmarshalTOML(value any) error {
 	text, isText := value.(string)
 	*f = fileContent{text, !isText}
 	return nil
+}
+
+// toolInput is a table of arguments, as JSON.
+type toolInput json.RawMessage
+
+func (i *toolInput) UnmarshalTOML(value any) (err error) {
+	*i, err = json.Marshal(value)
+	return err
 }
 
 // outcome is true (the default), false, or "unknown".

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -74,7 +75,7 @@ func (w *World) tool(step Step) *event.Tool {
 	case step.Skill != "":
 		return &event.Tool{Kind: event.KindSkill, Name: "Skill", Skill: step.Skill}
 	case step.Read != "":
-		return &event.Tool{Kind: event.KindRead, Name: "Read", Path: w.path(step.Read), Partial: step.Partial}
+		return &event.Tool{Kind: event.KindRead, Name: "Read", Path: w.path(step.Read), Partial: step.Partial, Input: json.RawMessage(step.Input)}
 	case step.Write != "":
 		tool := &event.Tool{Kind: event.KindWrite, Name: "Write", Changes: []event.Change{{Path: w.path(step.Write), Content: step.Content, Old: step.Old, New: step.New}}}
 		if step.Old != nil {
@@ -82,7 +83,7 @@ func (w *World) tool(step Step) *event.Tool {
 		}
 		return tool
 	}
-	return &event.Tool{Kind: event.KindOther, Name: step.Tool}
+	return &event.Tool{Kind: event.KindOther, Name: step.Tool, Input: json.RawMessage(step.Input)}
 }
 
 func (w *World) call(index int, step Step) {

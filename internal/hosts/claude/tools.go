@@ -68,6 +68,7 @@ func (p *payload) tool() (*event.Tool, error) {
 		tool.Path, tool.Partial = in.FilePath, in.Pages != ""
 		if p.ToolName == "Grep" {
 			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
+			tool.Input = p.ToolInput
 		}
 	case event.KindWrite:
 		if len(in.Edits) == 0 {

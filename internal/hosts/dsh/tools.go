@@ -77,6 +77,7 @@ func (p *payload) toolEvent() (event.Event, error) {
 		tool.Path, tool.Partial = in.path(), p.Name == "read_file" && (in.Offset != nil || in.Limit != nil)
 		if p.Name == "grep" {
 			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
+			tool.Input = p.Arguments
 		}
 	case tool.Kind == event.KindWrite:
 		tool.Changes = []event.Change{{Path: in.path(), Content: cmp.Or(in.Content, in.Text), Old: in.Old, New: in.New, All: in.All}}

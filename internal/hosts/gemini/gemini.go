@@ -9,6 +9,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 )
 
 // Host is Gemini CLI.
@@ -30,6 +31,10 @@ const (
 
 type payload struct {
 	hosts.HookPayload
+	MCP *struct {
+		Server string `json:"server_name"`
+		Tool   string `json:"tool_name"`
+	} `json:"mcp_context,omitempty"`
 	Trigger  string `json:"trigger"`
 	Response string `json:"prompt_response"`
 	Retry    bool   `json:"stop_hook_active"`
@@ -42,6 +47,9 @@ func (Host) Translate(data []byte, variables settings.Variables) (*hosts.Exchang
 	if exchange != nil {
 		// Hooks get the same variables as the shell.
 		exchange.Witnessed = func(*witness.Witness, *event.Event) bool { return witness.IsStartupFile(variables["BASH_ENV"]) }
+	}
+	if exchange != nil && p.MCP != nil {
+		exchange.ToolAliases = []string{mcp.Name(p.MCP.Server, p.MCP.Tool)}
 	}
 	return exchange, err
 }

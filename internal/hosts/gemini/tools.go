@@ -15,7 +15,8 @@ import (
 const shellTool = "run_shell_command"
 
 var kinds = map[string]event.Kind{
-	shellTool: event.KindShell, "read_file": event.KindRead, "grep_search": event.KindRead, "write_file": event.KindWrite, "replace": event.KindWrite,
+	shellTool: event.KindShell, "read_file": event.KindRead, "grep_search": event.KindRead, "read_many_files": event.KindRead,
+	"write_file": event.KindWrite, "replace": event.KindWrite,
 	"activate_skill": event.KindSkill, "invoke_agent": event.KindAgent,
 }
 
@@ -40,7 +41,8 @@ func (p *payload) toolEvent() (event.Event, error) {
 	if err != nil {
 		return e, err
 	}
-	switch e.Tool = tool; tool.Kind {
+	e.Tool = tool
+	switch tool.Kind {
 	case event.KindShell:
 		tool.Command, tool.Dialect, tool.Background = in.Command, hosts.NativeDialect(p.Cwd), in.Background
 		if in.Dir != "" {
@@ -48,8 +50,9 @@ func (p *payload) toolEvent() (event.Event, error) {
 		}
 	case event.KindRead:
 		tool.Path = in.File
-		if p.ToolName == "grep_search" {
+		if p.ToolName != "read_file" {
 			tool.Path, tool.Partial = cmp.Or(in.Dir, "."), true
+			tool.Input = p.ToolInput
 		}
 	case event.KindWrite:
 		tool.Changes = []event.Change{{Path: in.File, Content: in.Content, Old: in.Old, New: in.New, All: in.All}}

@@ -32,7 +32,12 @@ export interface PluginInput {
   };
 }
 
+export interface Config {
+  mcp?: Record<string, unknown>;
+}
+
 export interface Hooks {
+  config(config: Config): Promise<void>;
   "command.execute.before"(input: InSession, output: object): Promise<void>;
   "chat.message"(input: InSession, output: { message: { id: string; agent: string; model: object }; parts: Part[] }): Promise<void>;
   "chat.params"(input: InSession & { agent: string }): Promise<void>;

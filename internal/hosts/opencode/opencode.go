@@ -56,6 +56,8 @@ type payload struct {
 	Cwd    string
 	// Root is the main agent's session, and Agent the type of this one.
 	Root, Agent string
+	// Servers names the MCP servers of the configuration; nil if the plugin does not say.
+	Servers []string `json:",omitempty"`
 	// First marks the first message since the start or a compaction.
 	First bool
 }
@@ -68,6 +70,7 @@ func (Host) Translate(data []byte, _ settings.Variables) (*hosts.Exchange, error
 		return nil, err
 	}
 	p.Attach(exchange)
+	exchange.ToolAliases = p.mcpNames(cmp.Or(p.Input.Tool, p.Input.Properties.Part.Tool))
 	if paths.IsAbs(p.Cwd) {
 		exchange.ProjectDir = p.Cwd
 	}

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { decide } from "../shim/client.mjs";
 
-/** @import { Hooks, PluginInput } from "./host.d.ts" */
+/** @import { Config, Hooks, PluginInput } from "./host.d.ts" */
 
 /**
  * @typedef {object} Session
@@ -29,6 +29,8 @@ export const Skillgate = async ({ client, directory }) => {
   const sessions = new Map();
   /** @type {Map<string, Record<string, string>>} The witness's variables, by call. */
   const shells = new Map();
+  /** @type {Config | undefined} A later plugin may still add MCP servers to it. */
+  let config;
 
   /**
    * @param {string} id
@@ -52,7 +54,8 @@ export const Skillgate = async ({ client, directory }) => {
    */
   async function ask(id, payload, guarded = false) {
     const { root, agent } = await sessionOf(id);
-    return decide("opencode", { ...payload, cwd: directory, root, agent }, { cwd: directory, guarded });
+    const servers = config && Object.keys(config.mcp ?? {});
+    return decide("opencode", { ...payload, cwd: directory, root, agent, servers }, { cwd: directory, guarded });
   }
 
   /**
@@ -73,6 +76,10 @@ export const Skillgate = async ({ client, directory }) => {
   }
 
   return {
+    async config(loaded) {
+      config = loaded;
+    },
+
     async "command.execute.before"(input, output) {
       await ask(input.sessionID, { hook: "command.execute.before", input, output });
     },

@@ -3,11 +3,13 @@ package opencode
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/patch"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 )
 
 var kinds = map[string]event.Kind{
@@ -47,6 +49,7 @@ func (p *payload) toolEvents(name, call string, encoded json.RawMessage, result 
 		tool.Path = in.FilePath
 		if name == "grep" {
 			tool.Path, tool.Partial = cmp.Or(in.Path, "."), true
+			tool.Input = encoded
 		}
 	case event.KindWrite:
 		tool.Changes = []event.Change{{Path: in.FilePath, Content: in.Content, Old: in.OldString, New: in.NewString, All: in.ReplaceAll}}
@@ -62,6 +65,25 @@ func (p *payload) toolEvents(name, call string, encoded json.RawMessage, result 
 		e.Event, e.Result = event.ToolAfter, result(tool)
 	}
 	return []event.Event{e}, err
+}
+
+// mcpNames reads SERVER_TOOL, which nothing but the list of servers tells from the name of another tool.
+func (p *payload) mcpNames(name string) (names []string) {
+	if _, isOwn := kinds[name]; isOwn {
+		return nil
+	}
+	if p.Servers == nil {
+		return mcp.Guesses(name)
+	}
+	longest := ""
+	for _, server := range p.Servers {
+		own, fits := strings.CutPrefix(name, mcp.Plain(server)+"_")
+		if fits && len(server) > len(longest) {
+			longest = server
+			names = []string{mcp.Name(server, own)}
+		}
+	}
+	return names
 }
 
 func (p *payload) success(tool *event.Tool) *event.Result {

@@ -70,6 +70,8 @@ type Full struct {
 type Tool struct {
 	Kind event.Kind `json:"kind"`
 	Name string     `json:"name"`
+	// Aliases give an MCP tool as mcp__SERVER__TOOL, where Name has another form.
+	Aliases []string `json:"aliases,omitempty"`
 	// Digest identifies the call's content. For a shell call it is the SHA-256 of name, newline and command.
 	Digest     string `json:"digest"`
 	Command    string `json:"command,omitempty"`

@@ -54,7 +54,7 @@ var whenKinds = []whenKind{{
 }, {
 	key: "tool", help: "Globs of the host's tool names.",
 	syntax: NameGlobs, entries: func(w *When) *textList { return &w.Tool }, occasion: "%s",
-	index: (*RuleIndex).watchTools, probes: func(x *RuleIndex) []probe.Probe { return nameProbes("tool.name", x.Tools) },
+	index: (*RuleIndex).watchTools, probes: func(x *RuleIndex) []probe.Probe { return nameProbes(x.Tools, "tool.name", "tool.aliases.*") },
 }, {
 	key: "finish", help: "Globs of files; matches a final answer when one has changed since the user's last prompt.",
 	syntax: TreeGlobs, entries: func(w *When) *textList { return &w.Finish }, occasion: "finishing with changes to %s",

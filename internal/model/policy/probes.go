@@ -91,11 +91,11 @@ func fileProbes(list string, watches []GlobWatch) []probe.Probe {
 	return []probe.Probe{{At: probe.List{list + ".*", "followed." + list + ".*"}, Any: []probe.Probe{present("recursive", "dynamic"), matches}}}
 }
 
-func nameProbes(path string, watches []GlobWatch) []probe.Probe {
+func nameProbes(watches []GlobWatch, paths ...string) []probe.Probe {
 	if len(watches) == 0 {
 		return nil
 	}
-	return []probe.Probe{{At: probe.List{path}, Like: expressionsOf(watches)}}
+	return []probe.Probe{{At: paths, Like: expressionsOf(watches)}}
 }
 
 func expressionsOf(watches []GlobWatch) (expressions []string) {

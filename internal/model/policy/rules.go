@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/shell/checks"
@@ -159,7 +160,7 @@ func (x *RuleIndex) watchCommands(at place, sources []string, owner Owner) {
 
 func (x *RuleIndex) watchTools(at place, sources []string, owner Owner) {
 	for _, source := range sources {
-		expression, err := glob.Regexp(source)
+		expression, err := glob.Regexp(mcp.Glob(source))
 		if err != nil {
 			at.errorf(at.pointer, "%v", err)
 		}

@@ -1,8 +1,6 @@
 package code_test
 
 import (
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -37,52 +35,14 @@ func TestScanFindsImportsAndCalls(t *testing.T) {
 	}
 }
 
-func effect(verb code.Verb, words ...string) []code.Effect {
-	return []code.Effect{{Verb: verb, Words: words}}
-}
-
-var effects = []struct {
-	language, source string
-	want             []code.Effect
-}{
-	{code.Python, `open("a")`, effect(code.Read, "a")},
-	{code.Python, `open("a", encoding="ascii")`, effect(code.Read, "a")},
-	{code.Python, `open("a", mode="wb")`, effect(code.Write, "a")},
-	{code.Python, `open(os.path.expanduser("~/a"), "a")`, effect(code.Write, "~/a")},
-	{code.Python, `open("a" + b, "w"); open(c, "w"); open(""); f.open("a", "w")`, nil},
-	{code.Python, `from pathlib import Path; Path("a").write_text(x)`, effect(code.Write, "a")},
-	{code.Python, `from shutil import rmtree as r; r("a")`, effect(code.DeleteTree, "a")},
-	{code.Python, `p = Path("a"); p.open("w")`, effect(code.Write, "a")},
-	{code.Python, "p = 'a'\nfor p in q: open(p)\np = 'a'\np += 'b'\nopen(p)", nil},
-	{code.Python, `os.rename("a", "b")`, effect(code.Run, "mv", "--", "a", "b")},
-	{code.Python, `os.system("a; b")`, effect(code.RunLine, "a; b")},
-	{code.Python, `subprocess.run(["a", "b", c])`, effect(code.Run, "a", "b")},
-	{code.R, `unlink("a", recursive = TRUE)`, effect(code.DeleteTree, "a")},
-	{code.R, `system("a b")`, effect(code.RunLine, "a b")},
-}
-
-func TestScanFindsEffects(t *testing.T) {
-	for _, c := range effects {
-		if got := code.Scan(c.language, c.source).Effects; !reflect.DeepEqual(got, c.want) {
-			t.Errorf("%s: got %v", c.source, got)
-		}
-	}
-}
-
 func fuzzScan(f *testing.F, language string) {
 	for _, c := range usages {
 		f.Add(c.source)
 	}
-	for _, c := range effects {
-		f.Add(c.source)
-	}
 	f.Fuzz(func(t *testing.T, source string) {
-		usage := code.Scan(language, source)
-		if slices.ContainsFunc(usage.Effects, func(e code.Effect) bool { return len(e.Words) == 0 }) {
-			t.Errorf("an effect has no words: %v", usage.Effects)
-		}
+		code.Scan(language, source)
 		comment := "#" + strings.NewReplacer("\n", "\n#", "\r", "\r#").Replace(source)
-		if usage := code.Scan(language, comment); len(usage.Imports)+len(usage.Calls)+len(usage.Effects) > 0 {
+		if usage := code.Scan(language, comment); len(usage.Imports)+len(usage.Calls) > 0 {
 			t.Errorf("a comment uses %v", usage)
 		}
 	})

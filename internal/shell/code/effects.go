@@ -1,168 +1,241 @@
 package code
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
-// Verb is what an Effect does.
-type Verb int
+func (r *reader) isScript() bool { return r.Script != "" }
 
-// The things that code does to the world outside it.
-const (
-	// RunLine has one word of shell text, and Run a program and its arguments. The others have a path.
-	RunLine Verb = iota + 1
-	Run
-	Read
-	Write
-	Delete
-	DeleteTree
-)
-
-// Effect is a call whose command or path is a literal, or a name that is set to one.
-type Effect struct {
-	Verb  Verb
-	Words []string
-}
-
-var pythonVerbs = map[string]Verb{
-	"os.system": RunLine, "os.popen": RunLine, "subprocess.run": RunLine, "subprocess.call": RunLine, "subprocess.Popen": RunLine,
-	"subprocess.check_call": RunLine, "subprocess.check_output": RunLine, "subprocess.getoutput": RunLine,
-	"open": Read, "io.open": Read, "os.remove": Delete, "os.unlink": Delete, "shutil.rmtree": DeleteTree,
-}
-
-// pythonCopies gives the program that does the same with a source and a destination.
-var pythonCopies = map[string]string{
-	"shutil.copy": "cp", "shutil.copy2": "cp", "shutil.copyfile": "cp", "shutil.move": "mv", "os.rename": "mv", "os.replace": "mv",
-}
-
-var pathMethods = map[string]Verb{
-	"read_text": Read, "read_bytes": Read, "write_text": Write, "write_bytes": Write, "touch": Write, "unlink": Delete,
-}
-
-var unescaper = strings.NewReplacer(`\n`, "\n", `\\`, `\`, `\"`, `"`, `\'`, `'`)
-
-// noteEffect looks at a call whose arguments start at index i.
-func (s *pythonScanner) noteEffect(called string, i int) {
-	t, verb := s.tokens, pythonVerbs[called]
-	s.usage.ChangesFolder = s.usage.ChangesFolder || called == "os.chdir"
-	if verb == RunLine && t.is(i, "[") {
-		s.usage.note(Run, t.texts(i+1)...)
-		return
+// locate gives the absolute path that a value names; "" if that is not known.
+func (r *reader) locate(file value) string {
+	if !file.isKnownText() || (r.cwd == "" && !paths.IsAbs(file.text) && !strings.HasPrefix(file.text, "~/")) {
+		return ""
 	}
-	if variable, method, _ := strings.Cut(called, "."); s.constants[variable] != "" {
-		s.usage.note(s.methodVerb(method, i), s.constants[variable])
-		return
+	return paths.Expand(r.cwd, r.Home, file.text)
+}
+
+// isWorthNoting leaves out scratch files, and of a script the files that only a run would tell.
+func (r *reader) isWorthNoting(file value) bool {
+	if r.isScript() {
+		return r.locate(file) != ""
 	}
-	literal, next := s.argument(i)
-	switch program := pythonCopies[called]; {
-	case literal == "":
-	case program != "":
-		if destination, _ := s.argument(next + 1); destination != "" {
-			s.usage.note(Run, program, "--", literal, destination)
-		}
-	case called == "pathlib.Path" && t.is(next+1, "."):
-		s.usage.note(s.methodVerb(t.at(next+2).value, next+4), literal)
-	case verb == Read && t.is(next, ","):
-		s.usage.note(t.modeVerb(next+1), literal)
+	return file.isText() && !file.scratch && strings.Trim(strings.ReplaceAll(file.text, Untold, ""), "/") != ""
+}
+
+func (r *reader) onFile(verb Verb, file value, written *string) {
+	if file.text != "" && r.isWorthNoting(file) {
+		r.Do(Effect{Verb: verb, Words: []string{file.text}, Dir: r.cwd, Text: written, Perhaps: r.perhaps})
+	}
+}
+
+func (v value) knownText() *string {
+	if !v.isKnownText() {
+		return nil
+	}
+	return &v.text
+}
+
+// run notes a command. Where its program or sub-command is unknown it ends there, since it could be anything.
+func (r *reader) run(does action, given arguments) {
+	parts := given.items
+	switch {
+	case does == "line":
+		parts = []value{given.either(0, "args", "cmd", "command")}
+	case does == "exec":
+		parts = parts[min(1, len(parts)):]
 	default:
-		s.usage.note(verb, literal)
+		if more, has := given.option("args", "cmd"); has {
+			parts = append(slices.Clone(parts), more)
+		}
 	}
-}
-
-// methodVerb is what a method of a Path does, whose arguments start at index i.
-func (s *pythonScanner) methodVerb(method string, i int) Verb {
-	if method == "open" {
-		return s.tokens.modeVerb(i)
+	effect := Effect{Verb: Run, Dir: r.cwd, Perhaps: r.perhaps}
+	dir, isElsewhere := given.option("cwd", "chdir")
+	if isElsewhere && dir.text != "None" {
+		effect.Dir = r.locate(dir)
 	}
-	return pathMethods[method]
-}
-
-// modeVerb reads the mode of an open() at index i.
-func (t tokens) modeVerb(i int) Verb {
-	if t.is(i, "mode") {
-		i += 2
+	isScratch := dir.scratch
+	for _, part := range flatten(parts) {
+		isScratch = isScratch || part.scratch
+		effect.Words = append(effect.Words, part.spelled())
 	}
-	if mode := t.at(i); mode.kind == text && strings.ContainsAny(mode.value, "wax+") {
-		return Write
-	}
-	return Read
-}
-
-// noteBinding looks at the name at index i, in case it is being set.
-func (s *pythonScanner) noteBinding(i int) {
-	t, variable := s.tokens, s.tokens[i].value
-	isAssigned := s.startsStatement(i) && t.is(i+1, "=")
-	if isAssigned || t.is(i+2, "=") || t.is(i-1, "for") || t.is(i-1, "as") || t.is(i+1, "in") {
-		delete(s.constants, variable)
-	}
-	if !isAssigned {
+	if len(effect.Words) == 0 || (isScratch && r.isScript()) {
 		return
 	}
-	if value, next := s.literal(i + 2); next == len(t) || t.is(next, "\n") || t.is(next, ";") {
-		s.constants[variable] = value
+	if len(effect.Words) > 1 && strings.Contains(effect.Words[1], Untold) {
+		effect.Words = effect.Words[:1]
+	}
+	if len(effect.Words) == 1 {
+		effect.Verb = RunLine
+		effect.Words[0] = toldPart(effect.Words[0])
+	}
+	if effect.Words[0] == "" || (effect.Verb == Run && strings.HasSuffix(effect.Words[0], Untold)) {
+		return
+	}
+	input, _ := given.option("input", "stdin_data")
+	effect.Text = input.knownText()
+	effect.Perhaps = effect.Perhaps || (r.isScript() && effect.Dir == "")
+	r.Do(effect)
+}
+
+// toldPart cuts a line whose first or second word is unknown.
+func toldPart(line string) string {
+	before, _, isUntold := strings.Cut(line, Untold)
+	fields := strings.Fields(before + ".")
+	if isUntold && len(fields) <= 2 {
+		return strings.Join(fields[:len(fields)-1], " ")
+	}
+	return line
+}
+
+// flatten takes the items out of lists, and leaves options out.
+func flatten(values []value) (flat []value) {
+	for _, each := range values {
+		switch each.kind {
+		case list:
+			flat = append(flat, each.items...)
+		case options:
+		default:
+			flat = append(flat, each)
+		}
+	}
+	return flat
+}
+
+// read gives a file's text. Only inline code gets it, since a script may well load large data.
+func (r *reader) read(file value) value {
+	if file.kind == sinkFile {
+		return value{}
+	}
+	if file.kind == sourceFile {
+		file.kind = plainText
+	} else {
+		r.onFile(Read, file, nil)
+	}
+	path := r.locate(file)
+	if path == "" || r.isScript() {
+		return value{}
+	}
+	content, isKnown := r.Content(path)
+	if !isKnown {
+		return value{}
+	}
+	if r.indents {
+		content = strings.ReplaceAll(content, "\r\n", "\n") // As Python does.
+	}
+	return textOf(content)
+}
+
+func (r *reader) write(does action, given arguments) {
+	verb, written := Write, given.either(1, "data").knownText()
+	mode, _ := given.option("mode", "flag")
+	appends, _ := given.option("append")
+	if does == "append" || strings.HasPrefix(mode.text, "a") || appends.isTrue() {
+		verb = Append
+	}
+	switch {
+	case does == "touch":
+		verb, written = Append, new("")
+	case does == "truncate", verb == Append && r.repeats:
+		written = nil
+	}
+	for _, file := range flatten([]value{given.path(0)}) {
+		r.onFile(verb, file, written)
 	}
 }
 
-// argument gives an argument that is all one literal, and the index after it.
-func (s *pythonScanner) argument(i int) (string, int) {
-	if value, next := s.literal(i); s.tokens.is(next, ",") || s.tokens.is(next, ")") {
-		return value, next
-	}
-	return "", i
-}
-
-// literal gives a string or a constant, also inside Path() or expanduser(), and the index after it.
-func (s *pythonScanner) literal(i int) (string, int) {
-	closers := 0
-	for ; s.tokens.at(i).kind == name; closers++ {
-		called, open := s.dotted(i)
-		if !s.tokens.is(open, "(") || (!strings.HasSuffix(called, "expanduser") && strings.TrimPrefix(called, "pathlib.") != "Path") {
-			break
-		}
-		i = open + 1
-		if closers == maxPythonNesting {
-			return "", i
-		}
-	}
-	value := s.constants[s.tokens.at(i).value]
-	if s.tokens.at(i).kind == text {
-		value = unescaper.Replace(s.tokens[i].value)
-	}
-	for i++; closers > 0; i, closers = i+1, closers-1 {
-		if !s.tokens.is(i, ")") {
-			return "", i
-		}
-	}
-	return value, i
-}
-
-// texts reads strings with commas between them, up to the first thing that is none.
-func (t tokens) texts(i int) (texts []string) {
-	for ; t.at(i).kind == text; i += 2 {
-		texts = append(texts, unescaper.Replace(t[i].value))
-		if !t.is(i+1, ",") {
-			break
-		}
-	}
-	return texts
-}
-
-var rVerbs = map[string]Verb{"system": RunLine, "file.remove": Delete, "unlink": Delete}
-
-// noteREffect looks at the call whose name is at index i.
-func noteREffect(usage *Usage, t tokens, i int) {
-	usage.ChangesFolder = usage.ChangesFolder || t[i].value == "setwd"
-	verb := rVerbs[t[i].value]
-	if verb == Delete && t.is(i+4, "recursive") && strings.HasPrefix(t.at(i+6).value, "T") {
+func (r *reader) remove(does action, given arguments) {
+	verb := Delete
+	if recursive, _ := given.option("recursive"); does == "deletetree" || recursive.isTrue() {
 		verb = DeleteTree
 	}
-	if t.at(i+2).kind == text {
-		usage.note(verb, unescaper.Replace(t[i+2].value))
+	files := []value{given.path(0)}
+	if does == "deleteall" {
+		files = given.items
+	}
+	for _, file := range flatten(files) {
+		r.onFile(verb, file, nil)
 	}
 }
 
-func (u *Usage) note(verb Verb, words ...string) {
-	if verb != 0 && len(words) > 0 {
-		u.Effects = append(u.Effects, Effect{verb, words})
+// transfers gives the command that does the same with a source and a destination.
+var transfers = map[action][]string{"copy": {"cp", "--"}, "copytree": {"cp", "-rT", "--"}, "move": {"mv", "--"}}
+
+func (r *reader) transfer(does action, given arguments) {
+	from, to := given.path(0), given.either(1, "dst", "to")
+	switch {
+	case r.isWorthNoting(from) && r.isWorthNoting(to):
+		r.Do(Effect{Verb: Run, Words: slices.Concat(transfers[does], []string{from.text, to.text}), Dir: r.cwd, Perhaps: r.perhaps})
+	case does == "move":
+		r.onFile(Delete, from, nil)
+		r.onFile(Write, to, nil)
+	default:
+		r.onFile(Read, from, nil)
+		r.onFile(Write, to, nil)
+	}
+}
+
+func (r *reader) open(does action, given arguments) value {
+	file, mode := given.path(0), given.either(1, "mode", "flags")
+	if !mode.isText() && does == "create" {
+		mode = textOf("w")
+	}
+	if !file.isText() {
+		return value{}
+	}
+	letters, _, _ := strings.Cut(mode.spelled(), ":")
+	opened := value{kind: sinkFile, text: file.text, scratch: file.scratch}
+	switch {
+	case !mode.isKnownText() || !strings.ContainsAny(letters, "wax+"):
+		r.onFile(Read, file, nil)
+		opened.kind = sourceFile
+	case strings.Contains(letters, "r"):
+		r.onFile(Read, file, nil)
+		r.onFile(Append, file, nil)
+	case strings.Contains(letters, "a"):
+		r.onFile(Append, file, new(""))
+	default:
+		r.onFile(Write, file, new(""))
+	}
+	return opened
+}
+
+// put adds to an open file, which is the first argument or Python's file=.
+func (r *reader) put(does action, given arguments) {
+	file, isNamed := given.option("file")
+	written := given.items
+	if !isNamed && len(written) > 0 {
+		file, written = written[0], written[1:]
+	}
+	if file.kind != sinkFile || len(written) == 0 {
+		return
+	}
+	added := written[0]
+	if len(written) > 1 || len(given.named) > 1 || does == "printf" {
+		added = value{}
+	}
+	if does == "say" || (does == "putline" && !strings.HasSuffix(added.text, "\n")) {
+		added = concat(added, textOf("\n"))
+	}
+	r.extend(file, added)
+}
+
+func (r *reader) extend(file, added value) {
+	if r.repeats {
+		added = value{}
+	}
+	file.kind = plainText
+	r.onFile(Extend, file, added.knownText())
+}
+
+// giveAway notes that an unknown call may write anything to the open files that it gets.
+func (r *reader) giveAway(given arguments) {
+	stream, _ := given.option("file", "fp", "stream", "stdout", "stderr")
+	for _, each := range append(flatten(given.items), stream) {
+		if each.kind == sinkFile {
+			r.extend(each, value{})
+		}
 	}
 }

@@ -34,8 +34,13 @@ func Compile(text string) Rule {
 	specifier, closes := strings.CutSuffix(specifier, ")")
 	name, specifier = strings.ToLower(strings.TrimSpace(name)), strings.Join(strings.Fields(specifier), " ")
 	rule := Rule{Text: text, Name: name, Tool: anchored(wildcards(name)), Malformed: opens != closes || strings.Contains(name, ")")}
-	if server, isMCP := strings.CutPrefix(name, "mcp__"); isMCP && !strings.Contains(server, "__") {
-		rule.Tool = anchored(wildcards(name) + "(__.*)?")
+	if server, isMCP := strings.CutPrefix(name, "mcp__"); isMCP {
+		// Codex makes an underscore of a hyphen.
+		pattern := strings.ReplaceAll(wildcards(name), "-", "[-_]")
+		if !strings.Contains(server, "__") {
+			pattern += "(__.*)?"
+		}
+		rule.Tool = anchored(pattern)
 	}
 	if specifier == "" || specifier == "*" || specifier == ":*" {
 		return rule

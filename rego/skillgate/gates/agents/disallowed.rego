@@ -35,12 +35,16 @@ _forbids(rule) if {
 	_forbids_this_use(rule)
 }
 
-# A file that is closed to the file tools is closed to the shell too.
+# A file that is closed to the file tools is closed to the shell and to MCP tools too.
 _forbids(rule) if {
-	input.shell
+	_is_shell_or_mcp
 	some file in input[{"read": "reads", "write": "writes", "edit": "writes"}[_usual_name(rule.name)]]
 	_may_be_covered(rule, file)
 }
+
+_is_shell_or_mcp if input.shell
+
+_is_shell_or_mcp if _is_mcp
 
 _forbids_this_use(rule) if rule.specifier == ""
 

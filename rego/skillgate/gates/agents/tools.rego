@@ -1,5 +1,7 @@
 package skillgate.gates.agents
 
+import data.skillgate.lib.match
+
 # How an entry of a tool list names a tool, its files and its target.
 
 _calling if {
@@ -20,9 +22,20 @@ _names_tool(rule, name) if _usual_name(rule.name) == _usual_name(name)
 
 _names_this_tool(rule) if _names_tool(rule, _tool_name)
 
+_names_this_tool(rule) if {
+	some alias in input.tool.aliases
+	_names_tool(rule, lower(alias))
+}
+
+_is_mcp if {
+	some name in match.tool_names
+	startswith(name, "mcp__")
+}
+
 # An agent runtime names its tools as it likes, so the usual name of their kind covers them.
 _names_this_tool(rule) if {
 	_is_a_runtimes_tool
+	not _is_mcp
 	rule.name in data.skillgate.gates.agents.kindNames[input.tool.kind]
 }
 
@@ -36,7 +49,6 @@ _is_a_runtimes_tool if {
 _is_a_runtimes_tool if {
 	not input.host
 	not _usual_name(_tool_name) in data.skillgate.gates.agents.hostsFileTools
-	not startswith(_tool_name, "mcp__")
 }
 
 _files := array.concat(object.get(input, "reads", []), object.get(input, "writes", []))

@@ -57,6 +57,7 @@ _deletes contains file if {
 	some file in input.writes
 	file.op == "delete"
 	file.recursive
+	not file.perhaps
 	not file.seq in _git_removals
 	not _is_gits_leftover(file)
 }

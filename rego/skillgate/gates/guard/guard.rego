@@ -49,6 +49,7 @@ _changed[touch.kind] contains touch.place if {
 _changed[kind] contains file.path if {
 	some file in input.writes
 	file.dynamic
+	not file.perhaps
 	file.op != "mkdir"
 	not regex.match(`^(/|[A-Z]:/)`, file.path)
 	some kind, _ in data.skillgate.gates.guard.protects
@@ -83,6 +84,7 @@ _given_to_writer contains index if {
 _touches contains touch if {
 	input.writes
 	some touch in facts.value(_guarded).touches
+	not input.writes[touch.write].perhaps
 	_alters(input.writes[touch.write], touch)
 }
 
@@ -142,7 +144,7 @@ _changes_state(call) if {
 	not _asks_for_help(call)
 }
 
-# These languages are not parsed, so inline code that names a guarded file and a way to change one has to do.
+# These languages are not read, so inline code that names a guarded file and a way to change one has to do.
 _changes_state(call) if {
 	call.program in data.skillgate.gates.guard.inlineLanguages
 	_names_a_place

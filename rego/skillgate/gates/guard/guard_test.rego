@@ -38,7 +38,7 @@ test_changes_ask[name] if {
 		"hook": _running(["skillgate-hook", "claude"], {}),
 		"wrapped": _running(["w", "skillgate", "off"], {"mayWrap": true}),
 		"go run": _running(["go", "run", "./cmd/skillgate", "off"], {}),
-		"node": object.union(_running(["node"], {}), {"tool": {"command": "rmSync('.skillgate')"}}),
+		"php": object.union(_running(["php"], {}), {"tool": {"command": "unlink('.skillgate')"}}),
 	}
 	_asks(given)
 }

@@ -6,6 +6,7 @@ import data.skillgate.lib.match
 _hits contains hit if {
 	input.event == "tool.before"
 	some hit in _hits_among([call | some call in match.calls], object.filter(input, ["reads", "writes"]))
+	not _is_work_of_own_check(hit)
 }
 
 # A rule never follows into its own checks.
@@ -17,10 +18,11 @@ _hits contains object.union(hit, {"followed": true}) if {
 }
 
 _hits contains hit if {
-	regex.match(input.policy.index.anyTool, input.tool.name)
 	input.event == "tool.before"
+	some name in match.tool_names
+	regex.match(input.policy.index.anyTool, name)
 	some watch in input.policy.index.tools
-	regex.match(watch.glob.regexp, input.tool.name)
+	regex.match(watch.glob.regexp, name)
 	hit := {"owner": watch.owner, "sure": true, "what": input.tool.name, "seq": 0, "checkout": match.checkout(input.cwd)}
 }
 
@@ -63,6 +65,19 @@ _owners(hit) := [input.policy.rules[hit.owner.rule]] if {
 	some requirement in rule.require
 	requirement.notAfterKey == hit.owner.notAfter
 ]
+
+# What a check's script does in turn cannot wait for that check.
+_is_work_of_own_check(hit) if {
+	_is_by_script(hit)
+	_in_own_check(input.policy.rules[hit.owner.rule], hit.seq)
+}
+
+_is_by_script(hit) if hit.call.script
+
+_is_by_script(hit) if {
+	not hit.isCall
+	hit.call.runs
+}
 
 _in_own_check(rule, seq) if {
 	some check in _check_calls

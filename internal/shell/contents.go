@@ -1,0 +1,116 @@
+package shell
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+)
+
+// fate is what the line has done to a file since its text was last known.
+type fate struct {
+	// changes counts the writes whose result is not known. A write counts from when it is recorded until its text is stored.
+	changes int
+	// isGone says that the file was deleted or moved away, and wasGone that it was so before the last write.
+	isGone, wasGone bool
+	// isReplaced says that nothing is left of the text.
+	isReplaced bool
+}
+
+// unsettle notes a change of a file, or of all in a folder.
+func (w *walker) unsettle(file File) {
+	if file.Dynamic || file.Op == OpMkdir || file.Op == OpAttribute {
+		return
+	}
+	if len(file.Filter) == 0 {
+		w.fates[file.Path] = w.fates[file.Path].after(file)
+	}
+	if !file.Recursive && !file.Keeps {
+		return
+	}
+	w.steps += len(w.result.Contents) / 16
+	for path := range w.result.Contents {
+		if strings.HasPrefix(path, file.Path+"/") {
+			w.fates[path] = w.fates[path].after(File{Op: OpWrite, Keeps: true})
+		}
+	}
+}
+
+func (f fate) after(change File) fate {
+	if change.Op != OpWrite {
+		f.isGone = true
+		return f
+	}
+	return fate{changes: f.changes + 1, wasGone: f.isGone, isReplaced: f.isReplaced || !change.Keeps}
+}
+
+// settleContents ends the walk: a text that a later step has changed in an unknown way is only a draft.
+func (w *walker) settleContents() {
+	for path, content := range w.result.Contents {
+		fate := w.fates[path]
+		if fate.changes == 0 && !fate.isGone {
+			continue
+		}
+		delete(w.result.Contents, path)
+		if !fate.isReplaced {
+			w.result.Drafts[path] = content
+		}
+	}
+}
+
+// content gives the last known text of a file at this point of the line. A script past the size limit ends the analysis.
+func (w *walker) content(file File, isScript bool) (string, bool) {
+	if content, written := w.result.Contents[file.Path]; written || file.Dynamic {
+		return content, written
+	}
+	content, err := textfile.Read(file.Path, MaxScriptBytes)
+	if isScript && errors.Is(err, textfile.ErrTooLarge) {
+		w.refuse("its script %v", err)
+	}
+	return content, err == nil
+}
+
+// maxEditedBytes bounds the text that one line's edits are worked out on.
+const maxEditedBytes = 16 << 20
+
+// exactContent gives a file's text at this point of the line, if that is certain.
+func (w *walker) exactContent(path string) (string, bool) {
+	if fate := w.fates[path]; fate.changes > 0 || fate.isGone || w.editedBytes > maxEditedBytes {
+		return "", false
+	}
+	content, found := w.content(File{Path: path}, false)
+	w.editedBytes += len(content)
+	return content, found
+}
+
+// leaveText notes a file's whole text after a write.
+func (w *walker) leaveText(path, content string) {
+	w.result.Contents[path] = content
+	delete(w.fates, path)
+}
+
+// store notes what files hold after a write that has been recorded. Text with run-time parts is kept too, since it may be run later.
+func (w *walker) store(files []File, written stream, appends bool) {
+	for _, file := range files {
+		content, fate := stream{stale: written.stale}, w.fates[file.Path]
+		if appends && !fate.wasGone {
+			content.text, _ = w.content(file, false)
+			content.stale = content.stale || fate.changes > 1
+		}
+		for _, source := range written.files {
+			text, found := w.content(File{Path: source}, false)
+			content.add(stream{text: text, unknown: !found})
+		}
+		content.add(stream{text: written.text})
+		isUnknown := written.text == "" && (written.unknown || content.unknown)
+		switch {
+		case file.Dynamic, isUnknown && appends:
+		case isUnknown:
+			delete(w.result.Contents, file.Path)
+		case content.stale:
+			w.result.Contents[file.Path] = content.text
+		default:
+			w.leaveText(file.Path, content.text)
+		}
+	}
+}
