@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -74,6 +75,9 @@ func (r *checkReport) print(c *cli.Context, w *workspace) {
 		fmt.Fprintf(out, "The %s layer (%s)", layer.Name, w.shown(layer.Path))
 		if layer.Rules+layer.Actions > 0 {
 			fmt.Fprintf(out, ": %s, %s", counted(layer.Rules, "rule"), counted(layer.Actions, "action"))
+		}
+		if layer.Packs != nil {
+			fmt.Fprintf(out, ", with %s", strings.Join(layer.Packs, ", "))
 		}
 		fmt.Fprintln(out)
 		w.printProblems(out, layer.Problems)

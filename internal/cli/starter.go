@@ -18,7 +18,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
-const noRule = "There is no rule here, so no push or finish waits for a check. Add one to .skillgate/policy.json, such as " +
+const noRule = "There is no rule here for a check, so no push or finish waits for one. Add one to .skillgate/policy.json, such as " +
 	`{"id": "tested", "when": {"command": ["git push"]}, "require": [{"passed": "YOUR CHECK", "unchanged": ["**"]}]}`
 
 // lacksRules is false where a layer does not load, which is a problem of its own.
@@ -39,7 +39,7 @@ func lacksRules(environment core.Environment, root string) bool {
 
 func mayHaveRules(content []byte) bool {
 	parsed, _ := policy.Parse(content, "", "")
-	return parsed == nil || len(parsed.Rules)+len(parsed.Actions) > 0
+	return parsed == nil || len(parsed.OwnRules())+len(parsed.Actions) > 0
 }
 
 // printStarter says what a new policy will do, and which of the changed files belong in git.

@@ -14,6 +14,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 func init() {
@@ -28,7 +29,14 @@ func init() {
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "read", Usage: "try reading `FILE` with a file tool", TakesFile: true},
 				&cli.StringFlag{Name: "write", Usage: "try changing `FILE` with a file tool", TakesFile: true},
+				&cli.StringFlag{Name: "content", Usage: "the `TEXT` that --write leaves in the file"},
+				&cli.StringFlag{Name: "old", Usage: "the `TEXT` that --write replaces"},
+				&cli.StringFlag{Name: "new", Usage: "the `TEXT` that takes its place"},
+				&cli.StringFlag{Name: "message", Usage: "give the command `TEXT` with -m; without a command, try a commit"},
 				&cli.StringFlag{Name: "tool", Usage: "try calling the host's tool `NAME`"},
+				&cli.StringFlag{Name: "args", Usage: "the tool's arguments, as a `JSON` object"},
+				&cli.StringFlag{Name: "start", Usage: "try starting a sub-agent of this `TYPE`"},
+				&cli.StringFlag{Name: "agent", Usage: "make the call as a sub-agent of this `TYPE`"},
 				&cli.BoolFlag{Name: "finish", Usage: "try finishing the turn"},
 				&cli.StringFlag{Name: "dialect", Usage: "the command's `LANGUAGE`, such as powershell", DefaultText: "bash"},
 				&cli.StringFlag{Name: "session", Usage: "use the evidence of the session `ID`; an unknown one has none", DefaultText: "the project's latest"},
@@ -56,23 +64,25 @@ func commandArgument(c *cli.Context) string {
 }
 
 func triedEvent(c *cli.Context) (event.Event, error) {
-	var events []event.Event
-	add := func(given bool, tool event.Tool) {
-		if given {
-			events = append(events, event.Event{Event: event.ToolBefore, Tool: &tool})
+	given := func(flag string) *string {
+		if !c.IsSet(flag) {
+			return nil
 		}
+		return new(c.String(flag))
 	}
-	add(commandArgument(c) != "", event.Tool{Kind: event.KindShell, Name: "Bash", Command: commandArgument(c), Dialect: c.String("dialect")})
-	add(c.String("read") != "", event.Tool{Kind: event.KindRead, Name: "Read", Path: c.String("read")})
-	add(c.String("write") != "", event.Tool{Kind: event.KindWrite, Name: "Write", Changes: []event.Change{{Path: c.String("write")}}})
-	add(c.String("tool") != "", event.Tool{Kind: event.KindOther, Name: c.String("tool")})
-	if c.Bool("finish") {
-		events = append(events, event.Event{Event: event.Answer})
+	example := policy.Example{
+		Command: commandArgument(c), Dialect: c.String("dialect"), Message: c.String("message"),
+		Read: c.String("read"), Write: c.String("write"), Content: given("content"), Old: given("old"), New: given("new"),
+		Tool: c.String("tool"), Start: c.String("start"), Agent: c.String("agent"), Finish: c.Bool("finish"),
 	}
-	if len(events) != 1 {
-		return event.Event{}, usageError(c, errors.New("give one of a command, --read, --write, --tool and --finish"), false)
+	if c.IsSet("args") {
+		example.Input = json.RawMessage(c.String("args"))
 	}
-	return events[0], nil
+	tried, err := authoring.EventOf(example)
+	if err != nil {
+		return tried, usageError(c, err, false)
+	}
+	return tried, nil
 }
 
 func tryCall(c *cli.Context) error {

@@ -15,7 +15,7 @@ import (
 )
 
 // maxRounds is how many times one decision may ask for facts.
-const maxRounds = 4
+const maxRounds = 6
 
 // decision is the work on one request.
 type decision struct {
@@ -68,13 +68,14 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	d.followTasks()
-	d.inForce.ShowChecks(d.in)
 	locateFiles(d.in, d.request, d.watchesReads())
+	d.in.Facts = nil
+	d.inForce.ShowChecks(d.in)
 	out, err := d.evaluate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	outcome := &Outcome{Decision: evaluator.Decision(d.request.ID, out), Input: d.in, Layers: d.inForce}
+	outcome := &Outcome{Decision: evaluator.Decision(d.request.ID, out), Input: d.in, Layers: d.inForce, quote: d.facts.Quote}
 	if d.request.DryRun {
 		return outcome, nil
 	}

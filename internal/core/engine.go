@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -109,6 +110,19 @@ type Outcome struct {
 	Records []json.RawMessage
 	// Failure is set when the decision is that of the failure rules.
 	Failure *input.Failure
+
+	quote func(string) string
+}
+
+// addQuotes puts the lines that findings cite into the reply. It comes last, so that no ledger or log has them.
+func (o *Outcome) addQuotes() {
+	if o.quote == nil {
+		return
+	}
+	o.Decision.Findings = slices.Clone(o.Decision.Findings)
+	for i, finding := range o.Decision.Findings {
+		o.Decision.Findings[i].Reason = o.quote(finding.Reason)
+	}
 }
 
 // Busy reports whether a file is still being hashed for a decision that ran out of time.
@@ -140,6 +154,7 @@ func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
 	if !request.DryRun {
 		e.afterCommit(ctx, &request, outcome)
 	}
+	outcome.addQuotes()
 	return outcome
 }
 

@@ -79,7 +79,7 @@ func (s *Source) foresee(ctx context.Context, need contentNeed) (*foresight, err
 		return known, nil
 	}
 	line, found := s.lineOf(need)
-	if !found {
+	if !found || line.Trigger.Git == nil {
 		return nil, nil
 	}
 	f, err := s.repositoryOf(ctx, need.boundFiles, line.Trigger.Cwd)
@@ -105,7 +105,7 @@ func (s *Source) lineOf(need contentNeed) (paper.Line, bool) {
 		return paper.Line{}, false
 	}
 	calls, writes := s.Input.Around(need.Call)
-	i := slices.IndexFunc(calls, func(call *shell.Call) bool { return call.Seq == need.Call && call.Git != nil })
+	i := slices.IndexFunc(calls, func(call *shell.Call) bool { return call.Seq == need.Call })
 	if i < 0 {
 		return paper.Line{}, false
 	}

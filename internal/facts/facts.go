@@ -12,6 +12,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/facts/change"
 	"github.com/skillgate-dev/skillgate/internal/facts/content"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/facts/profile"
@@ -46,6 +47,10 @@ type Source struct {
 	repositories *content.Checkouts
 	hostDeadline time.Time
 	foreseen     map[string]*foresight
+	changes      map[string]*foundChange
+	reader       change.Reader
+	// quotes holds pairs of a line's place and the same with its text.
+	quotes []string
 }
 
 // errMissing makes a fact missing, as the error of an absent file does.

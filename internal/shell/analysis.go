@@ -53,6 +53,8 @@ type Analysis struct {
 	Drafts map[string]string `json:"-"`
 	// Searches read the files that they pick by name. These are not among Reads, since to list them costs a walk of the disk.
 	Searches []Search `json:"-"`
+	// HasRunTimeParts marks those of Contents that hold the source of text which only a run would tell.
+	HasRunTimeParts map[string]bool `json:"-"`
 	// HasTasks says that the line calls a task runner, and Followed is what its recipes do, if the request said to follow them.
 	HasTasks bool     `json:"-"`
 	Followed Followed `json:"-"`
@@ -112,6 +114,8 @@ type Call struct {
 	MayWrite bool `json:"mayWrite,omitempty"`
 	// Idle says that it is a dry run or a call for help, by its program's row.
 	Idle bool `json:"idle,omitempty"`
+	// Message is set for a call that makes one.
+	Message *Message `json:"message,omitempty"`
 	// Run is set for a tool that tests, builds, lints or formats, and for a policy's check.
 	Run *Run `json:"run,omitempty"`
 	// Guessed says that the call comes from text that does not parse.

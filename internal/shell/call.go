@@ -86,6 +86,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 		w.readRun(c, nil)
 		return implied
 	}
+	c.Message = w.message(c)
 	w.touchFiles(c)
 	w.print(c)
 	if c.isTransparent() {

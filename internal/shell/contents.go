@@ -102,6 +102,7 @@ func (w *walker) store(files []File, written stream, appends bool) {
 			content.add(stream{text: text, unknown: !found})
 		}
 		content.add(stream{text: written.text})
+		w.result.HasRunTimeParts[file.Path] = written.unknown || written.hasRunTimeParts || (appends && w.result.HasRunTimeParts[file.Path])
 		isUnknown := written.text == "" && (written.unknown || content.unknown)
 		switch {
 		case file.Dynamic, isUnknown && appends:

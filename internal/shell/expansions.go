@@ -23,6 +23,7 @@ func (b *bashWalker) expansion(part syntax.WordPart, at *scope) []word {
 	case *syntax.CmdSubst:
 		first := len(b.calls)
 		unknown.origin = b.substitute(p.Stmts, at)
+		b.printedBy = append(b.printedBy, substitution{unknown.text, unknown.origin})
 		if folder := printedFolder(b.calls[first:]); folder != "" {
 			return []word{{text: folder}}
 		}

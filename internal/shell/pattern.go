@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -150,6 +151,20 @@ func ParseCheck(source, home string) (Check, error) {
 	return Check{Source: source, Text: call.Text, Env: append([]string{}, call.Env...), Run: &call.run.Run}, nil
 }
 
+// ScriptOf gives the local script that a check runs, as it is written; "" if there is none.
+func ScriptOf(source string) string {
+	call := readCheck(source, "", "")
+	switch {
+	case call == nil:
+		return ""
+	case call.Runs != "" && len(call.Operands) > 0:
+		return call.Operands[0]
+	case strings.Contains(call.spelling[0].text, "/"):
+		return call.spelling[0].text
+	}
+	return ""
+}
+
 // Line writes assignments (NAME=value) and words as the shell line that runs them.
 func Line(assignments, words []string) string {
 	var parts []string
@@ -161,4 +176,29 @@ func Line(assignments, words []string) string {
 		parts = append(parts, "'"+strings.ReplaceAll(text, "'", `'\''`)+"'")
 	}
 	return strings.Join(parts, " ")
+}
+
+// IsKnownProgram reports whether the pattern's program has a row, runs no other program and has no other name.
+func (p Pattern) IsKnownProgram() bool {
+	row := programs().find(p.Program)
+	return row != nil && row.language == "" && !row.has(traitWraps) && !slices.ContainsFunc(row.first, role.takesRest)
+}
+
+// MaySpellOutText reports whether a call that fits the pattern may show what it leaves in a file.
+func (p Pattern) MaySpellOutText() bool {
+	row := findRow(p.Program, true)
+	for _, name := range p.Subcommands {
+		row = cmp.Or(row.subs[name], row)
+	}
+	traits := slices.Clone(row.traits)
+	for _, o := range row.options {
+		traits = append(traits, o.trait)
+	}
+	prints := slices.ContainsFunc(traits, func(t trait) bool {
+		return t == traitEchoes || t == traitFormats || t == traitPasses || t == traitInPlace
+	})
+	isFileTool := slices.ContainsFunc(append(slices.Concat(row.first, row.last), row.rest), func(r role) bool {
+		return r == roleWrite || r == roleDelete || r == roleDest || r == roleContent
+	})
+	return prints || isFileTool || row.language != "" || p.Program == "patch" || slices.Contains(p.Subcommands, "apply")
 }

@@ -154,9 +154,10 @@ func (b *bashWalker) redirect(redirects []*syntax.Redirect, at *scope) (*scope, 
 		}
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			inner.stdin = stream{text: b.hereDocument(r, at)}
+			inner.stdin = b.hereDocument(r, at)
 		case syntax.WordHdoc:
-			inner.stdin = stream{text: b.joined(r.Word, at).text + "\n"}
+			given := b.joined(r.Word, at)
+			inner.stdin = stream{text: given.text + "\n", hasRunTimeParts: given.dynamic}
 		case syntax.DplIn:
 		case syntax.RdrIn:
 			for _, source := range b.words([]*syntax.Word{r.Word}, at) {
@@ -176,9 +177,9 @@ func (b *bashWalker) redirect(redirects []*syntax.Redirect, at *scope) (*scope, 
 	return inner, finish
 }
 
-func (b *bashWalker) hereDocument(r *syntax.Redirect, at *scope) string {
+func (b *bashWalker) hereDocument(r *syntax.Redirect, at *scope) (document stream) {
 	if r.Hdoc == nil {
-		return ""
+		return document
 	}
 	isLiteral := strings.ContainsAny(b.sourceOf(r.Word), `'"\`)
 	var text strings.Builder
@@ -189,15 +190,19 @@ func (b *bashWalker) hereDocument(r *syntax.Redirect, at *scope) string {
 		case is:
 			text.WriteString(unescape(lit.Value, "$`\\"))
 		default:
-			text.WriteString(joinWords(b.expansion(part, at)).text)
+			value := joinWords(b.expansion(part, at))
+			document.hasRunTimeParts = document.hasRunTimeParts || value.dynamic
+			text.WriteString(value.text)
 		}
 	}
+	document.text = text.String()
 	if r.Op != syntax.DashHdoc {
-		return text.String()
+		return document
 	}
 	var untabbed strings.Builder
 	for line := range strings.Lines(text.String()) {
 		untabbed.WriteString(strings.TrimLeft(line, "\t"))
 	}
-	return untabbed.String()
+	document.text = untabbed.String()
+	return document
 }

@@ -16,6 +16,8 @@ type stream struct {
 	unknown bool
 	// stale says that it comes from a file that the line has since changed in an unknown way.
 	stale bool
+	// hasRunTimeParts says that text holds the source of some, as a here-document's may.
+	hasRunTimeParts bool
 	// found is the search whose paths the stream lists.
 	found *search
 	// isPipe says that the stream is given as a file name, as in <(…).
@@ -39,6 +41,7 @@ func (s *stream) add(more stream) {
 	s.files = slices.Concat(s.files, more.files)
 	s.unknown = s.unknown || more.unknown
 	s.stale = s.stale || more.stale
+	s.hasRunTimeParts = s.hasRunTimeParts || more.hasRunTimeParts
 	if more.found != nil {
 		s.found = more.found
 	}

@@ -19,13 +19,15 @@ const (
 
 // walker gathers an Analysis. Its methods return the calls whose success follows from that of the piece they walked.
 type walker struct {
-	result   Analysis
-	calls    []*Call
-	seq      int
-	steps    int
-	depth    int
-	branches int
-	err      error
+	// printedBy holds the command substitutions so far, for messages.
+	printedBy []substitution
+	result    Analysis
+	calls     []*Call
+	seq       int
+	steps     int
+	depth     int
+	branches  int
+	err       error
 	// fallible holds what can make the last statement fail: its calls, and nil for anything else.
 	fallible []*Call
 	// mayExit says that an earlier statement may have ended the line with a failure.
@@ -85,7 +87,8 @@ func newWalker(home string) *walker {
 		home:    home,
 		entered: map[string]bool{}, folders: map[string]bool{}, definedAliases: map[string]string{}, tasksDone: map[string][]*Call{},
 		typedValues: map[string]bool{},
-		result:      Analysis{Contents: map[string]string{}, Drafts: map[string]string{}}, fates: map[string]fate{},
+		fates:       map[string]fate{},
+		result:      Analysis{Contents: map[string]string{}, Drafts: map[string]string{}, HasRunTimeParts: map[string]bool{}},
 	}
 }
 

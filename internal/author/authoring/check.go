@@ -26,6 +26,7 @@ type Report struct {
 	Path     string          `json:"path"`
 	Rules    int             `json:"rules"`
 	Actions  int             `json:"actions"`
+	Packs    []string        `json:"packs,omitempty"`
 	Problems policy.Problems `json:"problems"`
 }
 
@@ -46,7 +47,8 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 	}
 	report := &Report{Name: location.Name, Path: location.Path}
 	if c.layer != nil {
-		report.Rules, report.Actions = len(c.layer.Policy.Rules), len(c.layer.Policy.Actions)
+		report.Rules, report.Actions = len(c.layer.Policy.OwnRules()), len(c.layer.Policy.Actions)
+		report.Packs = c.layer.Policy.Use
 		c.checkActions(ctx, "")
 		c.checkRules(ctx)
 		c.checkRows(ctx)

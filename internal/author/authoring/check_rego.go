@@ -60,9 +60,9 @@ func (c *checker) checkNamedChecks(ctx context.Context, modules map[string]*ast.
 		rule := policy.Rule{Require: []policy.Requirement{check}}
 		for _, part := range rule.Parts() {
 			rest, isOwn := strings.CutPrefix(part.Pointer, "/require/0")
-			if isOwn && part.Syntax != policy.Checks {
+			if isOwn {
 				part.Pointer = pointer + rest
-				c.checkPart(ctx, rule, part)
+				c.checkPart(ctx, part)
 			}
 		}
 	}

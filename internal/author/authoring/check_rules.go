@@ -16,15 +16,21 @@ import (
 
 // checkRules looks for rules that can never fire, and for those that can never be met.
 func (c *checker) checkRules(ctx context.Context) {
-	for i, rule := range c.layer.Policy.Rules {
+	for i, rule := range c.layer.Policy.OwnRules() {
 		for _, part := range rule.Parts() {
 			part.Pointer = fmt.Sprintf("/rules/%d%s", i, part.Pointer)
-			c.checkPart(ctx, rule, part)
+			c.checkPart(ctx, part)
+			if part.Syntax == policy.Checks {
+				c.checkOwnChecks(ctx, i, part)
+			}
+		}
+		for _, futile := range rule.Futiles() {
+			c.warnf(fmt.Sprintf("/rules/%d%s", i, futile.Pointer), "this condition can never hold: %s", futile.Why)
 		}
 	}
 }
 
-func (c *checker) checkPart(ctx context.Context, rule policy.Rule, part policy.Part) {
+func (c *checker) checkPart(ctx context.Context, part policy.Part) {
 	switch part.Syntax {
 	case policy.CommandPatterns, policy.PathGlobs, policy.NameGlobs:
 		for _, pattern := range part.Entries {
@@ -40,8 +46,6 @@ func (c *checker) checkPart(ctx context.Context, rule policy.Rule, part policy.P
 				c.warnf(part.Pointer, "%s does not exist, so %s", file, part.Unmatched)
 			}
 		}
-	case policy.Checks:
-		c.checkOwnChecks(ctx, rule, part)
 	}
 }
 
@@ -50,9 +54,9 @@ func (c *checker) checkPattern(part policy.Part, pattern string) {
 		c.warnf(part.Pointer, "%q is matched as it is typed, with %s", pattern, slip)
 	}
 	switch {
-	case part.Syntax == policy.CommandPatterns && (strings.Contains(pattern, "*") || strings.HasPrefix(pattern, "^")):
+	case part.Syntax == policy.CommandPatterns && (strings.Contains(strings.ReplaceAll(pattern, "=* ", " "), "*") || strings.HasPrefix(pattern, "^")):
 		c.warnf(part.Pointer, "%q is matched word for word, not as a glob or a regular expression; further arguments match anyway", pattern)
-	case part.Syntax == policy.NameGlobs && strings.ContainsAny(pattern, "( |"):
+	case part.Syntax == policy.NameGlobs && strings.HasSuffix(part.Pointer, "/tool") && strings.ContainsAny(pattern, "( |"):
 		c.warnf(part.Pointer, `%q can never match: it is a glob of a tool's name alone; shell commands go under "command"`, pattern)
 	case part.Syntax == policy.PathGlobs && c.whyNoPathMatches(pattern) != "":
 		c.warnf(part.Pointer, "%q can never match: %s", pattern, c.whyNoPathMatches(pattern))
@@ -100,12 +104,13 @@ func (c *checker) checkTree(ctx context.Context, pointer string, globs []string,
 }
 
 // checkOwnChecks warns of a rule that stops the very check that it asks for.
-func (c *checker) checkOwnChecks(ctx context.Context, rule policy.Rule, part policy.Part) {
+func (c *checker) checkOwnChecks(ctx context.Context, position int, part policy.Part) {
+	rule := c.layer.Policy.Rules[position]
 	if len(rule.When.Command) == 0 || rule.Effect == string(event.Warn) {
 		return
 	}
 	for _, command := range part.Entries {
-		outcome, err := c.dryRun(ctx, policyOf(rule), path.Join(c.Root, part.In), command)
+		outcome, err := c.dryRun(ctx, c.layer.Policy.Alone(position, "examples", "mode"), path.Join(c.Root, part.In), command)
 		if err == nil && slices.ContainsFunc(outcome.Decision.Findings, func(f event.Finding) bool { return f.Rule == "rule."+rule.ID }) {
 			c.warnf(part.Pointer, "the rule stops its own check `%s`, so an agent cannot meet it; narrow its \"when\"", command)
 		}

@@ -3,7 +3,6 @@ package authoring
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"testing/fstest"
@@ -45,16 +44,21 @@ func (p Project) compile(location core.Location) (*evaluator.Layer, policy.Probl
 
 // dryRun decides on a command in a new session, under one policy.json and with the gates on.
 func (p Project) dryRun(ctx context.Context, policyText []byte, dir, command string) (*core.Outcome, error) {
+	return p.decide(ctx, policyText, event.Event{Event: event.ToolBefore, Cwd: dir, Tool: &event.Tool{Kind: event.KindShell, Command: command}}, true)
+}
+
+func (p Project) decide(ctx context.Context, policyText []byte, tried event.Event, isDry bool) (*core.Outcome, error) {
+	tried.Session = core.OwnSession + "check"
 	const hour = "3600000"
 	layer := func(text []byte) fs.FS { return fstest.MapFS{policy.FileName: {Data: text}} }
 	empty := layer([]byte(`{"version": 1}`))
 	outcome := p.Engine.Decide(ctx, core.Request{
-		Event: event.Event{Event: event.ToolBefore, Session: core.OwnSession + "check", Cwd: dir, Tool: &event.Tool{Kind: event.KindShell, Command: command}},
+		Event: tried,
 		Environment: core.Environment{
 			Variables: settings.Variables{"HOME": p.Home, "SKILLGATE_DEADLINE_MS": hour}, ProjectDir: p.Root,
 			Layers: map[string]fs.FS{policy.System: empty, policy.User: empty, policy.Project: layer(policyText)},
 		},
-		DryRun: true,
+		DryRun: isDry,
 	})
 	if outcome.Failure != nil {
 		return nil, errors.New(outcome.Failure.Cause)
@@ -74,33 +78,12 @@ func (p Project) dryRun(ctx context.Context, policyText []byte, dir, command str
 	return outcome, err
 }
 
-// policyOf gives a policy.json with one rule.
-func policyOf(rule policy.Rule) []byte {
-	type requirement struct {
-		Passed []string `json:"passed"`
-		In     string   `json:"in,omitempty"`
-	}
-	written := struct {
-		ID      string        `json:"id"`
-		When    policy.When   `json:"when"`
-		Require []requirement `json:"require,omitempty"`
-		Follow  *bool         `json:"follow,omitempty"`
-	}{ID: rule.ID, When: rule.When, Follow: rule.Follow}
-	for _, entry := range rule.Require {
-		if len(entry.Passed) > 0 {
-			written.Require = append(written.Require, requirement{entry.Passed, entry.In})
-		}
-	}
-	encoded, _ := json.Marshal(written) // Texts always encode.
-	return []byte(`{"version": 1, "rules": [` + string(encoded) + `]}`)
-}
-
 // RegoInput gives the input of an outcome as the Rego of its lowest layer saw it.
 func RegoInput(outcome *core.Outcome) input.Full {
 	full := input.Full{Input: *outcome.Input, Gates: []string{}, Policies: map[string]*policy.Policy{}}
 	for _, state := range full.Layers {
 		if layer := outcome.Layers[state.Name]; layer != nil {
-			full.Policies[state.Name], full.Layer, full.Policy = layer.Policy, &state, layer.Policy
+			full.Policies[state.Name], full.Layer, full.Policy = layer.Policy, &state, outcome.Input.WithPlaces(state.Name, layer.Policy)
 		}
 	}
 	if full.Layer != nil {

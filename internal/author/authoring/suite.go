@@ -69,14 +69,13 @@ func (s *Suite) addExamples(ctx context.Context, p Project, parsed *policy.Polic
 		if rule.Examples == nil {
 			continue
 		}
-		rule.Require = nil
 		for _, kind := range []struct {
 			key, verb, comparison string
-			commands              []string
+			examples              []policy.Example
 		}{{"match", "must match", ">", rule.Examples.Match}, {"noMatch", "must not match", "==", rule.Examples.NoMatch}} {
-			for j, command := range kind.commands {
-				claim := parsed.Problem(fmt.Sprintf("/rules/%d/examples/%s/%d", i, kind.key, j), fmt.Sprintf("rule.%s %s `%s`", rule.ID, kind.verb, command))
-				outcome, err := p.dryRun(ctx, policyOf(rule), p.Root, command)
+			for j, example := range kind.examples {
+				claim := parsed.Problem(fmt.Sprintf("/rules/%d/examples/%s/%d", i, kind.key, j), fmt.Sprintf("rule.%s %s %s", rule.ID, kind.verb, describeExample(example)))
+				outcome, err := p.tryExample(ctx, parsed, i, example)
 				if err != nil {
 					return fmt.Errorf("%v: %w", claim, err)
 				}

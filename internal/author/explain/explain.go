@@ -16,6 +16,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
@@ -64,7 +65,11 @@ func New(ctx context.Context, decision event.Decision, in *input.Input, policies
 		return nil, err
 	}
 	summary, summaryErr := bundle.Summary(ctx, in)
-	looked, lookupErr := lookups(ctx, bundle, in, policies)
+	asSeen := Policies{}
+	for name, parsed := range policies {
+		asSeen[name] = in.WithPlaces(name, parsed)
+	}
+	looked, lookupErr := lookups(ctx, bundle, in, asSeen)
 	e := &Explanation{
 		Decision: decision, Effect: decision.Effect, Findings: []Finding{}, Context: decision.Context,
 		Time: time.UnixMilli(in.Time), Session: in.Session, Event: in.Event, Subject: ledger.Subject(in), Off: in.Settings.Off,
@@ -130,7 +135,7 @@ func locate(finding event.Finding, in *input.Input, p *policy.Policy) policy.Pro
 		return policy.Problem{}
 	}
 	if i := slices.IndexFunc(p.Rules, func(rule policy.Rule) bool { return "rule."+rule.ID == finding.Rule }); i >= 0 {
-		return p.Problem(fmt.Sprintf("/rules/%d", i), "")
+		return p.Problem(p.Pointer(i), "")
 	}
 	if in.Tool != nil && strings.HasPrefix(finding.Rule, "action.") {
 		if i, registered := p.Index.Actions[in.Tool.Command]; registered {
@@ -140,6 +145,8 @@ func locate(finding event.Finding, in *input.Input, p *policy.Policy) policy.Pro
 	}
 	return policy.Problem{}
 }
+
+var messageWords = strings.NewReplacer("\n", `\n`, shell.Unknown, "<only known at run time>", shell.Elsewhere, "<from a file or a commit>")
 
 func understood(in *input.Input) []string {
 	lines := []string{}
@@ -153,6 +160,9 @@ func understood(in *input.Input) []string {
 				line += ", in " + cmp.Or(call.Cwd, "a folder only known at run time")
 			}
 			lines = append(lines, line)
+			if call.Message != nil {
+				lines = append(lines, "message: "+messageWords.Replace(call.Message.Text))
+			}
 		}
 		if in.Shell.Unparsed != "" {
 			lines = append(lines, "does not parse: "+in.Shell.Unparsed)

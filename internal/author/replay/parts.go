@@ -9,9 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tailscale/hujson"
-
-	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
@@ -135,21 +132,11 @@ func (m *machine) rulesOf(layer *evaluator.Layer, t *trial) map[string]*evaluato
 	if cut, done := m.rules[layer]; done {
 		return cut
 	}
-	// The layer has compiled, so its text is sound and so is each of its rules.
-	var document struct {
-		Version int               `json:"version"`
-		Rules   []json.RawMessage `json:"rules"`
-	}
-	text, _ := hujson.Standardize(slices.Clone(textfile.Decode(layer.Source[policy.FileName])))
-	_ = json.Unmarshal(text, &document)
 	cut := map[string]*evaluator.Layer{}
-	for _, rule := range document.Rules {
-		var named struct{ ID string }
-		_ = json.Unmarshal(rule, &named)
-		document.Rules = []json.RawMessage{rule}
-		text, _ := json.Marshal(document)
-		if alone, err := t.bundle.Compile(policy.Source{policy.FileName: text}, strings.Clone, t.in.Home); err == nil {
-			cut[rulePrefix+named.ID] = alone
+	for position, rule := range layer.Policy.Rules {
+		alone, err := t.bundle.Compile(policy.Source{policy.FileName: layer.Policy.Alone(position, "examples")}, strings.Clone, t.in.Home)
+		if err == nil {
+			cut[rulePrefix+rule.ID] = alone
 		}
 	}
 	m.rules[layer] = cut

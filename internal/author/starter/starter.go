@@ -58,12 +58,16 @@ func effects(checks []check) (sentences []string) {
 			"A change to any file that git does not ignore needs a new pass, except to documents and to the agents' own settings.",
 		}
 	}
-	return append(sentences, "It warns when an answer says that tests, a build or a lint pass, and no run shows that.")
+	return append(sentences,
+		"It warns when an answer says that tests, a build or a lint pass, and no run shows that.",
+		"It asks before git discards work or forces a push, and before a test or a check is weakened. It denies skipping git's hooks.",
+	)
 }
 
 const policyText = `{
   "$schema": "./%s",
   "version": 2,
+  "use": ["git-safety", "honest-checks"],
   "answers": {"mode": "warn", "checks": ["claim"]},
   "rules": [%s]
 }

@@ -86,7 +86,7 @@ func TestStarterUsesTheProjectsOwnCheck(t *testing.T) {
 		"two languages":         {files{"Makefile": "all:\n", "go.mod": "", "package.json": tested}, []string{"go test ./...", "npm test"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			rules := starterFor(t, c.project).Rules
+			rules := starterFor(t, c.project).OwnRules()
 			var got []string
 			if len(rules) > 0 {
 				for _, requirement := range rules[0].Require {

@@ -116,14 +116,19 @@ func environment(r *Repository, variables settings.Variables) []string {
 	return all
 }
 
+func (r *Repository) command(ctx context.Context, arguments ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, r.program, slices.Concat(r.options, arguments)...)
+	command.Dir, command.Env = r.Top, r.environment
+	command.WaitDelay = time.Second // A filter may keep the output open.
+	return command
+}
+
 // run gives what a command of git's prints.
 func (r *Repository) run(ctx context.Context, stdin []byte, arguments ...string) (string, error) {
-	command := exec.CommandContext(ctx, r.program, slices.Concat(r.options, arguments)...)
+	command := r.command(ctx, arguments...)
 	var stdout strings.Builder
 	var stderr bytes.Buffer
-	command.Dir, command.Env = r.Top, r.environment
 	command.Stdout, command.Stderr = &stdout, &stderr
-	command.WaitDelay = time.Second // A filter may keep the output open.
 	if stdin != nil {
 		command.Stdin = bytes.NewReader(stdin)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ type Evaluation struct {
 	// gates and expected are those of all passes.
 	gates    []string
 	expected []json.RawMessage
+	err      error
 }
 
 // pass is one run of Rego: for the built-in gates, or for the layer at a position of the input.
@@ -50,8 +52,11 @@ func (b *Bundle) Start(in *input.Input, layers Layers) *Evaluation {
 	e.plan(routing, pass{})
 	for i := range in.Layers {
 		if layer := layers[in.Layers[i].Name]; layer != nil {
-			routing.enter(&in.Layers[i], layer)
-			e.plan(routing, pass{layer: layer, position: i})
+			wider, err := layer.For(in.Layers[i].Name, in)
+			e.err = errors.Join(e.err, err)
+			wider = cmp.Or(wider, layer)
+			routing.enter(&in.Layers[i], wider)
+			e.plan(routing, pass{layer: wider, position: i})
 		}
 	}
 	return e
@@ -74,8 +79,8 @@ func (e *Evaluation) Expected() []json.RawMessage { return e.expected }
 // Round gives the output for the facts that the input has now.
 func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
 	total := &input.Output{Findings: []event.Finding{}}
-	if len(e.passes) == 0 {
-		return total, nil
+	if len(e.passes) == 0 || e.err != nil {
+		return total, e.err
 	}
 	common, err := commonInput(e.in, e.layers)
 	if err != nil {
@@ -103,6 +108,12 @@ func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
 
 func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *input.Output, err error) {
 	if p.layer != nil {
+		// A fact may have shown further places.
+		name := e.in.Layers[p.position].Name
+		p.layer, err = e.layers[name].For(name, e.in)
+		if err != nil {
+			return nil, err
+		}
 		in, err = p.layer.custom.add(ctx, layerInput(in, p.layer, p.position), e.in.Evidence)
 		if err != nil {
 			return nil, fmt.Errorf("the %s layer's Rego: %w", e.in.Layers[p.position].Name, err)

@@ -24,7 +24,8 @@ type Layer struct {
 	// watches holds for an input that one of the layer's rules may be about.
 	watches probe.Test
 	// custom evaluates the layer's own Rego; nil if it has none.
-	custom *customRules
+	custom  *customRules
+	widened *widened
 }
 
 // Compile checks a layer and prepares it. Its error is policy.Problems.
@@ -38,13 +39,11 @@ func (b *Bundle) Compile(source policy.Source, place func(file string) string, h
 	if problems.HasError() {
 		return nil, problems
 	}
-	layer := &Layer{Source: source, Digest: store.Digest(source.Encode()), Revision: source.Revision(), Policy: parsed, Warnings: problems}
-	term, termErr := toTerm(parsed)
-	watches, probeErr := probeCompiler(nil).Compile(parsed.Probes())
-	if err := errors.Join(termErr, probeErr); err != nil {
+	layer := &Layer{Source: source, Digest: store.Digest(source.Encode()), Revision: source.Revision(), Warnings: problems, widened: &widened{}}
+	err := layer.setPolicy(parsed)
+	if err != nil {
 		return nil, policy.Problems{{File: place(policy.FileName), Message: err.Error()}}
 	}
-	layer.term, layer.watches = term, watches
 	layer.custom, problems = b.compileCustom(source, place)
 	if problems != nil {
 		return nil, problems
@@ -52,13 +51,22 @@ func (b *Bundle) Compile(source policy.Source, place func(file string) string, h
 	return layer, nil
 }
 
+func (l *Layer) setPolicy(parsed *policy.Policy) error {
+	term, termErr := toTerm(parsed)
+	watches, probeErr := probeCompiler(nil).Compile(parsed.Probes())
+	l.Policy, l.term, l.watches = parsed, term, watches
+	return errors.Join(termErr, probeErr)
+}
+
 // has reports whether the policy has a section.
 func (l *Layer) has(section string) bool { return l.term.Get(ast.InternedTerm(section)) != nil }
 
 // ShowChecks gives a run to each call of an input that one of the policies names as a check.
 func (l Layers) ShowChecks(in *input.Input) {
-	for _, layer := range l {
-		if in.Shell != nil && len(layer.Policy.Index.Checks) > 0 {
+	for name, layer := range l {
+		// The evaluation reports a rule that cannot be made.
+		layer, err := layer.For(name, in)
+		if err == nil && in.Shell != nil && len(layer.Policy.Index.Checks) > 0 {
 			in.Shell.ShowRuns(layer.Policy.Index.NamesCheck)
 		}
 	}

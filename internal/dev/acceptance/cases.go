@@ -33,6 +33,7 @@ type Case struct {
 // Step is one thing that happens in a case.
 type Step struct {
 	Shell, Skill, Read, Write, Tool, Event string
+	Start                                  string
 	Prompt, Answer                         *string
 	Disk, During                           map[string]fileContent
 	Wait, Takes                            float64

@@ -72,6 +72,8 @@ func (w *World) tool(step Step) *event.Tool {
 	switch {
 	case step.Shell != "":
 		return &event.Tool{Kind: event.KindShell, Name: "Bash", Command: w.fill(step.Shell), Dialect: step.Dialect, Background: step.Background}
+	case step.Start != "":
+		return &event.Tool{Kind: event.KindAgent, Name: "Agent", Type: step.Start}
 	case step.Skill != "":
 		return &event.Tool{Kind: event.KindSkill, Name: "Skill", Skill: step.Skill}
 	case step.Read != "":

@@ -33,6 +33,8 @@ type Checkout struct {
 
 	all    *Checkouts
 	status *git.Status
+	refs   map[string]git.Ref
+	branch string
 	files  map[string][]git.Entry
 	diffs  map[[2]string][]git.Change
 	hashed map[string]git.Version
@@ -177,4 +179,28 @@ func (c *Checkout) nested(ctx context.Context, path string) (*Checkout, error) {
 		return nil, nil
 	}
 	return inner, err
+}
+
+// StatusAt gives that of the work tree whose top is a folder; nil if it is none.
+func (c *Checkout) StatusAt(ctx context.Context, top string) (*git.Status, error) {
+	if !paths.Exists(top + "/.git") {
+		return nil, nil
+	}
+	other, err := c.all.Open(ctx, top)
+	if err != nil {
+		return nil, err
+	}
+	return other.Status(ctx)
+}
+
+// Refs are git's, as they were when first asked for. The second result is the branch that is checked out.
+func (c *Checkout) Refs(ctx context.Context) (refs map[string]git.Ref, branch string, err error) {
+	if c.refs == nil {
+		c.refs, err = c.Repository.Refs(ctx)
+		c.branch = c.Branch(ctx)
+	}
+	if err != nil {
+		c.refs = nil
+	}
+	return c.refs, c.branch, err
 }

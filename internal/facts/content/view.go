@@ -21,10 +21,17 @@ import (
 type View struct {
 	*Checkout
 	Selection hashing.Selection
+	// Unhashed is for questions that need no digest. A file that differs from the index then gets an id that starts with OnDisk.
+	Unhashed bool
 }
 
+// OnDisk is followed by a file's path from the top.
+const OnDisk = "disk:"
+
 // View takes a selection whose paths start at the checkout's folder.
-func (c *Checkout) View(selection hashing.Selection) View { return View{c, selection.From(c.Folder)} }
+func (c *Checkout) View(selection hashing.Selection) View {
+	return View{Checkout: c, Selection: selection.From(c.Folder)}
+}
 
 // Binds reports whether a file counts. A link or a submodule does if it may hold a file that would.
 func (v View) Binds(path string, version git.Version) bool {
@@ -54,7 +61,7 @@ func (v View) Layers(ctx context.Context) (head, index, work State, err error) {
 	}
 	var toHash []git.Entry
 	for path, file := range status.Dirty {
-		if file.Work == git.Differs && v.bindsOnDisk(path) {
+		if file.Work == git.Differs && v.bindsOnDisk(path) && v.hashes(file) {
 			toHash = append(toHash, git.Entry{Path: path, Version: file.Index})
 		}
 	}
@@ -77,6 +84,20 @@ func (v View) Layers(ctx context.Context) (head, index, work State, err error) {
 	return head, head.With(v.bound(staged)...), head.With(v.bound(unstaged)...), nil
 }
 
+// hashes is always true of a file that git was told not to look at.
+func (v View) hashes(file *git.Dirty) bool { return !v.Unhashed || file.Frozen }
+
+func unhashed(top, path string) git.Version {
+	info, err := os.Lstat(top + "/" + path)
+	switch {
+	case err == nil && info.Mode().IsRegular():
+		return git.Version{Mode: "100644", ID: OnDisk + path}
+	case err == nil && info.Mode().Type() == fs.ModeSymlink:
+		return git.Version{Mode: git.ModeLink, ID: OnDisk + path}
+	}
+	return git.Version{}
+}
+
 func (v View) bindsOnDisk(path string) bool {
 	if v.Selection.File(path) {
 		return true
@@ -92,8 +113,10 @@ func (v View) workVersion(ctx context.Context, path string, file *git.Dirty) (gi
 	switch {
 	case file.Work == git.AsInIndex:
 		return file.Index, nil
-	case file.Work == git.Differs:
+	case file.Work == git.Differs && v.hashes(file):
 		return v.hashed[path], nil
+	case file.Work == git.Differs:
+		return unhashed(v.Top, path), nil
 	case file.Work == git.Gone || !v.Selection.Folder(path):
 		return git.Version{}, nil
 	}
@@ -251,7 +274,7 @@ func (v View) inside(ctx context.Context, submodule git.Entry, onDisk bool) (str
 	if checkout == nil || (!onDisk && checkout.Commit(ctx, submodule.ID) == "") {
 		return submodule.ID, err
 	}
-	inner := View{checkout, v.Selection.Inside(submodule.Path)}
+	inner := View{Checkout: checkout, Selection: v.Selection.Inside(submodule.Path)}
 	state := State{Base: submodule.ID}
 	if onDisk {
 		_, _, state, err = inner.Layers(ctx)
@@ -265,3 +288,6 @@ func (v View) inside(ctx context.Context, submodule git.Entry, onDisk bool) (str
 	}
 	return snapshot.Digest, err
 }
+
+// IsOnDisk reports whether a version is that of the work tree, as it has been hashed.
+func (v View) IsOnDisk(path string, version git.Version) bool { return v.hashed[path] == version }

@@ -23,7 +23,7 @@ type node struct {
 }
 
 func describe(t reflect.Type) node {
-	if t == reflect.TypeFor[json.RawMessage]() {
+	if t.Implements(reflect.TypeFor[json.Marshaler]()) {
 		return node{}
 	}
 	switch t.Kind() {

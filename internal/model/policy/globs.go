@@ -43,10 +43,15 @@ func CleanGlob(source string) string {
 	return path.Clean(source)
 }
 
+// CompilePathGlob reads a glob of files as `read` and `write` take it.
+func CompilePathGlob(source, home string) (Glob, error) {
+	return compilePathGlob(source, home, foldsCase)
+}
+
 func compilePathGlob(source, home string, foldCase bool) (Glob, error) {
 	compiled, pattern := Glob{Source: source}, CleanGlob(source)
 	if rest, inHome := strings.CutPrefix(pattern, "~/"); inHome && home != "" {
-		pattern = globSpecials.ReplaceAllString(home, `\$0`) + "/" + rest
+		pattern = escapeGlob(home) + "/" + rest
 	}
 	for compiled.Absolute = paths.IsAbs(pattern); strings.HasPrefix(pattern, "../"); compiled.Up++ {
 		pattern = pattern[len("../"):]
@@ -55,6 +60,10 @@ func compilePathGlob(source, home string, foldCase bool) (Glob, error) {
 	compiled.Folder, compiled.Deep = folder, strings.Contains(rest, "/") || strings.Contains(rest, "**")
 	var err error
 	compiled.Regexp, err = glob.Regexp(pattern)
+	// Anywhere is on any drive too.
+	if strings.HasPrefix(pattern, "/**") {
+		compiled.Regexp = strings.Replace(compiled.Regexp, "^", "^(?:[A-Za-z]:)?", 1)
+	}
 	if foldCase {
 		compiled.Regexp = "(?i)" + compiled.Regexp
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/model/probe"
 )
@@ -15,6 +16,7 @@ type When struct {
 	Read    textList `json:"read,omitempty"`
 	Write   textList `json:"write,omitempty"`
 	Tool    textList `json:"tool,omitempty"`
+	Agent   textList `json:"agent,omitempty"`
 	Finish  textList `json:"finish,omitempty"`
 }
 
@@ -24,7 +26,9 @@ type whenKind struct {
 	entries   func(*When) *textList
 	// occasion words one entry for the briefing.
 	occasion string
-	// onlyTriggers keeps it out of notAfter.
+	// isNew says that the key came with version 2.
+	isNew bool
+	// onlyTriggers keeps it out of after and notAfter.
 	onlyTriggers bool
 	// unmatched is what follows if no file fits the entries.
 	unmatched string
@@ -56,9 +60,16 @@ var whenKinds = []whenKind{{
 	syntax: NameGlobs, entries: func(w *When) *textList { return &w.Tool }, occasion: "%s",
 	index: (*RuleIndex).watchTools, probes: func(x *RuleIndex) []probe.Probe { return nameProbes(x.Tools, "tool.name", "tool.aliases.*") },
 }, {
+	key: "agent", help: "Globs of the types of sub-agents; matches the call that starts one.", isNew: true,
+	syntax: NameGlobs, entries: func(w *When) *textList { return &w.Agent }, occasion: "starting the sub-agent %s",
+	index: func(x *RuleIndex, at place, entries []string, owner Owner) {
+		x.Agents = append(x.Agents, watches(at.nameGlobs(entries), owner)...)
+	},
+	probes: func(x *RuleIndex) []probe.Probe { return nameProbes(x.Agents, "tool.type") },
+}, {
 	key: "finish", help: "Globs of files; matches a final answer when one has changed since the user's last prompt.",
 	syntax: TreeGlobs, entries: func(w *When) *textList { return &w.Finish }, occasion: "finishing with changes to %s",
-	onlyTriggers: true, unmatched: "the rule cannot fire at a finish", index: (*RuleIndex).watchFinish,
+	onlyTriggers: true, unmatched: "the rule cannot fire at a finish",
 }}
 
 // Requirement is what must hold when a rule applies. Every part that is set must be met.
@@ -80,9 +91,16 @@ type Requirement struct {
 	Skill    string   `json:"skill,omitempty"`
 	Read     string   `json:"read,omitempty"`
 	AtMost   *float64 `json:"atMost,omitempty"`
+	Per      string   `json:"per,omitempty"`
+	Changed  textList `json:"changed,omitempty"`
+	After    *When    `json:"after,omitempty"`
 	NotAfter *When    `json:"notAfter,omitempty"`
-	// NotAfterKey is the Owner of NotAfter's patterns.
+	// AfterKey and NotAfterKey are the Owners of their patterns.
+	AfterKey    string `json:"afterKey,omitempty"`
 	NotAfterKey string `json:"notAfterKey,omitempty"`
+
+	// shared is, in a rule that `each` has made, the part of Passed that all such rules have in common.
+	shared *Requirement
 }
 
 type requireKind struct {
@@ -104,8 +122,8 @@ type requireKey struct {
 const (
 	textSchema  = `{"$ref": "#/$defs/text"}`
 	textsSchema = `{"$ref": "#/$defs/texts"}`
-	// eventsSchema stands for that of a `when` without the kinds that only trigger.
-	eventsSchema = "events"
+	// eventKinds stands for the keys of a `when`, without those that only trigger.
+	eventKinds = "EVENTS"
 
 	cannotBeMet = "the rule cannot be met"
 )
@@ -143,10 +161,25 @@ var requireKinds = []requireKind{{
 		return []Part{{Pointer: "/read", Syntax: ExistingPath, Entries: []string{q.Read}, Unmatched: cannotBeMet}}
 	},
 }, {
-	keys: []requireKey{{"atMost", "How many matching calls a session may make.", `{"type": "integer", "minimum": 0}`}},
+	keys: []requireKey{
+		{"atMost", "How many matching calls a session may make.", `{"type": "integer", "minimum": 0}`},
+		{"per", "With turn, the count starts again at each prompt of the user's.", `{"enum": ["session", "turn"], "since": 2}`},
+	},
 }, {
-	keys:  []requireKey{{"notAfter", "What must not have happened earlier in the session.", eventsSchema}},
-	index: (*RuleIndex).watchNotAfter,
+	keys:  []requireKey{{"changed", "Globs of files of which the change must have one.", `{"$ref": "#/$defs/texts", "since": 2}`}},
+	index: func(_ *RuleIndex, at place, q *Requirement) { at.treeGlobs(at.at("changed").pointer, q.Changed) },
+	parts: func(q *Requirement) []Part {
+		return []Part{{Pointer: "/changed", Syntax: PathGlobs, Entries: q.Changed}}
+	},
+}, {
+	keys:  []requireKey{{"after", "What must have happened earlier in the session.", `{"type": "object", "properties": ` + eventKinds + `, "minProperties": 1, "since": 2}`}},
+	index: func(x *RuleIndex, at place, q *Requirement) { q.AfterKey = x.watchEvents(at.at("after"), q.After) },
+	parts: func(q *Requirement) []Part { return q.After.parts("/after") },
+}, {
+	keys: []requireKey{{"notAfter", "What must not have happened earlier in the session.", `{"type": "object", "properties": ` + eventKinds + `, "minProperties": 1}`}},
+	index: func(x *RuleIndex, at place, q *Requirement) {
+		q.NotAfterKey = x.watchEvents(at.at("notAfter"), q.NotAfter)
+	},
 	parts: func(q *Requirement) []Part { return q.NotAfter.parts("/notAfter") },
 }}
 
@@ -163,6 +196,9 @@ const (
 	Checks
 	SkillNames
 	ExistingPath
+	// Expression is an RE2 pattern.
+	Expression
+	Plain
 )
 
 // Part is a value in a rule that may be valid and yet never match anything.
@@ -177,9 +213,29 @@ type Part struct {
 	Unmatched string
 }
 
-// Parts lists a rule's, by the tables of kinds.
+// Parts lists a rule's, by the tables of kinds. It leaves out the entries in which a place is still to be filled in.
 func (r *Rule) Parts() []Part {
+	parts := r.allParts()
+	for i := range parts {
+		if r.isTemplate() && (hasMark(parts[i].In) || slices.ContainsFunc(parts[i].Entries, hasMark)) {
+			parts[i].Entries = nil
+		}
+	}
+	if r.isTemplate() {
+		parts = append(parts, Part{Pointer: "/each", Syntax: TreeGlobs, Entries: []string{r.Each + "/**"}, Unmatched: "the rule cannot fire"})
+	}
+	return parts
+}
+
+func (r *Rule) allParts() []Part {
 	parts := r.When.parts("/when")
+	r.eachGroup(func(name string, group *Conditions) {
+		for _, kind := range conditionKinds {
+			// A file that the change may have need not exist yet.
+			syntax := map[bool]Syntax{false: kind.syntax, true: PathGlobs}[kind.syntax == TreeGlobs]
+			parts = append(parts, Part{Pointer: "/" + name + "/" + kind.key, Syntax: syntax, Entries: kind.entries(group)})
+		}
+	})
 	for i := range r.Require {
 		for _, kind := range r.Require[i].kinds() {
 			if kind.parts == nil {
@@ -199,4 +255,26 @@ func (w *When) parts(pointer string) (parts []Part) {
 		parts = append(parts, Part{Pointer: pointer + "/" + kind.key, Syntax: kind.syntax, Entries: *kind.entries(w), Unmatched: kind.unmatched})
 	}
 	return parts
+}
+
+// KeyHelp describes the keys of a rule's parts, as the schema does.
+type KeyHelp struct{ When, Conditions, Require []Key }
+
+// Key is one key, and what it means.
+type Key struct{ Key, Help string }
+
+// Keys lists them from the tables of kinds.
+func Keys() (all KeyHelp) {
+	for _, kind := range whenKinds {
+		all.When = append(all.When, Key{kind.key, kind.help})
+	}
+	for _, kind := range conditionKinds {
+		all.Conditions = append(all.Conditions, Key{kind.key, kind.help})
+	}
+	for _, kind := range requireKinds {
+		for _, key := range kind.keys {
+			all.Require = append(all.Require, Key{key.name, key.help})
+		}
+	}
+	return all
 }

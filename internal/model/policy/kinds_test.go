@@ -22,8 +22,12 @@ func property(name, help, schema string) string {
 func whenProperties(withTriggers bool) string {
 	var properties []string
 	for _, kind := range whenKinds {
+		schema := textsSchema
+		if kind.isNew {
+			schema = `{"$ref": "#/$defs/texts", "since": 2}`
+		}
 		if withTriggers || !kind.onlyTriggers {
-			properties = append(properties, property(kind.key, kind.help, textsSchema))
+			properties = append(properties, property(kind.key, kind.help, schema))
 		}
 	}
 	return "{" + strings.Join(properties, ",") + "}"
@@ -33,11 +37,16 @@ func requireProperties() string {
 	var properties []string
 	for _, kind := range requireKinds {
 		for _, key := range kind.keys {
-			if key.schema == eventsSchema {
-				key.schema = `{"type": "object", "properties": ` + whenProperties(false) + `, "minProperties": 1}`
-			}
-			properties = append(properties, property(key.name, key.help, key.schema))
+			properties = append(properties, property(key.name, key.help, strings.Replace(key.schema, eventKinds, whenProperties(false), 1)))
 		}
+	}
+	return "{" + strings.Join(properties, ",") + "}"
+}
+
+func conditionProperties() string {
+	var properties []string
+	for _, kind := range conditionKinds {
+		properties = append(properties, property(kind.key, kind.help, kind.schema))
 	}
 	return "{" + strings.Join(properties, ",") + "}"
 }
@@ -54,6 +63,7 @@ func TestPublishedSchemaHasTheKinds(t *testing.T) {
 	}
 	for pointer, text := range map[string]string{
 		"/$defs/rule/properties/when/properties": whenProperties(true), "/$defs/requirement/properties": requireProperties(),
+		"/$defs/conditions/properties": conditionProperties(),
 	} {
 		value, err := hujson.Parse([]byte(text))
 		if err != nil {

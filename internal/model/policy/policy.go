@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tailscale/hujson"
 )
 
 // Policy is a policy.json as Rego sees it: checked, with patterns compiled and lists indexed.
@@ -16,11 +18,17 @@ type Policy struct {
 	locate func(pointer, message string) Problem
 	// firstNewKey is set in a policy of version 1 that has a key of version 2.
 	firstNewKey string
+	templates   []template
+	tree        *hujson.Value
+	version     int
+	home        string
 }
 
 // written is what the file itself may set.
 type written struct {
 	Mode       string               `json:"mode,omitempty"`
+	Use        textList             `json:"use,omitempty"`
+	Skip       textList             `json:"skip,omitempty"`
 	Rules      []Rule               `json:"rules,omitempty"`
 	Protect    []string             `json:"protect,omitempty"`
 	Actions    []Action             `json:"actions,omitempty"`

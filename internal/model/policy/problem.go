@@ -73,6 +73,10 @@ type reader struct {
 // problem makes a Problem about the value at a JSON Pointer.
 func (r *reader) problem(pointer, message string) Problem {
 	line := 0
+	// One object of conditions may stand without its list.
+	if r.tree.Find(pointer) == nil {
+		pointer = strings.NewReplacer("/if/0", "/if", "/unless/0", "/unless").Replace(pointer)
+	}
 	if value := r.tree.Find(pointer); value != nil {
 		line = r.lineAt(value.StartOffset)
 	}

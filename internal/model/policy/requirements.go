@@ -42,7 +42,7 @@ func (q *Requirement) kinds() []requireKind {
 }
 
 func (x *RuleIndex) require(at place, q *Requirement) {
-	q.Proofs, q.NotAfterKey = nil, ""
+	q.Proofs, q.AfterKey, q.NotAfterKey = nil, "", ""
 	has := q.has()
 	var own []string
 	isEmpty := true
@@ -52,7 +52,7 @@ func (x *RuleIndex) require(at place, q *Requirement) {
 		var beside []string
 		hasBeside := false
 		for _, key := range kind.keys[1:] {
-			if !slices.Contains(at.newKeys, at.at(key.name).pointer) {
+			if !strings.Contains(key.schema, `"since"`) || has[key.name] == nil {
 				hasBeside = hasBeside || has[key.name] != nil
 			} else if has[name] == nil {
 				at.errorf(at.at(key.name).pointer, "it belongs beside a %q", name)
@@ -74,18 +74,37 @@ func (x *RuleIndex) require(at place, q *Requirement) {
 	}
 }
 
-func (x *RuleIndex) watchNotAfter(at place, q *Requirement) {
+// watchEvents gives the key under which a session keeps that one of them has happened.
+func (x *RuleIndex) watchEvents(at place, events *When) (key string) {
 	for _, kind := range whenKinds {
 		if kind.onlyTriggers {
-			*kind.entries(q.NotAfter) = nil
+			*kind.entries(events) = nil
 		}
 	}
-	q.NotAfterKey = keyOf(q.NotAfter)
-	x.watch(at.at("notAfter"), q.NotAfter, Owner{NotAfter: q.NotAfterKey})
+	key = keyOf(events)
+	x.watch(at, events, Owner{NotAfter: key})
+	return key
 }
 
 func (x *RuleIndex) addProofs(at place, q *Requirement) {
-	r, pointer := at.reader, at.pointer
+	own := at.proofOf(q)
+	for _, source := range q.Passed {
+		proof := own
+		if q.shared != nil && slices.Contains(q.shared.Passed, source) && !at.problems.HasError() {
+			proof = at.proofOf(q.shared)
+		}
+		var err error
+		proof.Check, err = shell.ParseCheck(source, at.home)
+		if err != nil {
+			at.errorf(at.pointer+"/passed", `%q cannot be proved: %v. Give each check a requirement of its own, and its folder as "in"`, source, err)
+		}
+		q.Proofs = append(q.Proofs, x.addProof(proof))
+	}
+}
+
+// proofOf gives what the checks of a requirement have in common.
+func (p place) proofOf(q *Requirement) Proof {
+	r, pointer := p.reader, p.pointer
 	proof := Proof{In: path.Clean(paths.Slashes(q.In)), Unchanged: r.treeGlobs(pointer+"/unchanged", q.Unchanged), OutputIncludes: q.OutputIncludes}
 	if paths.IsAbs(q.In) || proof.In == ".." || strings.HasPrefix(proof.In, "../") {
 		r.errorf(pointer+"/in", "%q must be a folder in the project, relative to its root", q.In)
@@ -97,14 +116,7 @@ func (x *RuleIndex) addProofs(at place, q *Requirement) {
 		r.errorf(pointer+"/except", `it takes files out of "unchanged", which is not there`)
 	}
 	proof.AllowArgs, proof.AllowEnv, proof.Exact, proof.Rewrites = wordGlobs(q.AllowArgs), wordGlobs(q.AllowEnv), q.Exact, q.Rewrites
-	for _, source := range q.Passed {
-		var err error
-		proof.Check, err = shell.ParseCheck(source, r.home)
-		if err != nil {
-			r.errorf(pointer+"/passed", `%q cannot be proved: %v. Give each check a requirement of its own, and its folder as "in"`, source, err)
-		}
-		q.Proofs = append(q.Proofs, x.addProof(proof))
-	}
+	return proof
 }
 
 func (x *RuleIndex) addProof(proof Proof) (key string) {
@@ -132,4 +144,23 @@ func wordGlobs(globs []string) (expressions []string) {
 		expressions = append(expressions, "^"+strings.NewReplacer(`\*`, `\S*`, `\?`, `\S`).Replace(regexp.QuoteMeta(glob))+"$")
 	}
 	return expressions
+}
+
+// checkScripts stands, among the globs of `write`, for the scripts that the policy's checks run.
+const checkScripts = "@checks"
+
+func (p *Policy) scriptsOfChecks() (globs []string) {
+	for _, rule := range p.Rules {
+		for _, q := range rule.Require {
+			for _, source := range q.Passed {
+				script := shell.ScriptOf(source)
+				if script == "" || paths.IsAbs(script) {
+					continue
+				}
+				glob := strings.NewReplacer(`\{\}`, placeMark, `\{name\}`, nameMark).Replace(escapeGlob(path.Join(paths.Slashes(q.In), script)))
+				globs = append(globs, widened(PathGlobs, []string{glob}, rule.Each)...)
+			}
+		}
+	}
+	return globs
 }

@@ -6,10 +6,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/mcp"
-	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/shell/checks"
 )
@@ -18,6 +19,10 @@ import (
 type Rule struct {
 	ID       string        `json:"id"`
 	When     When          `json:"when"`
+	If       alternatives  `json:"if,omitempty"`
+	Unless   alternatives  `json:"unless,omitempty"`
+	Each     string        `json:"each,omitempty"`
+	Mode     string        `json:"mode,omitempty"`
 	Require  []Requirement `json:"require"`
 	Effect   string        `json:"effect"`
 	Reason   string        `json:"reason,omitempty"`
@@ -25,12 +30,18 @@ type Rule struct {
 	Examples *Examples     `json:"examples,omitempty"`
 	// Follow looks into the recipes of task runners. It is on for a rule with requirements unless the policy says otherwise.
 	Follow *bool `json:"follow,omitempty"`
-}
 
-// Examples are commands that must, and must not, match a rule's When.
-type Examples struct {
-	Match   []string `json:"match,omitempty"`
-	NoMatch []string `json:"noMatch,omitempty"`
+	Pack string `json:"pack,omitempty"`
+	// Place is set in a rule that the one with `each` at the position Template has made. Calls are those of the line that name it.
+	Place    string `json:"place,omitempty"`
+	Template *int   `json:"template,omitempty"`
+	Calls    []int  `json:"calls,omitempty"`
+	// Narrowing words its conditions.
+	Narrowing string       `json:"narrowing,omitempty"`
+	Change    *ChangeQuery `json:"change,omitempty"`
+
+	// ofPack is the rule as its pack has it.
+	ofPack json.RawMessage
 }
 
 // RuleIndex is the rules' patterns, arranged by what an event shows. It is empty without rules.
@@ -40,6 +51,7 @@ type RuleIndex struct {
 	Reads    []GlobWatch               `json:"reads,omitempty"`
 	Writes   []GlobWatch               `json:"writes,omitempty"`
 	Tools    []GlobWatch               `json:"tools,omitempty"`
+	Agents   []GlobWatch               `json:"agentTypes,omitempty"`
 	// AnyTool matches a name if one of Tools does.
 	AnyTool string `json:"anyTool,omitempty"`
 	// Finishes is keyed by a digest of the globs.
@@ -49,9 +61,12 @@ type RuleIndex struct {
 	Proofs map[string]Proof    `json:"proofs,omitempty"`
 	// Runs has each proof's check in the terms of the table of tools, and ByTool the keys of those with some tool.
 	Runs   map[string]*checks.Run `json:"runs,omitempty"`
-	ByTool map[string][]string    `json:"byTool,omitempty"`
+	ByTool map[string][]string    `json:"-"`
 	// Follows says that some rule looks into recipes.
 	Follows bool `json:"follows,omitempty"`
+	// Modes holds those that rules set for themselves, by the id of their findings.
+	Modes map[string]string `json:"modes,omitempty"`
+	Packs []Pack            `json:"packs,omitempty"`
 	// Occasions word each kind of `when`, for the briefing.
 	Occasions []Occasion `json:"occasions,omitempty"`
 }
@@ -62,10 +77,12 @@ type Occasion struct {
 	Format string `json:"format"`
 }
 
-// Owner is what a pattern belongs to: the When of the rule at a position, or the notAfter with a key.
+// Owner is what a pattern belongs to: the When of the rule at a position, or the `after` or `notAfter` with a key.
 type Owner struct {
 	Rule     *int   `json:"rule,omitempty"`
 	NotAfter string `json:"notAfter,omitempty"`
+	// Earlier marks the files of which a condition wants to know what the session did to them.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // CommandWatch is one command pattern.
@@ -86,6 +103,8 @@ type Finish struct {
 	Rules []int    `json:"rules"`
 	// Bound are the globs, for matching a call's writes.
 	Bound []Glob `json:"bound"`
+	// Lines are the patterns of lines that the rules ask about.
+	Lines []string `json:"lines,omitempty"`
 }
 
 // place is a value of the policy that is being read.
@@ -96,24 +115,52 @@ type place struct {
 
 func (p place) at(key string) place { return place{p.reader, p.pointer + "/" + key} }
 
+func newRuleIndex() *RuleIndex {
+	return &RuleIndex{
+		Commands: map[string][]CommandWatch{}, Finishes: map[string]Finish{}, Checks: map[string][]string{}, ByTool: map[string][]string{},
+		Runs: map[string]*checks.Run{}, Proofs: map[string]Proof{}, Modes: map[string]string{},
+	}
+}
+
+// clone gives an index that can be added to.
+func (x RuleIndex) clone() RuleIndex {
+	x.Commands, x.Checks, x.ByTool = clipped(x.Commands), clipped(x.Checks), clipped(x.ByTool)
+	x.Finishes, x.Runs, x.Proofs, x.Modes = maps.Clone(x.Finishes), maps.Clone(x.Runs), maps.Clone(x.Proofs), maps.Clone(x.Modes)
+	x.Reads, x.Writes, x.Tools, x.Agents = slices.Clip(x.Reads), slices.Clip(x.Writes), slices.Clip(x.Tools), slices.Clip(x.Agents)
+	return x
+}
+
+func clipped[T any](lists map[string][]T) map[string][]T {
+	copied := make(map[string][]T, len(lists))
+	for key, list := range lists {
+		copied[key] = slices.Clip(list)
+	}
+	return copied
+}
+
 func (p *Policy) normaliseRules(r *reader) {
+	for i := range p.Rules {
+		p.Rules[i].Pack = ""
+	}
 	index := &p.Index.RuleIndex
-	*index = RuleIndex{Commands: map[string][]CommandWatch{}, Finishes: map[string]Finish{}, Checks: map[string][]string{}, ByTool: map[string][]string{}, Runs: map[string]*checks.Run{}, Proofs: map[string]Proof{}}
+	*index = *newRuleIndex()
+	index.Packs = p.addPacks(r)
+	p.home, p.tree, p.version = r.home, &r.tree, r.version
 	positions := map[string]int{}
 	for i := range p.Rules {
-		rule, at := &p.Rules[i], place{r, fmt.Sprintf("/rules/%d", i)}
+		rule, at := &p.Rules[i], place{r, p.Pointer(i)}
 		if first, repeated := positions[rule.ID]; repeated {
 			r.errorf(at.pointer+"/id", "$.rules[%d] has the id %q too", first, rule.ID)
 		}
 		positions[rule.ID] = i
-		rule.Effect = cmp.Or(rule.Effect, "deny")
-		rule.Follow = cmp.Or(rule.Follow, new(len(rule.Require) > 0))
-		index.Follows = index.Follows || *rule.Follow
-		index.watch(at.at("when"), &rule.When, Owner{Rule: &i})
-		rule.Require = append([]Requirement{}, rule.Require...)
-		for j := range rule.Require {
-			index.require(at.at(fmt.Sprintf("require/%d", j)), &rule.Require[j])
+		rule.Place, rule.Template, rule.Calls = "", nil, nil
+		if at := slices.Index(rule.When.Write, checkScripts); at >= 0 {
+			rule.When.Write = slices.Replace(rule.When.Write, at, at+1, p.scriptsOfChecks()...)
 		}
+		if rule.isTemplate() {
+			p.templates = append(p.templates, index.addTemplate(at, rule, i))
+		}
+		index.add(at, rule, i)
 	}
 	if len(p.Rules) == 0 {
 		return
@@ -123,13 +170,38 @@ func (p *Policy) normaliseRules(r *reader) {
 	}
 }
 
+// add fills in a rule, and indexes its patterns. Of a template only the `when` counts.
+func (x *RuleIndex) add(at place, rule *Rule, position int) {
+	rule.Effect = cmp.Or(rule.Effect, "deny")
+	rule.Follow = cmp.Or(rule.Follow, new(len(rule.Require) > 0))
+	x.Follows = x.Follows || *rule.Follow
+	if rule.Mode != "" {
+		x.Modes["rule."+rule.ID] = rule.Mode
+	}
+	rule.Require = append([]Requirement{}, rule.Require...)
+	rule.Narrowing, rule.Change = rule.narrowing(), rule.changeQuery()
+	x.watch(at.at("when"), &rule.When, Owner{Rule: &position})
+	if len(rule.When.Finish) > 0 && rule.Template == nil {
+		x.watchFinish(at.at("when/finish"), rule, position)
+	}
+	x.watchEarlier(at.at("when/write"), rule)
+	if rule.isTemplate() {
+		return
+	}
+	rule.eachGroup(func(name string, group *Conditions) { group.compile(at.at(name), name) })
+	for j := range rule.Require {
+		x.require(at.at(fmt.Sprintf("require/%d", j)), &rule.Require[j])
+	}
+}
+
 func (x *RuleIndex) watch(at place, when *When, owner Owner) {
 	var keys []string
 	isEmpty := true
 	for _, kind := range whenKinds {
 		keys = append(keys, kind.key)
-		if entries := *kind.entries(when); len(entries) > 0 {
-			isEmpty = false
+		entries := *kind.entries(when)
+		isEmpty = isEmpty && len(entries) == 0
+		if len(entries) > 0 && kind.index != nil {
 			kind.index(x, at.at(kind.key), entries, owner)
 		}
 	}
@@ -148,11 +220,7 @@ func listed(words []string, conjunction string) string {
 }
 
 func (x *RuleIndex) watchCommands(at place, sources []string, owner Owner) {
-	for _, source := range sources {
-		pattern, err := shell.ParsePattern(source)
-		if err != nil {
-			at.errorf(at.pointer, "the pattern %q cannot be used: %v", source, err)
-		}
+	for _, pattern := range at.commandPatterns(sources) {
 		program := strings.ToLower(pattern.Program)
 		x.Commands[program] = append(x.Commands[program], CommandWatch{owner, pattern})
 	}
@@ -160,19 +228,32 @@ func (x *RuleIndex) watchCommands(at place, sources []string, owner Owner) {
 
 func (x *RuleIndex) watchTools(at place, sources []string, owner Owner) {
 	for _, source := range sources {
-		expression, err := glob.Regexp(mcp.Glob(source))
-		if err != nil {
-			at.errorf(at.pointer, "%v", err)
-		}
+		expression := at.nameGlobs([]string{mcp.Glob(source)})[0].Regexp
 		x.Tools = append(x.Tools, GlobWatch{owner, Glob{Source: source, Regexp: expression}})
 		x.AnyTool = strings.TrimPrefix(x.AnyTool+"|(?:"+expression+")", "|")
 	}
 }
 
-func (x *RuleIndex) watchFinish(at place, sources []string, owner Owner) {
+func (x *RuleIndex) watchFinish(at place, rule *Rule, position int) {
+	sources, lines := rule.watchedAtFinish()
 	globs := at.treeGlobs(at.pointer, sources)
 	key := keyOf(globs)
-	x.Finishes[key] = Finish{globs, append(x.Finishes[key].Rules, *owner.Rule), at.boundGlobs(at.pointer, sources)}
+	if len(lines) > 0 {
+		key = keyOf([][]string{globs, lines})
+	}
+	x.Finishes[key] = Finish{globs, append(x.Finishes[key].Rules, position), at.boundGlobs(at.pointer, sources), lines}
+}
+
+func (x *RuleIndex) watchEarlier(at place, rule *Rule) {
+	asks := slices.ContainsFunc(slices.Concat(rule.If, rule.Unless), func(group Conditions) bool { return group.Earlier != nil })
+	if !asks || rule.Template != nil || at.problems.HasError() {
+		return
+	}
+	globs := rule.When.Write
+	if len(globs) == 0 || len(rule.When.Command)+len(rule.When.Read)+len(rule.When.Tool) > 0 {
+		globs = textList{"/**", "**"}
+	}
+	x.Writes = append(x.Writes, watches(at.pathGlobs(at.pointer, globs), Owner{Earlier: true})...)
 }
 
 func watches(globs []Glob, owner Owner) (all []GlobWatch) {
@@ -184,7 +265,7 @@ func watches(globs []Glob, owner Owner) (all []GlobWatch) {
 
 func (r *reader) pathGlobs(pointer string, sources []string) (globs []Glob) {
 	for _, source := range sources {
-		compiled, err := compilePathGlob(source, r.home, foldsCase)
+		compiled, err := CompilePathGlob(source, r.home)
 		if err != nil {
 			r.errorf(pointer, "%v", err)
 		}

@@ -85,7 +85,8 @@ _in_layer(finding) := object.union(finding, {"layer": input.layer.name}) if {
 } else := finding
 
 _muted(finding) := _mute(finding, "observe") if {
-	input.policies[finding.layer].mode == "observe"
+	policy := input.policies[finding.layer]
+	object.get(policy, ["index", "modes", finding.rule], object.get(policy, "mode", "")) == "observe"
 } else := _mute(finding, "waived") if {
 	waiver := facts.value(facts.waivers).rules[finding.rule]
 	waiver.from <= input.time

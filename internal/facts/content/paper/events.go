@@ -153,6 +153,9 @@ func (p *player) playerOf(call *shell.Call, what string) func(context.Context, *
 		}
 	}
 	row, known := subcommands[call.Git.Command]
+	if p.playsStash && call.Git.Command == "stash" {
+		row, known = subcommand{stashSyntax, (*world).stash}, true
+	}
 	given := readArguments(row.syntax, call.Git.Arguments)
 	return func(ctx context.Context, w *world) (bool, error) {
 		s := &step{Call: call, arguments: given}

@@ -23,6 +23,8 @@ const (
 	maxTargets = 64
 )
 
+var errTooManyTargets = fmt.Errorf("the push sends more than %d different contents; push fewer refs at a time", maxTargets)
+
 // Line is a trigger among the calls of its line.
 type Line struct {
 	Trigger *shell.Call
@@ -34,6 +36,8 @@ type Line struct {
 	Guard  int
 	// Exact, if set, replaces the trigger's words: git itself has said what it pushes.
 	Exact *ExactPush
+
+	playsStash bool
 }
 
 // ExactPush is what git tells its pre-push hook.
@@ -94,20 +98,12 @@ type target struct {
 
 // Foresee plays a line whose trigger is `git push` or `git commit`.
 func Foresee(ctx context.Context, view content.View, line Line) (Foresight, error) {
-	p := &player{Line: line, view: view, pending: map[string]string{}, made: map[string]bool{}, sure: map[int]bool{}}
-	first, err := p.start(ctx)
+	worlds, err := playLine(ctx, view, line, nil)
+	if step, is := errors.AsType[*Unforeseen](err); is {
+		return Foresight{Unforeseen: step.What}, nil
+	}
 	if err != nil {
 		return Foresight{}, err
-	}
-	worlds := []*world{first}
-	for _, e := range p.events() {
-		worlds, err = p.advance(ctx, worlds, e)
-		if errors.Is(err, errUnforeseen) {
-			return Foresight{Unforeseen: e.what}, nil
-		}
-		if err != nil {
-			return Foresight{}, err
-		}
 	}
 	var foresight Foresight
 	for _, w := range worlds {
@@ -122,9 +118,32 @@ func Foresee(ctx context.Context, view content.View, line Line) (Foresight, erro
 	return foresight, nil
 }
 
+// playLine gives the ways in which things can stand when the trigger runs.
+// An event that cannot be foreseen is passed over if it is harmless to the question.
+func playLine(ctx context.Context, view content.View, line Line, isHarmless func(event) bool) ([]*world, error) {
+	p := &player{Line: line, view: view, pending: map[string]string{}, made: map[string]bool{}, sure: map[int]bool{}}
+	first, err := p.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	worlds := []*world{first}
+	for _, e := range p.events() {
+		next, err := p.advance(ctx, worlds, e)
+		switch {
+		case err == nil:
+			worlds = next
+		case !errors.Is(err, errUnforeseen):
+			return nil, err
+		case isHarmless == nil || !isHarmless(e):
+			return nil, &Unforeseen{What: e.what}
+		}
+	}
+	return worlds, nil
+}
+
 func (p *player) start(ctx context.Context) (*world, error) {
-	refs, err := p.view.Refs(ctx)
-	w := &world{player: p, refs: make(map[string]ref, len(refs)), config: p.view.Config, branch: p.view.Branch(ctx)}
+	refs, branch, err := p.view.Refs(ctx)
+	w := &world{player: p, refs: make(map[string]ref, len(refs)), config: p.view.Config, branch: branch}
 	for name, r := range refs {
 		w.refs[name] = ref{realCommit(r.Commit), r.Annotated}
 	}
@@ -185,7 +204,7 @@ func (w *world) send(ctx context.Context, into *Foresight) error {
 		}
 		into.Targets = append(into.Targets, Target{snapshot, t.name, t.isHead, w.pendingIn(state), w})
 		if len(into.Targets) > maxTargets {
-			return fmt.Errorf("the push sends more than %d different contents; push fewer refs at a time", maxTargets)
+			return errTooManyTargets
 		}
 	}
 	return nil
@@ -193,17 +212,12 @@ func (w *world) send(ctx context.Context, into *Foresight) error {
 
 func (w *world) targets(ctx context.Context) ([]target, error) {
 	call := w.Trigger.Git
-	if w.Exact != nil {
-		return w.exactTargets(ctx)
-	}
 	if call.Command == "push" {
-		p := w.newPush(call)
-		updates := p.updates(ctx)
-		followed, err := p.followed(ctx, updates)
+		p, updates, err := w.pushed(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return p.targets(ctx, append(updates, followed...))
+		return p.targets(ctx, updates)
 	}
 	s := &step{Call: w.Trigger, arguments: readArguments(commitSyntax, call.Arguments)}
 	switch {
@@ -219,7 +233,19 @@ func (w *world) targets(ctx context.Context) ([]target, error) {
 	return []target{{"HEAD", w.head, []*commit{w.head.parent}, true}}, nil
 }
 
-func (w *world) exactTargets(ctx context.Context) ([]target, error) {
+// pushed gives the trigger as a push, with the refs that it sets.
+func (w *world) pushed(ctx context.Context) (*push, []update, error) {
+	if w.Exact != nil {
+		p, updates := w.exactly(ctx)
+		return p, updates, nil
+	}
+	p := w.newPush(w.Trigger.Git)
+	updates := p.updates(ctx)
+	followed, err := p.followed(ctx, updates)
+	return p, append(updates, followed...), err
+}
+
+func (w *world) exactly(ctx context.Context) (*push, []update) {
 	p := w.newPush(&shell.GitCall{Arguments: []shell.Word{{Text: "--"}, {Text: w.Exact.Remote}}})
 	var updates []update
 	for _, exact := range w.Exact.Refs {
@@ -228,10 +254,10 @@ func (w *world) exactTargets(ctx context.Context) ([]target, error) {
 			p.known[exact.Destination] = had
 		}
 		if sent := realCommit(w.view.Commit(ctx, exact.Object)); sent != nil {
-			updates = append(updates, update{strings.TrimPrefix(strings.TrimPrefix(exact.Source, branches), tags), exact.Destination, sent})
+			updates = append(updates, update{strings.TrimPrefix(strings.TrimPrefix(exact.Source, branches), tags), exact.Destination, sent, ""})
 		}
 	}
-	return p.targets(ctx, updates)
+	return p, updates
 }
 
 // changesAny is false if one of the bases has the same bound files. So it is for a merge that brings none of its own.

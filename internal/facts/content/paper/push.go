@@ -21,6 +21,8 @@ type update struct {
 	// source is its name here, for messages, and destination the full name there; "" if that is not known.
 	source, destination string
 	commit              *commit
+	// spelled is the destination by the words alone, where the source is not known.
+	spelled string
 }
 
 // push follows git-push(1) to the refs that a call sets.
@@ -95,7 +97,7 @@ func (p *push) updates(ctx context.Context) (all []update) {
 	}
 	refspecs := p.refspecs()
 	if refspecs == nil {
-		return []update{{"HEAD", p.defaultDestination(), p.head}}
+		return []update{{source: "HEAD", destination: p.defaultDestination(), commit: p.head}}
 	}
 	for _, refspec := range refspecs {
 		all = append(all, p.expand(ctx, refspec)...)
@@ -176,17 +178,25 @@ func (p *push) expand(ctx context.Context, refspec shell.Word) (all []update) {
 	u := update{source: source, commit: p.resolve(ctx, source)}
 	switch {
 	case u.commit == nil:
-		return []update{{"HEAD", "", p.head}}
+		return []update{{source: "HEAD", commit: p.head, spelled: cmp.Or(p.ofUnborn(source, destination), spelledDestination(refspec))}}
 	case !strings.ContainsAny(destination, "$`"):
 		u.destination = p.destinationOf(source, destination)
 	}
 	return []update{u}
 }
 
+// ofUnborn gives the destination of a HEAD that has no commit yet.
+func (p *push) ofUnborn(source, destination string) string {
+	if source == "HEAD" && destination == "" {
+		return p.branch
+	}
+	return ""
+}
+
 func (p *push) matching(from, to string) (all []update) {
 	for _, name := range slices.Sorted(maps.Keys(p.refs)) {
 		if destination, fits := mapName(name, from, to); fits && p.refs[name].commit != nil {
-			all = append(all, update{strings.TrimPrefix(strings.TrimPrefix(name, branches), tags), destination, p.refs[name].commit})
+			all = append(all, update{strings.TrimPrefix(strings.TrimPrefix(name, branches), tags), destination, p.refs[name].commit, ""})
 		}
 	}
 	return all

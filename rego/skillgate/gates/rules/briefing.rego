@@ -5,18 +5,27 @@ import data.skillgate.lib.text
 
 _briefed_rules := 10
 
-context contains concat("\n", array.flatten([[head], lines, more, note])) if {
+context contains concat("\n", array.flatten([[head], lines, more, _pack_lines, note])) if {
 	input.event == "session.start"
-	input.policy.rules
-	not input.policy.mode == "observe"
+	count(_briefed) + count(_pack_lines) > 0
 	head := sprintf("skillgate enforces these rules of the %s policy:", [input.layer.name])
-	lines := [_line(rule) | some rule in array.slice(input.policy.rules, 0, _briefed_rules)]
+	lines := [concat("", ["- ", _for_each(rule), _line(rule)]) | some rule in array.slice(_briefed, 0, _briefed_rules)]
 	more := [sprintf("- %d more, which a denial will explain.", [rest]) |
-		rest := count(input.policy.rules) - _briefed_rules
+		rest := count(_briefed) - _briefed_rules
 		rest > 0
 	]
-	note := [_how_checks_count | input.policy.index.checks]
+	note := [_how_checks_count | _briefs_a_check]
 }
+
+_briefed := [rule | some rule in input.policy.rules; not rule.pack; _is_enforced(rule)]
+
+_pack_lines := [concat("", ["- ", pack.summary]) | _is_enforced({}); some pack in input.policy.index.packs]
+
+_briefs_a_check if _briefed[_].require[_].passed
+
+default _for_each(_) := ""
+
+_for_each(rule) := sprintf("For each {} in %s that you touch: ", [rule.each])
 
 _how_checks_count := "A check counts when all of it runs, without a filter or a path. Its output may be piped." if {
 	input.settings.witness
@@ -25,9 +34,11 @@ _how_checks_count := "A check counts when all of it runs, without a filter or a 
 	sprintf("To pipe it, use `%s`.", [host.piped("COMMAND")]),
 ])
 
-_line(rule) := sprintf("- Avoid %s.", [_occasions(rule.when)]) if {
+_line(rule) := sprintf("Avoid %s.", [_about(rule)]) if {
 	rule.require == []
-} else := sprintf("- Before %s: %s.", [_occasions(rule.when), concat("; ", array.flatten([_wants(entry) | some entry in rule.require]))])
+} else := sprintf("Before %s: %s.", [_about(rule), concat("; ", array.flatten([_wants(entry) | some entry in rule.require]))])
+
+_about(rule) := concat("", [_occasions(rule.when), object.get(rule, "narrowing", "")])
 
 _occasions(when) := text.some_of(occasions, count(occasions)) if {
 	occasions := [sprintf(kind.format, [entry]) | some kind in input.policy.index.occasions; some entry in when[kind.key]]
@@ -41,6 +52,8 @@ _wants(requirement) := array.flatten([
 	],
 	[sprintf("load the skill `%s`", [name]) | name := requirement.skill],
 	[sprintf("read all of %s", [path]) | path := requirement.read],
-	[sprintf("at most %d such calls in a session", [limit]) | limit := requirement.atMost],
+	[sprintf("the change must have %s", [concat(" or ", globs)]) | globs := requirement.changed],
+	[sprintf("at most %d such calls in a %s", [limit, _span_of(requirement)]) | limit := requirement.atMost],
+	[sprintf("only after %s", [_occasions(when)]) | when := requirement.after],
 	[sprintf("not after %s", [_occasions(when)]) | when := requirement.notAfter],
 ])

@@ -8,6 +8,8 @@ import data.skillgate.lib.match
 
 needs contains _baseline_tree(baseline) if some baseline in _new_baselines
 
+needs contains _kept_lines(baseline) if some baseline in _new_baselines
+
 needs contains _since_baseline(baseline) if some baseline in _open_baselines
 
 # The proofs are fetched alongside, so that comparing their files still fits into the rounds.
@@ -46,11 +48,12 @@ updates contains evidence.drop("session", _key("baselines"), name) if {
 	some name, true in input.evidence.session[_key("baselines")]
 }
 
-updates contains evidence.put("session", _key("baselines"), _baseline_key(baseline), object.union(baseline, {"tree": tree})) if {
+updates contains evidence.put("session", _key("baselines"), _baseline_key(baseline), object.union_n([baseline, {"tree": tree}, kept])) if {
 	some baseline in _new_baselines
 
 	# Files that cannot be hashed now count as changed later.
 	tree := concat("", [object.get(value, "state", value.digest) | value := facts.value(_baseline_tree(baseline))])
+	kept := {"kept": name | name := facts.value(_kept_lines(baseline))}
 }
 
 # What someone else edits is not the work of a turn that only read, or only switched branch.
@@ -81,6 +84,7 @@ _takes_baselines if _may_write
 _takes_baselines if {
 	input.policy.index.finishes
 	not input.tool
+	input.event != "agent.start"
 }
 
 _takes_baselines if {
@@ -111,6 +115,8 @@ _visited contains access.checkout if some access in input.writes
 _baseline_key(baseline) := concat(":", [baseline.finish, baseline.checkout])
 
 _baseline_tree(baseline) := {"kind": "tree", "dir": baseline.checkout, "globs": input.policy.index.finishes[baseline.finish].globs}
+
+_kept_lines(baseline) := object.union(_baseline_tree(baseline), {"kind": "lines.kept", "lines": input.policy.index.finishes[baseline.finish].lines})
 
 _may_write if {
 	some finish in input.policy.index.finishes
@@ -178,11 +184,26 @@ _only_excepted(demand) if {
 	not _lost_write(demand.require.proofs[0], demand.trigger.checkout)
 }
 
-_triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "seq": 0, "checkout": baseline.checkout, "baseline": baseline} if {
+_matched contains {"owner": {"rule": position}, "sure": true, "what": what, "seq": 0, "checkout": baseline.checkout, "baseline": baseline} if {
 	some baseline in _open_baselines
 	tree := _changed_since(baseline)
 	what := sprintf("finishing after changes to %s", [_changed_files(tree)])
-	some position in input.policy.index.finishes[baseline.finish].rules
+	some own in input.policy.index.finishes[baseline.finish].rules
+	some position in ({own} | {i | some i, rule in input.policy.rules; rule.template == own})
+}
+
+# A rule that asks about other files too has them in its baseline, and they alone do not make it apply.
+needs contains _change_need(hit) if {
+	some hit in _matched
+	hit.baseline
+	not _rule(hit).each
+}
+
+_is_only_beside(hit) if {
+	hit.baseline
+	need := _change_need(hit)
+	not _is_untold(need)
+	not true in {_is_about(like, hit) | some like in _changed_files_of(hit)}
 }
 
 _changed_since(baseline) := tree if {

@@ -30,6 +30,7 @@ _unmet[demand.rule] contains _lack(demand.trigger, reason, {"step": host.load_sk
 _unmet[demand.rule] contains _unread(demand) if {
 	some demand in _demands
 	not _is_remedy(demand.rule)
+	not _place_has_none(demand)
 	every path in _copies(demand) {
 		not reads.done(path)
 	}
@@ -48,6 +49,12 @@ _is_remedy(position) if {
 	count(object.get(input, ["shell", "calls"], [])) <= 1
 	some requirement in input.policy.rules[position].require
 	trim_prefix(requirement.read, "./") in object.filter(file, ["rel", "path"])
+}
+
+# Not every folder of an `each` has the file, and a new file has nothing to read.
+_place_has_none(demand) if {
+	contains(demand.require.read, input.policy.rules[demand.rule].place)
+	reads.absent(demand.require.read)
 }
 
 # In a worktree, its own copy of the file will do as well.

@@ -14,8 +14,9 @@ updates contains evidence.put("session", "toldOfParts", name, true) if {
 }
 
 context contains concat(" ", [miss.report, miss.fix]) if {
-	not input.policy.mode == "observe"
 	some name, miss in _missed
+	some rule in _or_none([owner | some owner in input.policy.rules; _finished[name].key in owner.require[_].proofs])
+	_is_enforced(rule)
 	not _is_known_already(name)
 }
 

@@ -10,7 +10,12 @@ findings contains finding.new(concat(".", ["rule", rule.id]), effect, reason, fi
 	some position, unmet in _unmet
 	rule := input.policy.rules[position]
 	effect := _effect(position, unmet)
-	reason := concat(" ", array.concat([text | text := rule.reason], sort({lack.reason | some lack in unmet})))
+	reason := concat(" ", array.flatten([
+		[sprintf("For %s:", [place]) | place := rule.place],
+		[text | text := rule.reason],
+		sort({lack.reason | some lack in unmet}),
+		sort({sentence | some lack in unmet; some sentence in lack.because}),
+	]))
 	fix := object.get(rule, "fix", _fix(unmet))
 }
 
@@ -40,20 +45,40 @@ _again := "finish" if input.event == "answer"
 _again := "send this command again" if input.shell
 
 # A lack has a `step` that the agent can take, or else `advice`.
-_lack(trigger, reason, fields) := object.union({"sure": trigger.sure, "reason": _doubt(trigger, reason)}, fields)
+_lack(trigger, reason, fields) := object.union_n([
+	{"sure": trigger.sure, "reason": _doubt(trigger, reason)},
+	object.filter(trigger, ["because"]),
+	fields,
+])
 
-_doubt(trigger, reason) := reason if {
+_doubt(trigger, reason) := concat(" ", [trigger.doubt, reason]) if {
+	trigger.doubt
+} else := reason if {
 	trigger.sure
 } else := sprintf("Only a run would show whether this is %s. %s", [trigger.what, reason])
 
 _leave_it := {"advice": "Do not work around this; if it is needed, ask the user."}
 
-_unmet[trigger.owner.rule] contains _lack(trigger, reason, _leave_it) if {
+_unmet[trigger.owner.rule] contains _lack(trigger, reason, _way_out(trigger)) if {
 	some trigger in _triggers
-	input.policy.rules[trigger.owner.rule].require == []
+	_rule(trigger).require == []
 	not _in_git_hook
-	reason := sprintf("The policy objects to %s.", [trigger.what])
+	reason := sprintf("The policy objects to %s%s.", [trigger.what, _terms(_rule(trigger))])
 }
+
+_way_out(trigger) := {"step": trigger.mend} if {
+	trigger.mend
+} else := {"advice": trigger.advice} if {
+	trigger.advice
+} else := _leave_it
+
+# An author who gives both a reason and a fix has said what the conditions are for.
+_terms(rule) := "" if {
+	rule.reason
+	rule.fix
+} else := object.get(rule, "narrowing", "")
+
+_is_enforced(rule) if object.get(rule, "mode", object.get(input.policy, "mode", "enforce")) == "enforce"
 
 # Each requirement of each rule that applies, with the trigger that it is judged for.
 _demands contains {"trigger": trigger, "rule": trigger.owner.rule, "require": requirement} if {

@@ -2,7 +2,7 @@ package skillgate.gates.rules
 
 import data.skillgate.lib.match
 
-# What the event matches: the patterns of a `when`, and those of a `notAfter`.
+# What the event matches: the patterns of a `when`, and those of an `after` or a `notAfter`.
 _hits contains hit if {
 	input.event == "tool.before"
 	some hit in _hits_among([call | some call in match.calls], object.filter(input, ["reads", "writes"]))
@@ -25,6 +25,18 @@ _hits contains hit if {
 	regex.match(watch.glob.regexp, name)
 	hit := {"owner": watch.owner, "sure": true, "what": input.tool.name, "seq": 0, "checkout": match.checkout(input.cwd)}
 }
+
+_hits contains hit if {
+	type := _started_agent
+	some watch in input.policy.index.agentTypes
+	regex.match(watch.glob.regexp, type)
+	hit := {"owner": watch.owner, "sure": true, "what": sprintf("starting the sub-agent %s", [type]), "seq": 0, "checkout": match.checkout(input.cwd)}
+}
+
+_started_agent := input.tool.type if input.event == "tool.before"
+
+# A host may start one without a call. That cannot be stopped, but it has happened.
+_started_agent := input.agent.type if input.event == "agent.start"
 
 _hits_among(calls, files) := (_command_hits(calls) | _unknown_program_hits(calls)) | _file_hits(files)
 
@@ -63,7 +75,7 @@ _owners(hit) := [input.policy.rules[hit.owner.rule]] if {
 } else := [rule |
 	some rule in input.policy.rules
 	some requirement in rule.require
-	requirement.notAfterKey == hit.owner.notAfter
+	hit.owner.notAfter in object.filter(requirement, ["afterKey", "notAfterKey"])
 ]
 
 # What a check's script does in turn cannot wait for that check.
@@ -107,6 +119,7 @@ _file_hit(watch, access, verb, sure) := {
 	"sure": sure,
 	"what": concat(" ", [verb, object.get(access, "rel", access.path)]),
 	"seq": access.seq,
+	"access": access,
 	"call": _call_at(access.seq),
 	"checkout": object.get(access, "checkout", match.checkout(input.cwd)),
 }
@@ -120,7 +133,9 @@ _call_by_seq[call.seq] := call if some call in match.calls
 
 _call_by_seq[call.seq] := call if some call in input.followed.calls
 
-_triggers contains hit if {
+# The hits of the rules' own `when`. Each that is in a rule's place and meets its conditions is a trigger.
+_matched contains hit if {
+	input.event == "tool.before"
 	some hit in _hits
 	is_number(hit.owner.rule)
 }

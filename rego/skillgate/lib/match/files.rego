@@ -17,6 +17,18 @@ file(access, pattern) if {
 }
 
 # METADATA
+# description: True when all that an access touches matches a glob, with its links followed.
+only_file(access, pattern) if {
+	some path in _paths(_as_it_really_is(access), pattern)
+	regex.match(pattern.regexp, path)
+}
+
+# On macOS /tmp is /private/tmp, which is no other place.
+_as_it_really_is(access) := access if {
+	endswith(access.real, access.path)
+} else := object.union(object.remove(access, ["rel"]), {"path": access.real})
+
+# METADATA
 # description: True when a file whose folder is only known at run time has a name that could match.
 unplaced_file(access, pattern) if {
 	access.dynamic
