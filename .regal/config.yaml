@@ -18,5 +18,6 @@ rules:
         - data.skillgate.gates.*.*
         - data.skillgate.gates.*.route.expects
         - data.skillgate.lib.*.*
+        - data.skillgate.main.sessionless
         - data.skillgate.lib.host.phrases.*
         - data.skillgate.gates.guard.protects.*.*

@@ -43,9 +43,10 @@ func init() {
 			}, {
 				Name:        "prune",
 				Usage:       "remove old rows, and the evidence and policies that only they needed",
-				Description: example("skillgate audit prune --before 30d"),
+				Description: "Receipts of managed actions stay unless --receipts names them.\n\n" + example("skillgate audit prune --before 30d", "skillgate audit prune --receipts align --before 1d"),
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "before", Aliases: []string{"older-than"}, Usage: "an age such as 30d, a date, or an RFC 3339 `TIME`", DefaultText: "SKILLGATE_RETENTION_DAYS, or 90d"},
+					&cli.StringSliceFlag{Name: "receipts", Usage: "prune only this project's receipts with this `NAME`: a step's id, a command, an output, a receipt's id, or all", KeepSpace: true},
 					jsonFlag(),
 				},
 				Action: withLedger(pruneLedger),
@@ -128,6 +129,9 @@ func pruneLedger(c *cli.Context, s *store.Store) error {
 			return errors.New("SKILLGATE_RETENTION_DAYS keeps everything; say what to remove with --before")
 		}
 	}
+	if c.IsSet("receipts") {
+		return pruneReceipts(c, s, cutoff)
+	}
 	done, err := ledger.Prune(c.Context, s, cutoff, time.Now(), nil)
 	if err != nil {
 		return err
@@ -137,5 +141,24 @@ func pruneLedger(c *cli.Context, s *store.Store) error {
 	}
 	fmt.Fprintf(textOut(c), "Removed %s, %s and %s from before %s.\n", counted(done.Rows, "row"), counted(done.Sessions, "whole session"),
 		counted(done.Blobs, "blob"), time.UnixMilli(cutoff).Format(time.DateTime))
+	return nil
+}
+
+func pruneReceipts(c *cli.Context, s *store.Store, cutoff int64) error {
+	w, err := newWorkspace(c)
+	if err != nil {
+		return err
+	}
+	done, err := ledger.PruneReceipts(c.Context, s, w.root, c.StringSlice("receipts"), cutoff, time.Now())
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, done)
+	}
+	fmt.Fprintf(textOut(c), "Removed %s, in %s from before %s.\n", counted(done.Receipts, "receipt"), counted(done.Rows, "row"), time.UnixMilli(cutoff).Format(time.DateTime))
+	if done.Kept > 0 {
+		fmt.Fprintf(textOut(c), "Kept %d with that name: newer than that, or part of the chain by which another receipt verifies.\n", done.Kept)
+	}
 	return nil
 }

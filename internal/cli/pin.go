@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -32,13 +30,22 @@ func init() {
 			Description: "Pinning a command again adds to its entry and refreshes its hashes. Comments and order in the policy stay.\n\n" + example(
 				"skillgate pin 'sh align.sh' --protect align.sh --script align.sh --input reads.fq --output out.bam \\",
 				"  --check 'sh validate.sh' --expect OK --wall-seconds 120",
+				"skillgate pin 'sh count.sh {s}' --id count --param s=S01,S02 --protect-runs count.sh --script count.sh \\",
+				"  --from 'align=bam/{s}.bam' --output 'counts/{s}.tsv'",
 				"skillgate pin --all"),
 			Flags: []cli.Flag{
 				&cli.BoolFlag{Name: "all", Usage: "refresh the hashes of every action"},
-				list("input", "a data `FILE` that it reads"), list("script", "a `FILE` of code that it runs"),
-				list("reference", "a reference `FILE` that it reads"), list("output", "a `FILE` that it writes"),
+				&cli.StringFlag{Name: "id", Usage: "the step's `NAME`, for --from"},
+				list("param", "the values of a {placeholder}, as `NAME=A,B,C`; they replace the earlier ones"),
+				list("from", "an input that an earlier step makes, as `ID=FILE`"),
+				list("input", "a data `FILE`, folder or glob that it reads"), list("script", "a `FILE` of code that it runs"),
+				list("reference", "a reference `FILE` that it reads"), list("output", "a `FILE`, folder or glob that it writes"),
 				list("check", "a `COMMAND` that must pass first"), list("expect", "`TEXT` that the check must print; one for each --check"),
 				list("protect", "deny every unregistered command that holds this `TEXT`"),
+				list("protect-runs", "deny every unregistered command that runs this `PROGRAM` or script"),
+				&cli.StringFlag{Name: "file-version", Usage: "the `VERSION` of the scripts and references that are given"},
+				&cli.StringFlag{Name: "generated-at", Usage: "when they were made: a date, an RFC 3339 `TIME`, or now"},
+				list("generated-from", "a `FILE` that they were made from"),
 				&cli.StringFlag{Name: "ruling", Usage: "a `FILE` with a decision that the command must follow"},
 				&cli.StringFlag{Name: "quote", Usage: "the `WORDS` of that decision"}, list("required", "`TEXT` that the decision requires in the command"),
 				cost("wall-seconds", "estimated run time"), cost("cpu-seconds", "estimated processor time"),
@@ -79,21 +86,23 @@ func pinAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	covered := true
-	if command != "" {
-		action, err := w.describedAction(c, command)
-		if err != nil {
-			return err
-		}
-		covered = editor.Protect(c.StringSlice("protect"), command)
-		editor.Register(action, givenFlags(c, c.String, map[string]string{"hypothesis": "hypothesis", "abort-when": "abortWhen"}))
-	}
 	return w.withEngine(c.Context, func(engine *core.Engine) error {
 		hasher := hashing.New(engine.Store())
-		changes, err := editor.Refresh(command, func(path string) (string, error) {
-			file, err := hasher.File(c.Context, paths.Real(paths.Expand(w.root, w.home(), path)), hashProgress(c.App.ErrWriter, path))
-			return file.SHA256, err
-		})
+		hash := func(path string) (string, error) {
+			sum, _, err := hasher.Path(c.Context, w.root, w.home(), path, hashProgress(c.App.ErrWriter, path))
+			return sum, err
+		}
+		covered, position := true, -1
+		if command != "" {
+			action, err := w.describedAction(c, command)
+			more, moreErr := w.additions(c, hash)
+			if err != nil || moreErr != nil {
+				return errors.Join(err, moreErr)
+			}
+			covered = editor.Protect(c.StringSlice("protect"), c.StringSlice("protect-runs"), command)
+			position = editor.Register(action, more)
+		}
+		changes, err := editor.Refresh(position, hash)
 		if err == nil {
 			report.Changed, err = editor.Save(w.home())
 		}
@@ -101,7 +110,7 @@ func pinAction(c *cli.Context) error {
 			return err
 		}
 		report.Pins = append([]pin.Change{}, changes...)
-		report.Problems = append(policy.Problems{}, w.authoring(engine).CheckAction(c.Context, location, command)...)
+		report.Problems = append(policy.Problems{}, w.authoring(engine).CheckAction(c.Context, location, position)...)
 		if c.Bool("json") {
 			return printJSON(c, report)
 		}
@@ -111,12 +120,16 @@ func pinAction(c *cli.Context) error {
 }
 
 func (r *pinReport) print(out io.Writer, w *workspace, covered bool) {
-	for _, change := range r.Pins {
+	const shown = 40
+	for _, change := range r.Pins[:min(shown, len(r.Pins))] {
 		was := "new"
 		if change.Was != "" {
 			was = fmt.Sprintf("was %.12s", change.Was)
 		}
 		fmt.Fprintf(out, "Pinned %s at %.12s (%s)\n", change.Path, change.SHA256, was)
+	}
+	if len(r.Pins) > shown {
+		fmt.Fprintf(out, "Pinned %d more, which --json lists\n", len(r.Pins)-shown)
 	}
 	if r.Changed {
 		fmt.Fprintln(out, "Changed", w.shown(r.Policy))
@@ -125,58 +138,8 @@ func (r *pinReport) print(out io.Writer, w *workspace, covered bool) {
 	}
 	w.printProblems(out, r.Problems)
 	if !covered {
-		fmt.Fprintln(out, "No protect string occurs in this command, so a variant of it runs unchecked; add one with --protect.")
+		fmt.Fprintln(out, "No protect string occurs in this command, so a variant of it runs unchecked; add one with --protect or --protect-runs.")
 	}
-}
-
-// givenFlags gives the values of the flags that are set, under their keys in the policy.
-func givenFlags[T any](c *cli.Context, value func(string) T, keys map[string]string) map[string]T {
-	values := map[string]T{}
-	for flag, key := range keys {
-		if c.IsSet(flag) {
-			values[key] = value(flag)
-		}
-	}
-	return values
-}
-
-func (w *workspace) describedAction(c *cli.Context, command string) (pin.Action, error) {
-	action := pin.Action{Command: command, Estimates: givenFlags(c, c.Float64, map[string]string{
-		"wall-seconds": "wallSeconds", "cpu-seconds": "cpuSeconds", "output-bytes": "outputBytes", "network-requests": "networkRequests",
-	})}
-	for name, estimate := range action.Estimates {
-		if math.IsNaN(estimate) || math.IsInf(estimate, 0) || estimate < 0 {
-			return action, fmt.Errorf("the estimate of %s must be a number from 0 up", name)
-		}
-	}
-	for _, role := range []string{"input", "script", "reference", pin.RoleOutput} {
-		for _, path := range c.StringSlice(role) {
-			action.Files = append(action.Files, pin.File{Path: w.policyPathOf(path), Role: role})
-		}
-	}
-	checks, expected := c.StringSlice("check"), c.StringSlice("expect")
-	if len(checks) != len(expected) {
-		return action, errors.New("each --check needs one --expect, the text that it prints when it passes")
-	}
-	for i, check := range checks {
-		action.Assertions = append(action.Assertions, policy.Assertion{Command: check, OutputIncludes: expected[i]})
-	}
-	if c.IsSet("ruling") != c.IsSet("quote") || c.IsSet("ruling") != c.IsSet("required") {
-		return action, errors.New("--ruling, --quote and --required go together")
-	}
-	if c.IsSet("ruling") {
-		action.Rulings = []pin.Ruling{{Path: w.policyPathOf(c.String("ruling")), Quote: c.String("quote"), Required: c.StringSlice("required")}}
-	}
-	return action, nil
-}
-
-// policyPathOf turns a path as typed here into one that holds on another machine: relative to the root, if it is inside.
-func (w *workspace) policyPathOf(typed string) string {
-	path := paths.Expand(paths.Real(paths.Clean(w.cwd)), w.home(), filepath.ToSlash(typed))
-	if rel, inside := paths.Rel(w.root, path); inside {
-		return rel
-	}
-	return path
 }
 
 // hashProgress reports each tenth of a large file, on one line if a terminal shows it.

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -30,19 +31,20 @@ func init() {
 		return &cli.Command{
 			Name:      "run",
 			Category:  groupSwitch,
-			Usage:     "run a check and record its true status",
+			Usage:     "run a check or a registered action, and record how it really ended",
 			ArgsUsage: "-- [NAME=VALUE…] COMMAND [ARGUMENT…]",
-			Description: "The check then counts however its output is piped, and from your own terminal too. Exits as the command does.\n\n" +
-				example("skillgate run -- go test ./... | tail -5"),
+			Description: "A check then counts however its output is piped, and from your own terminal too. An action is judged first, and gets its receipt, " +
+				"in a batch job too. Give one that has a pipe or a redirect as one word. Exits as the command does, or with 2 if the gate refuses it.\n\n" +
+				example("skillgate run -- go test ./... | tail -5", "skillgate run -- sh align.sh S01"),
 			SkipFlagParsing: true,
-			Action:          runCheck,
+			Action:          runCommand,
 		}
 	})
 }
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
-func runCheck(c *cli.Context) error {
+func runCommand(c *cli.Context) error {
 	words := c.Args().Slice()
 	switch c.Args().First() {
 	case "--help", "-h":
@@ -50,19 +52,50 @@ func runCheck(c *cli.Context) error {
 	case "--":
 		words = words[1:]
 	}
-	start := slices.IndexFunc(words, func(word string) bool { return !assignment.MatchString(word) })
-	if start < 0 {
+	first := slices.IndexFunc(words, func(word string) bool { return !assignment.MatchString(word) })
+	if first < 0 && (len(words) != 1 || !strings.Contains(words[0], " ")) {
 		return errors.New("name the check to run: skillgate run -- COMMAND")
 	}
+	first = max(first, 0)
 	w, err := newWorkspace(c)
 	if err != nil {
 		return err
 	}
 	var engine localEngine
 	defer engine.close()
-	request := runRequest(w, shell.Line(words[:start], words[start:]))
+	line := shell.Line(words[:first], words[first:])
+	question := w.actionRequest(hostJob, line)
+	question.DryRun = true
+	judged := engine.Decide(c.Context, question)
+	registered, isAction := registeredAs(judged, words)
+	start := func(c *cli.Context) (*event.Result, int) { return execute(c, words[:first], words[first:]) }
+	if len(words) == 1 && registered == words[0] {
+		start = func(c *cli.Context) (*event.Result, int) { return execute(c, nil, throughShell(registered)) }
+	}
+	switch {
+	case isAction:
+		return runAction(c, w, &engine, registered, start)
+	case judged.Failure != nil && !w.mayBeManaged(words):
+	case registered == "" && judged.Decision.Effect.Stops():
+		return refuse(c, judged.Decision)
+	}
+	return runCheck(c, &engine, runRequest(w, cmp.Or(registered, line)), start)
+}
+
+// launcher runs the command, and gives its result and its exit status.
+type launcher func(*cli.Context) (*event.Result, int)
+
+// throughShell prefers bash, as the agents' hosts do.
+func throughShell(command string) []string {
+	if _, err := exec.LookPath("bash"); err == nil {
+		return []string{"bash", "-c", command}
+	}
+	return []string{"sh", "-c", command}
+}
+
+func runCheck(c *cli.Context, engine *localEngine, request core.Request, start launcher) error {
 	before := engine.Decide(c.Context, ungated(request))
-	result, status := execute(c, words[:start], words[start:])
+	result, status := start(c)
 	request.Event.Event, request.Event.Result = event.ToolAfter, result
 	after := engine.Decide(c.Context, request)
 	switch notes := terminal.SafeWriter(c.App.ErrWriter); {
@@ -70,6 +103,8 @@ func runCheck(c *cli.Context) error {
 		fmt.Fprintln(notes, "skillgate: this run is not recorded:", cmp.Or(before.Failure, after.Failure).Cause)
 	case after.Decision.Context != "":
 		fmt.Fprintln(notes, "skillgate:", after.Decision.Context)
+	case receiptLack(after) != "":
+		fmt.Fprintln(notes, "skillgate: this run does not count.", receiptLack(after))
 	case len(after.Input.Evidence.Call) == 0:
 		fmt.Fprintln(notes, "skillgate: no rule requires this command here, so its run proves nothing.")
 	}
@@ -78,8 +113,8 @@ func runCheck(c *cli.Context) error {
 
 // runRequest describes the check as a call in a session of its own.
 func runRequest(w *workspace, line string) core.Request {
-	request := core.Request{Environment: w.environment}
-	request.Environment.Host = "run"
+	request := core.Request{Environment: patient(w.environment)}
+	request.Environment.Host = hostRun
 	request.Event = event.Event{
 		Event: event.ToolBefore, Session: core.OwnSession + "run:" + decisionid.New(time.Now()), Cwd: w.cwd,
 		Tool: &event.Tool{Kind: event.KindShell, Name: "skillgate run", Command: line},

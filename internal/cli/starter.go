@@ -39,7 +39,7 @@ func lacksRules(environment core.Environment, root string) bool {
 
 func mayHaveRules(content []byte) bool {
 	parsed, _ := policy.Parse(content, "", "")
-	return parsed == nil || len(parsed.OwnRules())+len(parsed.Actions) > 0
+	return parsed == nil || len(parsed.OwnRules())+parsed.ActionCount > 0
 }
 
 // printStarter says what a new policy will do, and which of the changed files belong in git.

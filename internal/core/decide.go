@@ -11,6 +11,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -41,6 +42,8 @@ func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error)
 	d.facts = &facts.Source{
 		Event: &request.Event, Input: d.in, Variables: request.Environment.Variables, Store: e.store, Hasher: e.hasher, Catalog: d.catalog,
 		Profiles: request.Environment.Profiles, Providers: request.Environment.Providers,
+		DryRun: request.DryRun,
+		Policy: func(layer string) *policy.Policy { return d.inForce[layer].Policy },
 		Document: func(ctx context.Context, place input.Place) (input.Document, error) {
 			return d.evidence.get(ctx, place)
 		},

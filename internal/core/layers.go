@@ -12,8 +12,10 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 // Location is where a layer is looked for.
@@ -61,6 +63,9 @@ func (env Environment) projectLocation(root string) Location {
 	return Location{Name: policy.Project, Path: paths.Join(root, path), Named: true}
 }
 
+// largeFiles spares each decision the reading of a policy that pins many files.
+var largeFiles hashing.Contents
+
 // Read gives the layer's files; none if there is no such layer.
 func (l Location) Read() (source policy.Source, err error) {
 	switch {
@@ -69,7 +74,7 @@ func (l Location) Read() (source policy.Source, err error) {
 	case l.Files != nil:
 		source, err = policy.FolderIn(l.Files).Layer()
 	default:
-		source, err = policy.ReadPath(l.Path)
+		source, err = policy.Reader(largeFiles.Read).Path(l.Path)
 		err = cmp.Or(err, l.confine(source))
 	}
 	if err == nil && len(source) == 0 && l.Named {
@@ -168,7 +173,10 @@ func (d *decision) rememberGood(ctx context.Context, location Location, layer *e
 		return nil
 	}
 	_, hasPolicy := layer.Source[policy.FileName]
-	version := layerVersion{d.keepBlob("layer", layer.Source.Encode()), hasPolicy}
+	version := layerVersion{layer.Digest, hasPolicy}
+	if !d.request.DryRun {
+		d.blobs = append(d.blobs, store.Blob{Kind: "layer", Content: layer.Source.Encode()})
+	}
 	d.session.Layers[location.Name] = version
 	return d.evidence.apply(ctx, setOwn(d.lastGoodPlace(location), version))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -31,6 +32,8 @@ type Source struct {
 	Hasher    *hashing.Hasher
 	// Catalog gives the session's skills.
 	Catalog func(context.Context) ([]catalog.Skill, error)
+	// Policy gives that of a layer in force.
+	Policy func(layer string) *policy.Policy
 	// Document gives an evidence document; nil if there is none.
 	Document func(context.Context, input.Place) (input.Document, error)
 	// Prove judges a check.
@@ -40,6 +43,8 @@ type Source struct {
 	Providers map[string]Provider
 	// Past says that the event is from a transcript. Only what is replayable is answered then.
 	Past bool
+	// DryRun says that nothing will be recorded.
+	DryRun bool
 	// Blobs are stored with the decision. A provider may add to them.
 	Blobs []store.Blob
 

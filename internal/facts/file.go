@@ -39,12 +39,14 @@ type fileFact struct {
 	SHA256     string `json:"sha256,omitempty"`
 	Bytes      int64  `json:"bytes"`
 	ModifiedAt string `json:"modifiedAt"`
+	// Folder is only set by a stat.
+	Folder bool `json:"folder,omitempty"`
 }
 
 func hashFile(ctx context.Context, s *Source, need fileNeed) (fileFact, error) {
 	path := paths.Real(s.resolve(need.Path))
 	file, err := s.Hasher.File(ctx, path, nil)
-	return fileFact{path, file.SHA256, file.Bytes, file.Modified.UTC().Format(time.RFC3339Nano)}, err
+	return fileFact{Real: path, SHA256: file.SHA256, Bytes: file.Bytes, ModifiedAt: file.Modified.UTC().Format(time.RFC3339Nano)}, err
 }
 
 func statFile(_ context.Context, s *Source, need fileNeed) (fileFact, error) {
@@ -53,7 +55,7 @@ func statFile(_ context.Context, s *Source, need fileNeed) (fileFact, error) {
 	if err != nil {
 		return fileFact{}, err
 	}
-	return fileFact{Real: path, Bytes: info.Size(), ModifiedAt: info.ModTime().UTC().Format(time.RFC3339Nano)}, nil
+	return fileFact{Real: path, Bytes: info.Size(), ModifiedAt: info.ModTime().UTC().Format(time.RFC3339Nano), Folder: info.IsDir()}, nil
 }
 
 type quoteNeed struct{ Path, Text string }

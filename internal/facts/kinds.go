@@ -28,6 +28,8 @@ type Traits struct {
 	OnlyWords bool
 	// MustBeKnown says that an error in place of its value fails the layer's Rego that asked, which would take it for "no".
 	MustBeKnown bool
+	// OnlyRecorded says that it goes into a record, and that no verdict depends on it.
+	OnlyRecorded bool
 }
 
 // kind is all that skillgate knows of one kind of fact. Only name and provide are required.

@@ -123,6 +123,11 @@ type Call struct {
 
 	// Obstacle says why the line's success does not imply that this call ran as written and succeeded.
 	Obstacle string `json:"obstacle,omitempty"`
+	// Detached says that it may still run when the line has ended: "background" after an &, or "submitted" through a program such as sbatch.
+	Detached string `json:"detached,omitempty"`
+	// Hands is set for a call of `skillgate run`, and Handed for all that this runs.
+	Hands  *Handover `json:"hands,omitempty"`
+	Handed bool      `json:"handed,omitempty"`
 	// Decisive says that if the line fails, this call failed.
 	Decisive bool `json:"decisive,omitempty"`
 	// After lists the calls that must have succeeded for this one to run.

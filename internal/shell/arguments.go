@@ -220,6 +220,9 @@ func (a *arguments) readNamed(name, value string, attached bool, words []word) (
 		found.role = roleGiven
 	}
 	a.byRole[found.role] = append(a.byRole[found.role], rest[0])
+	if found.trait == traitPair && len(rest) > 1 {
+		return rest[2:], false
+	}
 	if found.role == roleSplit {
 		a.byRole[roleCommand] = rest[1:]
 		return nil, false

@@ -35,6 +35,12 @@ func programName(text string) string {
 	return name
 }
 
+// ProgramName gives what a call of this word has as its Program.
+func ProgramName(word string) string { return programName(word) }
+
+// IsInterpreter reports whether a program runs the script that it is given.
+func IsInterpreter(word string) bool { return findRow(programName(word), false).language != "" }
+
 func findRow(name string, powerShell bool) *program {
 	if powerShell {
 		if row := cmdlets()[strings.ToLower(name)]; row != nil {
@@ -92,6 +98,9 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	if c.isTransparent() {
 		c.isWrapper = true
 		obstruct(implied, onlyWraps)
+		if c.has(traitHands) {
+			return w.handOver(c)
+		}
 		return w.run(c.byRole[roleCommand], env, at)
 	}
 	if !c.has(traitInfallible) {
@@ -105,6 +114,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 		w.readRun(c, w.calls[first:])
 	}
 	implied = append(implied, w.followTask(c)...)
+	w.followJobs(c, w.calls[first:])
 	if w.seq > c.Seq {
 		c.Last = w.seq
 	}

@@ -49,6 +49,11 @@ func (c *invocation) child() *scope {
 		inner.alter("`" + c.Program + "`")
 		c.handDown(inner.state)
 	}
+	for name := range strings.SplitSeq(c.row.folderIn, ",") {
+		if name != "" && c.at.cwd != "" {
+			inner.set(name, word{text: c.at.cwd})
+		}
+	}
 	inner.nested = true
 	return inner
 }
@@ -59,6 +64,7 @@ func (c *invocation) newShell() *scope {
 	if !c.has(traitSameShell) {
 		inner.altered, inner.pipefail, inner.errexit = c.at.altered, slices.Contains(c.Values, "pipefail"), false
 		inner.forget(positional)
+		inner.shell = c.Seq
 	}
 	for _, assigned := range c.env {
 		inner.set(assigned.name, assigned.value)
@@ -73,12 +79,8 @@ func (w *walker) runWrapped(c *invocation) {
 	for _, joined := range c.byRole[roleSplit] {
 		words = append(w.splitWords(joined, inner), words...)
 	}
-	for c.has(traitAssigns) && len(words) > 0 {
-		name, value, is := strings.Cut(words[0].text, "=")
-		if !is || !syntax.ValidName(name) {
-			break
-		}
-		env, words = append(slices.Clone(env), assignment{name, word{text: value, dynamic: words[0].dynamic}}), words[1:]
+	if c.has(traitAssigns) {
+		env, words = cutAssignments(env, words)
 	}
 	if len(words) == 0 {
 		c.isWrapper = false
@@ -95,6 +97,18 @@ func (w *walker) runWrapped(c *invocation) {
 		words, inner.stdin = w.withInput(words, c), stream{unknown: true}
 	}
 	w.run(words, env, inner)
+}
+
+// cutAssignments moves the NAME=value words at the start of a command to its environment.
+func cutAssignments(env []assignment, words []word) ([]assignment, []word) {
+	for len(words) > 0 {
+		name, value, is := strings.Cut(words[0].text, "=")
+		if !is || !syntax.ValidName(name) {
+			break
+		}
+		env, words = append(slices.Clone(env), assignment{name, word{text: value, dynamic: words[0].dynamic}}), words[1:]
+	}
+	return env, words
 }
 
 // withInput puts the words that xargs reads into its command. If they are known, so are the paths that they name.

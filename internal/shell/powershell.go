@@ -123,9 +123,11 @@ func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call 
 		at.stdout.add(stream{text: first.text + "\n", unknown: first.dynamic})
 		return nil
 	}
+	start := len(w.calls)
 	calls := w.run(words, nil, at)
 	if slices.ContainsFunc(tokens[1:], func(t powerShellToken) bool { return t.isOperator("&") }) {
 		obstruct(calls, "it runs in the background")
+		w.background(start, at)
 		return nil
 	}
 	return calls

@@ -127,6 +127,11 @@ const (
 	traitSifts       trait = "sifts"
 	traitPathspecs   trait = "pathspecs"
 	traitUnforeseen  trait = "unforeseen"
+	traitDetaches    trait = "detaches"
+	traitPair        trait = "pair"
+	traitWaits       trait = "waits"
+	traitReaps       trait = "reaps"
+	traitHands       trait = "hands"
 	traitIgnored     trait = "ignored"
 )
 
@@ -144,6 +149,7 @@ type program struct {
 	traits                 []trait
 	language, suffix, only string
 	editor, manifest       string
+	folderIn, waitsWith    string
 	subs                   table
 }
 
@@ -223,6 +229,10 @@ func readRow(operands, options, traits string) program {
 			row.editor = value
 		case "manifest":
 			row.manifest = value
+		case "folderin":
+			row.folderIn = value
+		case "waitswith":
+			row.waitsWith = value
 		case "only":
 			row.only = value
 		default:

@@ -62,7 +62,9 @@ func (b *bashWalker) statement(statement *syntax.Stmt, shell *scope) []*Call {
 	detached := statement.Background || statement.Coprocess || statement.Disown
 	if detached {
 		at = b.optional(shell)
+		at.jobBranch = at.branch
 	}
+	first := len(b.calls)
 	implied, result := b.foreground(statement, at)
 	if pipe, is := statement.Cmd.(*syntax.BinaryCmd); !is || !isPipe(pipe.Op) || detached {
 		shell.stages = nil
@@ -70,6 +72,7 @@ func (b *bashWalker) statement(statement *syntax.Stmt, shell *scope) []*Call {
 	switch {
 	case detached:
 		obstruct(implied, "it runs in the background")
+		b.background(first, shell)
 		shell.last = &status{}
 	case statement.Negated:
 		obstruct(implied, "its status is negated with !")

@@ -57,6 +57,8 @@ type walker struct {
 	variables settings.Variables
 	// definedAliases are those of git's that the line defines.
 	definedAliases map[string]string
+	// unawaited are the jobs that were started with &.
+	unawaited []backgroundJob
 	// follows looks into recipes. inTask is true inside one, and tasksDone holds the tasks that its runner has run.
 	follows, inTask bool
 	tasksDone       map[string][]*Call
@@ -77,6 +79,10 @@ type scope struct {
 	guessed   bool
 	// perhaps is true in a part of a Python script that may never run.
 	perhaps bool
+	// jobBranch is the branch of the innermost statement that was started with &.
+	jobBranch string
+	// shell is the Seq of the call that started this shell; 0 for the line's own.
+	shell int
 	// nested is true inside a script, a substitution or another shell, whose failures are not the line's own.
 	nested     bool
 	powerShell bool

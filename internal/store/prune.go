@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -23,51 +24,114 @@ func (b Blob) noteUse(ctx context.Context, q Querier, row *Row) error {
 	return err
 }
 
+// KeptForReceipts is the FirstTime of a session that retention has finished with.
+const KeptForReceipts = 0
+
 // StartedBefore gives a session that has rows to prune; nil if there is none.
 func (s *Store) StartedBefore(ctx context.Context, cutoff int64) (*Session, error) {
-	return first(s.sessions(ctx, `WHERE first_time < $1 ORDER BY first_time LIMIT 1`, cutoff))
+	return first(s.sessions(ctx, `WHERE first_time < $1 AND first_time <> 0 ORDER BY first_time LIMIT 1`, cutoff))
 }
 
 // Trim removes some of a session's rows from before the cutoff; call it until StartedBefore no longer gives the session.
 // A session that goes on keeps its last old row, whose hashed time shows that what is missing was old too.
 // One that ended before the cutoff goes whole, with its evidence.
+// One with an action's receipt keeps every row from its first action on, since only an unbroken chain verifies.
 func (s *Store) Trim(ctx context.Context, session string, cutoff int64) (removed int64, gone bool, err error) {
-	err = s.backend.Write(ctx, false, func(q Querier) error {
-		var last, lastTime int64
-		found, err := one(ctx, q, `SELECT seq, last_time FROM sessions WHERE session = $1`+s.backend.LockRow(), []any{session}, &last, &lastTime)
-		if err != nil || !found {
-			return err
+	t := trim{session: session, cutoff: cutoff, sparesReceipts: true}
+	err = s.backend.Write(ctx, false, func(q Querier) error { return t.step(ctx, q, s.backend.LockRow()) })
+	return t.removed, t.gone, s.explain(err)
+}
+
+// TrimReceipts is Trim, to its end, for a session whose receipts are to go too.
+func (s *Store) TrimReceipts(ctx context.Context, session string, cutoff int64) (removed int64, gone bool, err error) {
+	for t := (trim{more: true}); t.more && err == nil; {
+		t = trim{session: session, cutoff: cutoff}
+		err = s.backend.Write(ctx, false, func(q Querier) error { return t.step(ctx, q, s.backend.LockRow()) })
+		removed += t.removed
+		gone = t.gone
+	}
+	return removed, gone, s.explain(err)
+}
+
+// A result of a check or of a call for help has neither an action nor artifacts.
+const (
+	hasActionReceipt = hasReceipt + ` AND (body LIKE '%"accepted":true,"action":{%' OR body LIKE '%"artifacts":[{%')`
+	isOfAction       = `(body LIKE '%"stage":"compliance-preflight"%' OR (` + hasActionReceipt + `))`
+)
+
+// trim is one transaction's work on a session.
+type trim struct {
+	session        string
+	cutoff         int64
+	sparesReceipts bool
+
+	removed    int64
+	gone, more bool
+}
+
+type oldRow struct {
+	seq, time  int64
+	isOfAction bool
+}
+
+func (t *trim) step(ctx context.Context, q Querier, lock string) error {
+	var last, lastTime int64
+	found, err := one(ctx, q, `SELECT seq, last_time FROM sessions WHERE session = $1`+lock, []any{t.session}, &last, &lastTime)
+	if err != nil || !found {
+		return err
+	}
+	rows, err := t.oldestRows(ctx, q)
+	if err != nil {
+		return err
+	}
+	var keep int64
+	for _, row := range rows {
+		if row.time >= t.cutoff && lastTime >= t.cutoff {
+			return t.finish(ctx, q, keep, row.time)
 		}
-		var keep, firstNewTime int64
-		more, seen := true, 0
-		err = each(ctx, q, `SELECT seq, time FROM ledger WHERE session = $1 ORDER BY seq LIMIT $2`, []any{session, trimRows}, func(rows *sql.Rows) error {
-			var seq, time int64
-			err := rows.Scan(&seq, &time)
-			if seen++; more && time >= cutoff && lastTime >= cutoff {
-				more, firstNewTime = false, time
-			} else if more {
-				keep = seq
-			}
-			return err
-		})
-		if err != nil {
-			return err
+		keep = row.seq
+		if row.isOfAction {
+			return t.finish(ctx, q, keep, KeptForReceipts)
 		}
-		if more && seen < trimRows {
-			gone = lastTime < cutoff
-			if gone {
-				keep = max(keep, last) + 1
-			}
-			more, firstNewTime = false, lastTime
-		}
-		removed, err = removeBefore(ctx, q, session, keep, gone)
-		if err != nil || more || gone {
-			return err
-		}
-		_, err = q.ExecContext(ctx, `UPDATE sessions SET first_time = $2 WHERE session = $1`, session, firstNewTime)
+	}
+	t.more = len(rows) == trimRows
+	t.gone = !t.more && lastTime < t.cutoff
+	if !t.more && !t.gone {
+		return t.finish(ctx, q, keep, lastTime)
+	}
+	if t.gone {
+		keep = max(keep, last) + 1
+	}
+	t.removed, err = removeBefore(ctx, q, t.session, keep, t.gone)
+	return err
+}
+
+// oldestRows marks the rows of actions only if they are to be spared.
+func (t *trim) oldestRows(ctx context.Context, q Querier) (rows []oldRow, err error) {
+	query := `SELECT seq, time, ` + isOfAction + ` FROM ledger WHERE session = $1 ORDER BY seq LIMIT $2`
+	err = each(ctx, q, query, []any{t.session, trimRows}, func(found *sql.Rows) error {
+		var row oldRow
+		err := found.Scan(&row.seq, &row.time, &row.isOfAction)
+		rows = append(rows, row)
 		return err
 	})
-	return removed, gone, s.explain(err)
+	spares := false
+	if err == nil && t.sparesReceipts && slices.ContainsFunc(rows, func(row oldRow) bool { return row.isOfAction }) {
+		spares, err = one(ctx, q, `SELECT seq FROM ledger WHERE session = $1 AND `+hasActionReceipt+` LIMIT 1`, []any{t.session}, new(int64))
+	}
+	for i := range rows {
+		rows[i].isOfAction = rows[i].isOfAction && spares
+	}
+	return rows, err
+}
+
+func (t *trim) finish(ctx context.Context, q Querier, keep, firstTime int64) (err error) {
+	t.removed, err = removeBefore(ctx, q, t.session, keep, false)
+	if err != nil {
+		return err
+	}
+	_, err = q.ExecContext(ctx, `UPDATE sessions SET first_time = $2 WHERE session = $1`, t.session, firstTime)
+	return err
 }
 
 func removeBefore(ctx context.Context, q Querier, session string, seq int64, whole bool) (int64, error) {

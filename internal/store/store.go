@@ -6,6 +6,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"path"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -52,11 +54,19 @@ func NewShared(backend Backend, machine string) *Store {
 // Machine is part of the key of whatever is true on this machine only, such as a fact about a path.
 func (s *Store) Machine() string { return s.machine }
 
+// AcrossHosts starts the name of a document that belongs to all hosts with the same state folder, as the nodes of a cluster have.
+const AcrossHosts = "cluster/"
+
 // onMachine gives the place where a document is kept. One that outlives sessions belongs to this machine.
 func (s *Store) onMachine(at Address) Address {
-	if at.Session == "" && s.machine != "" {
-		at.Session = "skillgate:machine:" + s.machine
+	if at.Session != "" || s.machine == "" {
+		return at
 	}
+	owner := s.machine
+	if strings.HasPrefix(at.Name, AcrossHosts) {
+		owner = path.Base(owner)
+	}
+	at.Session = "skillgate:machine:" + owner
 	return at
 }
 

@@ -47,9 +47,9 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 	}
 	report := &Report{Name: location.Name, Path: location.Path}
 	if c.layer != nil {
-		report.Rules, report.Actions = len(c.layer.Policy.OwnRules()), len(c.layer.Policy.Actions)
+		report.Rules, report.Actions = len(c.layer.Policy.OwnRules()), c.layer.Policy.ActionCount
 		report.Packs = c.layer.Policy.Use
-		c.checkActions(ctx, "")
+		c.checkActions(ctx, -1)
 		c.checkRules(ctx)
 		c.checkRows(ctx)
 		c.checkRego(ctx)
@@ -59,12 +59,12 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 	return report
 }
 
-// CheckAction gives the problems of the action with a command, or with "" of all actions.
-func (p Project) CheckAction(ctx context.Context, location core.Location, command string) policy.Problems {
+// CheckAction gives the problems of the entry of "actions" at a position, or with -1 of all.
+func (p Project) CheckAction(ctx context.Context, location core.Location, entry int) policy.Problems {
 	c := p.newChecker(location)
 	if c.layer != nil {
 		c.problems = nil
-		c.checkActions(ctx, command)
+		c.checkActions(ctx, entry)
 	}
 	return c.problems
 }
@@ -118,12 +118,12 @@ var actionRemedies = map[string]string{
 	"action.budget": "It can never run: lower the estimate or raise the budget.",
 }
 
-func (c *checker) checkActions(ctx context.Context, only string) {
-	for i, action := range c.layer.Policy.Actions {
-		if (only != "" && action.Command != only) || c.layer.Policy.Index.Actions[action.Command] != i {
+func (c *checker) checkActions(ctx context.Context, only int) {
+	for _, action := range c.layer.Policy.Register.All {
+		if only >= 0 && action.Entry != only {
 			continue
 		}
-		pointer := fmt.Sprintf("/actions/%d", i)
+		pointer := fmt.Sprintf("/actions/%d", action.Entry)
 		outcome, err := c.dryRun(ctx, c.layer.Source[policy.FileName], c.Root, action.Command)
 		if err != nil {
 			c.add(pointer, false, err.Error())

@@ -42,6 +42,16 @@ func (p Project) compile(location core.Location) (*evaluator.Layer, policy.Probl
 	return nil, policy.Problems{{File: location.Path, Message: err.Error()}}
 }
 
+// uncopied gives the same slice each time, so that a large policy is not compared anew for each of its actions.
+type uncopied struct{ fstest.MapFS }
+
+func (u uncopied) ReadFile(name string) ([]byte, error) {
+	if file := u.MapFS[name]; file != nil {
+		return file.Data, nil
+	}
+	return nil, fs.ErrNotExist
+}
+
 // dryRun decides on a command in a new session, under one policy.json and with the gates on.
 func (p Project) dryRun(ctx context.Context, policyText []byte, dir, command string) (*core.Outcome, error) {
 	return p.decide(ctx, policyText, event.Event{Event: event.ToolBefore, Cwd: dir, Tool: &event.Tool{Kind: event.KindShell, Command: command}}, true)
@@ -50,7 +60,7 @@ func (p Project) dryRun(ctx context.Context, policyText []byte, dir, command str
 func (p Project) decide(ctx context.Context, policyText []byte, tried event.Event, isDry bool) (*core.Outcome, error) {
 	tried.Session = core.OwnSession + "check"
 	const hour = "3600000"
-	layer := func(text []byte) fs.FS { return fstest.MapFS{policy.FileName: {Data: text}} }
+	layer := func(text []byte) fs.FS { return uncopied{fstest.MapFS{policy.FileName: {Data: text}}} }
 	empty := layer([]byte(`{"version": 1}`))
 	outcome := p.Engine.Decide(ctx, core.Request{
 		Event: tried,
@@ -63,8 +73,15 @@ func (p Project) decide(ctx context.Context, policyText []byte, tried event.Even
 	if outcome.Failure != nil {
 		return nil, errors.New(outcome.Failure.Cause)
 	}
+	findings, err := FindingsWhenOn(ctx, outcome)
+	outcome.Decision.Findings = findings
+	return outcome, err
+}
+
+// FindingsWhenOn gives the findings that an outcome has, or would have if the gates were not off.
+func FindingsWhenOn(ctx context.Context, outcome *core.Outcome) ([]event.Finding, error) {
 	if outcome.Input.Settings.Off == "" {
-		return outcome, nil
+		return outcome.Decision.Findings, nil
 	}
 	outcome.Input.Settings.Off = ""
 	bundle, err := evaluator.BuiltIn()
@@ -72,10 +89,10 @@ func (p Project) decide(ctx context.Context, policyText []byte, tried event.Even
 		return nil, err
 	}
 	out, err := bundle.Evaluate(ctx, outcome.Input, outcome.Layers)
-	if err == nil {
-		outcome.Decision.Findings = out.Findings
+	if err != nil {
+		return nil, err
 	}
-	return outcome, err
+	return out.Findings, nil
 }
 
 // RegoInput gives the input of an outcome as the Rego of its lowest layer saw it.
@@ -84,6 +101,7 @@ func RegoInput(outcome *core.Outcome) input.Full {
 	for _, state := range full.Layers {
 		if layer := outcome.Layers[state.Name]; layer != nil {
 			full.Policies[state.Name], full.Layer, full.Policy = layer.Policy, &state, outcome.Input.WithPlaces(state.Name, layer.Policy)
+			full.Managed = full.ManagedBy(state.Name, layer.Policy)
 		}
 	}
 	if full.Layer != nil {

@@ -138,8 +138,8 @@ func locate(finding event.Finding, in *input.Input, p *policy.Policy) policy.Pro
 		return p.Problem(p.Pointer(i), "")
 	}
 	if in.Tool != nil && strings.HasPrefix(finding.Rule, "action.") {
-		if i, registered := p.Index.Actions[in.Tool.Command]; registered {
-			return p.Problem(fmt.Sprintf("/actions/%d", i), "")
+		if action := p.Register.Action(policy.KeyOf(in.Tool.Command)); action != nil {
+			return p.Problem(fmt.Sprintf("/actions/%d", action.Entry), "")
 		}
 		return p.Problem("/protect", "")
 	}

@@ -1,18 +1,19 @@
 package pin
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
-// Action is a managed action as the file has it.
+// Action is a managed action as the file has it. The keys that the plugin's format lacks may hold anything there.
 type Action struct {
+	ID         any                `json:"id,omitempty"`
+	Params     json.RawMessage    `json:"params,omitempty"`
 	Command    string             `json:"command"`
 	Files      []File             `json:"files"`
 	Rulings    []Ruling           `json:"rulings"`
@@ -24,6 +25,7 @@ type Action struct {
 type File struct {
 	Path   string `json:"path"`
 	Role   string `json:"role"`
+	From   any    `json:"from,omitempty"`
 	SHA256 any    `json:"sha256,omitempty"`
 }
 
@@ -35,25 +37,92 @@ type Ruling struct {
 	Required []string `json:"required"`
 }
 
-// Register adds an action, or adds to the one with its command. notes are keys such as "hypothesis".
-func (e *Editor) Register(action Action, notes map[string]string) {
+// Additions are what one call of pin adds to an action, besides the action's own lists.
+type Additions struct {
+	// Notes are keys such as "hypothesis".
+	Notes  map[string]string
+	Params map[string][]string
+	// Origin is set on each script and reference that is given.
+	Origin Origin
+}
+
+// Origin is the provenance of a script or a reference.
+type Origin struct {
+	Version, GeneratedAt string
+	Inputs               []Change
+}
+
+// Register adds an action, or adds to the one with its command, and gives its position.
+func (e *Editor) Register(action Action, more Additions) (position int) {
 	actions := e.actions()
-	position := slices.IndexFunc(actions, func(known Action) bool { return known.Command == action.Command })
+	position = slices.IndexFunc(actions, func(known Action) bool { return known.Command == action.Command })
 	if position < 0 {
 		free := map[string]float64{"wallSeconds": 0, "cpuSeconds": 0, "outputBytes": 0, "networkRequests": 0}
-		position, actions = len(actions), append(actions, Action{action.Command, []File{}, []Ruling{}, []policy.Assertion{}, free})
-		e.set("/actions/-", actions[position])
+		fresh := Action{ID: action.ID, Command: action.Command, Files: []File{}, Rulings: []Ruling{}, Assertions: []policy.Assertion{}, Estimates: free}
+		if len(more.Params) > 0 {
+			fresh.Params = json.RawMessage("{}")
+		}
+		position, actions = len(actions), append(actions, fresh)
+		e.set("/actions/-", fresh)
 	}
 	known, at := actions[position], fmt.Sprintf("/actions/%d/", position)
-	for _, file := range action.Files {
-		switch i := slices.IndexFunc(known.Files, func(other File) bool { return path.Clean(other.Path) == file.Path }); {
-		case i < 0:
-			e.set(at+"files/-", file)
-			known.Files = append(known.Files, file)
-		case known.Files[i].Role != file.Role:
-			e.set(fmt.Sprintf("%sfiles/%d/role", at, i), file.Role)
+	if action.ID != nil {
+		e.set(at+"id", action.ID)
+	}
+	for _, name := range slices.Sorted(maps.Keys(more.Params)) {
+		e.set(at+"params/"+name, more.Params[name])
+	}
+	if action.ID != nil || len(more.Params) > 0 {
+		e.needVersion2()
+	}
+	e.addFiles(at, known.Files, action.Files, more.Origin)
+	e.addConditions(at, known, action)
+	for _, name := range slices.Sorted(maps.Keys(action.Estimates)) {
+		e.set(at+"estimates/"+name, action.Estimates[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(more.Notes)) {
+		e.set(at+name, more.Notes[name])
+	}
+	return position
+}
+
+func (e *Editor) addFiles(action string, known, files []File, origin Origin) {
+	for _, file := range files {
+		i := slices.IndexFunc(known, func(other File) bool { return path.Clean(other.Path) == file.Path })
+		if i < 0 {
+			i, known = len(known), append(known, file)
+			e.set(action+"files/-", file)
+		}
+		at := fmt.Sprintf("%sfiles/%d/", action, i)
+		if known[i].Role != file.Role {
+			e.set(at+"role", file.Role)
+		}
+		switch {
+		case file.From != nil:
+			e.set(at+"from", file.From)
+			e.remove(at + "sha256")
+		case known[i].SHA256 == nil:
+			e.remove(at + "from")
+		}
+		if file.Role == "script" || file.Role == "reference" {
+			e.setOrigin(at, origin)
 		}
 	}
+}
+
+func (e *Editor) setOrigin(file string, origin Origin) {
+	if origin.Version != "" {
+		e.set(file+"version", origin.Version)
+	}
+	if origin.GeneratedAt != "" {
+		e.set(file+"generatedAt", origin.GeneratedAt)
+	}
+	if origin.Inputs != nil {
+		e.set(file+"inputs", origin.Inputs)
+	}
+}
+
+func (e *Editor) addConditions(at string, known, action Action) {
 	for _, ruling := range action.Rulings {
 		if i := slices.IndexFunc(known.Rulings, func(other Ruling) bool { return other.Path == ruling.Path && other.Quote == ruling.Quote }); i < 0 {
 			e.set(at+"rulings/-", ruling)
@@ -68,55 +137,4 @@ func (e *Editor) Register(action Action, notes map[string]string) {
 			e.set(fmt.Sprintf("%sassertions/%d/outputIncludes", at, i), assertion.OutputIncludes)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(action.Estimates)) {
-		e.set(at+"estimates/"+name, action.Estimates[name])
-	}
-	for _, name := range slices.Sorted(maps.Keys(notes)) {
-		e.set(at+name, notes[name])
-	}
-}
-
-// Change is a file whose pin is new or different.
-type Change struct {
-	Path   string `json:"path"`
-	Was    string `json:"was,omitempty"`
-	SHA256 string `json:"sha256"`
-}
-
-// Refresh pins the files of the action with a command, or with "" of all actions, as they are now.
-// Its error names every file that cannot be hashed.
-func (e *Editor) Refresh(command string, hash func(path string) (string, error)) (changes []Change, err error) {
-	sums := map[string]string{}
-	refresh := func(pointer, path, was string) {
-		sum, hashed := sums[path]
-		if !hashed {
-			var hashErr error
-			sum, hashErr = hash(path)
-			if hashErr != nil {
-				err = errors.Join(err, fmt.Errorf("%s cannot be pinned: %w", path, hashErr))
-			}
-			sums[path] = sum
-		}
-		if strings.EqualFold(sum, was) {
-			return
-		}
-		e.set(pointer+"/sha256", sum)
-		if change := (Change{path, was, sum}); !slices.Contains(changes, change) {
-			changes = append(changes, change)
-		}
-	}
-	for i, action := range e.actions() {
-		if command != "" && action.Command != command {
-			continue
-		}
-		for j, file := range action.Files {
-			if was, _ := file.SHA256.(string); file.Role != RoleOutput {
-				refresh(fmt.Sprintf("/actions/%d/files/%d", i, j), file.Path, was)
-			}
-		}
-		for j, ruling := range action.Rulings {
-			refresh(fmt.Sprintf("/actions/%d/rulings/%d", i, j), ruling.Path, ruling.SHA256)
-		}
-	}
-	return changes, err
 }

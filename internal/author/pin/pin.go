@@ -3,8 +3,10 @@ package pin
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,8 +18,6 @@ import (
 const (
 	byteOrderMark = "\ufeff"
 	emptyPolicy   = "{\n  \"version\": 1\n}\n"
-	// RoleOutput is the one role of a file that has no hash.
-	RoleOutput = "output"
 )
 
 // Editor holds a policy file while it is changed. It need not load: a hash may be missing.
@@ -47,7 +47,7 @@ func Open(path string) (*Editor, error) {
 }
 
 func readIfThere(path string) ([]byte, error) {
-	content, err := textfile.ReadBytes(path, policy.MaxFileBytes)
+	content, err := textfile.ReadBytes(path, policy.MaxPolicyBytes)
 	if textfile.IsAbsent(err) {
 		return nil, nil
 	}
@@ -71,17 +71,52 @@ func (e *Editor) actions() (actions []Action) {
 	return actions
 }
 
-// Protect adds strings to the protect list, and reports whether the list then covers a command.
-func (e *Editor) Protect(words []string, command string) (covered bool) {
-	var known []string
-	e.get("/protect", &known)
-	for _, word := range words {
-		if !slices.Contains(known, word) {
-			e.set("/protect/-", word)
-			known = append(known, word)
+func (e *Editor) remove(pointer string) {
+	if e.err == nil {
+		e.err = e.file.Remove(pointer)
+	}
+}
+
+// needVersion2 raises only a policy that this editor starts. The version of an existing one is its author's choice.
+func (e *Editor) needVersion2() {
+	if e.original == nil {
+		e.set("/version", 2)
+	}
+}
+
+type runs struct {
+	Runs string `json:"runs"`
+}
+
+// Protect adds strings and programs to the protect list, and reports whether the list then covers a command.
+func (e *Editor) Protect(words, programs []string, command string) (covered bool) {
+	var entries []json.RawMessage
+	e.get("/protect", &entries)
+	var knownWords, knownPrograms []string
+	for _, entry := range entries {
+		var word string
+		var program runs
+		if json.Unmarshal(entry, &word) == nil {
+			knownWords = append(knownWords, word)
+		} else if json.Unmarshal(entry, &program) == nil {
+			knownPrograms = append(knownPrograms, program.Runs)
 		}
 	}
-	return slices.ContainsFunc(known, func(word string) bool { return strings.Contains(command, word) })
+	for _, word := range words {
+		if !slices.Contains(knownWords, word) {
+			e.set("/protect/-", word)
+			knownWords = append(knownWords, word)
+		}
+	}
+	for _, program := range programs {
+		if !slices.Contains(knownPrograms, program) {
+			e.set("/protect/-", runs{program})
+			e.needVersion2()
+			knownPrograms = append(knownPrograms, program)
+		}
+	}
+	return slices.ContainsFunc(knownWords, func(word string) bool { return strings.Contains(command, word) }) ||
+		slices.ContainsFunc(knownPrograms, func(program string) bool { return strings.Contains(command, path.Base(program)) })
 }
 
 // Save writes the file if it has changed, loads as a policy, and nobody else has edited it meanwhile.

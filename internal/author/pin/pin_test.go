@@ -17,7 +17,7 @@ func openWith(t *testing.T, content string) (*Editor, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	editor.Protect([]string{"job"}, "job")
+	editor.Protect([]string{"job"}, nil, "job")
 	return editor, path
 }
 
@@ -43,7 +43,7 @@ func TestAnEditMadeWhileHashingIsKept(t *testing.T) {
 
 func TestASectionOfTheWrongFormIsNamed(t *testing.T) {
 	editor, _ := openWith(t, `{"version": 1, "actions": {}}`)
-	editor.Register(Action{Command: "job"}, nil)
+	editor.Register(Action{Command: "job"}, Additions{})
 	if _, err := editor.Save(""); err == nil || !strings.Contains(err.Error(), "/actions has the wrong form") {
 		t.Errorf("got %v", err)
 	}

@@ -99,7 +99,7 @@ func (m *machine) asking(ctx context.Context, t *trial) (asking map[string]need,
 		}
 		for _, raw := range out.Needs {
 			switch n := readNeed(raw); {
-			case part == "", n.Kind == input.EvidenceKind, slices.ContainsFunc(custom, func(c json.RawMessage) bool { return bytes.Equal(c, raw) }):
+			case part == "", n.Kind == input.EvidenceKind, facts.TraitsOf(raw).OnlyRecorded, slices.ContainsFunc(custom, func(c json.RawMessage) bool { return bytes.Equal(c, raw) }):
 			case facts.TraitsOf(raw).OnlyWords && strings.HasPrefix(part, rulePrefix):
 				wording = append(wording, n)
 			default:

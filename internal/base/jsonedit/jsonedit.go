@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -124,6 +125,39 @@ func (f *File) Set(pointer string, value any) error {
 	return fmt.Errorf("%s is not %s", cmp.Or(parentPointer, "its content"), wanted)
 }
 
+// SetAll is Set for places of which none lies in another. It replaces the values that are there in one pass.
+func (f *File) SetAll(values map[string]any) error {
+	var present, absent []string
+	olds := map[string]*hujson.Value{}
+	for _, pointer := range slices.Sorted(maps.Keys(values)) {
+		olds[pointer] = f.tree.Find(pointer)
+		if olds[pointer] == nil {
+			absent = append(absent, pointer)
+		} else {
+			present = append(present, pointer)
+		}
+	}
+	slices.SortFunc(present, func(a, b string) int { return olds[a].StartOffset - olds[b].StartOffset })
+	var text []byte
+	done := 0
+	for _, pointer := range present {
+		old := olds[pointer]
+		encoded, err := f.encode(values[pointer], f.indentAt(old.StartOffset))
+		if err != nil {
+			return err
+		}
+		text = append(append(text, f.text[done:old.StartOffset]...), encoded...)
+		done = old.EndOffset
+	}
+	err := f.reset(append(text, f.text[done:]...))
+	for _, pointer := range absent {
+		if err == nil {
+			err = f.Set(pointer, values[pointer])
+		}
+	}
+	return err
+}
+
 // span is the text of one member or element.
 type span struct{ start, end, valueStart int }
 
@@ -232,7 +266,11 @@ func (f *File) encode(value any, indent string) (string, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent(indent, f.unit())
 	err := encoder.Encode(value)
-	return strings.ReplaceAll(strings.TrimSpace(out.String()), "\n", f.newline()), err
+	encoded := strings.TrimSpace(out.String())
+	if !strings.Contains(encoded, "\n") {
+		return encoded, err
+	}
+	return strings.ReplaceAll(encoded, "\n", f.newline()), err
 }
 
 func (f *File) newline() string {

@@ -41,6 +41,7 @@ type pass struct {
 	gates    []string
 	layer    *Layer
 	position int
+	managed  *input.Managed
 	// out is the last round's. Once it has no needs, further facts cannot change it.
 	out *input.Output
 }
@@ -56,7 +57,7 @@ func (b *Bundle) Start(in *input.Input, layers Layers) *Evaluation {
 			e.err = errors.Join(e.err, err)
 			wider = cmp.Or(wider, layer)
 			routing.enter(&in.Layers[i], wider)
-			e.plan(routing, pass{layer: wider, position: i})
+			e.plan(routing, pass{layer: wider, position: i, managed: routing.full.Managed})
 		}
 	}
 	return e
@@ -107,6 +108,13 @@ func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
 }
 
 func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *input.Output, err error) {
+	if p.managed != nil {
+		managed, err := toTerm(p.managed)
+		if err != nil {
+			return nil, err
+		}
+		in = with(in, ast.Item(ast.InternedTerm("managed"), managed))
+	}
 	if p.layer != nil {
 		// A fact may have shown further places.
 		name := e.in.Layers[p.position].Name

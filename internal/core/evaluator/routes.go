@@ -29,7 +29,9 @@ type route struct {
 	Expects       []json.RawMessage `json:"expects"`
 	ExpectsUnless []probe.Probe     `json:"expectsUnless"`
 
-	gate               string
+	gate string
+	// notFor are the hosts for which main leaves the gate out.
+	notFor             []string
 	wanted, unexpected probe.Test
 }
 
@@ -38,6 +40,8 @@ func probeCompiler(data any) probe.Compiler {
 }
 
 func (b *Bundle) readRoutes(data any) error {
+	var main struct{ Sessionless map[string][]string }
+	_ = json.Unmarshal(b.Source[mainFolder+"data.json"], &main) // Without that table, as in an older bundle, no gate is left out here.
 	for _, name := range slices.Sorted(maps.Keys(b.Source)) {
 		if path.Base(name) != "data.json" || !strings.HasPrefix(name, gatesFolder) {
 			continue
@@ -47,6 +51,11 @@ func (b *Bundle) readRoutes(data any) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		r.gate = path.Base(path.Dir(name))
+		for host, gates := range main.Sessionless {
+			if !slices.Contains(gates, r.gate) {
+				r.notFor = append(r.notFor, host)
+			}
+		}
 		b.routes = append(b.routes, r)
 	}
 	return nil
@@ -90,6 +99,7 @@ func newRouting(in *input.Input, layers Layers) *routing {
 // enter makes it the input of one layer's gates.
 func (r *routing) enter(state *input.Layer, layer *Layer) {
 	r.full.Layer, r.full.Policy, r.subject.Layer = state, layer.Policy, state.Name
+	r.full.Managed = r.full.ManagedBy(state.Name, layer.Policy)
 }
 
 // reach lists the gates to evaluate for a layer, or the built-in ones for nil, and the needs that they expect.
@@ -109,6 +119,8 @@ func (r *routing) reach(routes []route, layer *Layer) (gates []string, expected 
 
 func (r *routing) reaches(gate *route, layer *Layer) bool {
 	switch {
+	case slices.Contains(gate.notFor, r.full.Host):
+		return false
 	case !slices.Contains(gate.Events, r.specific) && !slices.Contains(gate.Events, string(r.full.Event)):
 		return false
 	case layer == nil && len(gate.Sections) > 0, layer != nil && !slices.ContainsFunc(gate.Sections, layer.has):

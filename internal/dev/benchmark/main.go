@@ -1,7 +1,7 @@
 // Benchmark measures skillgate against its speed targets, and prints the tables of docs/performance.md.
 // It needs Linux, git, npm and 2 GiB in the temporary folder. From the repository's root:
 //
-//	go run ./internal/dev/benchmark [-only hook,embedded,pin,tree,memory,route,witness]
+//	go run ./internal/dev/benchmark [-only hook,embedded,pin,pipeline,tree,memory,route,witness]
 package main
 
 import (
@@ -23,10 +23,10 @@ type row struct {
 var parts = []struct {
 	name    string
 	measure func(*lab) []row
-}{{"hook", measureHook}, {"embedded", measureEmbedded}, {"pin", measurePin}, {"tree", measureTree}, {"memory", measureMemory}, {"route", measureRoute}, {"witness", measureWitness}}
+}{{"hook", measureHook}, {"embedded", measureEmbedded}, {"pin", measurePin}, {"pipeline", measurePipeline}, {"tree", measureTree}, {"memory", measureMemory}, {"route", measureRoute}, {"witness", measureWitness}}
 
 func main() {
-	only := flag.String("only", "", "measure only these `parts`, separated by commas: hook, embedded, pin, tree, memory, route, witness")
+	only := flag.String("only", "", "measure only these `parts`, separated by commas: hook, embedded, pin, pipeline, tree, memory, route, witness")
 	flag.Parse()
 	if err := run(*only); err != nil {
 		fmt.Fprintln(os.Stderr, "benchmark:", err)

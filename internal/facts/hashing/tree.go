@@ -27,6 +27,8 @@ type TreeQuery struct {
 	Without       []string
 	// Bare says that the repository around Dir has no work tree there.
 	Bare bool
+	// everything also takes what git ignores, follows every link, and makes an error of a folder that cannot be listed.
+	everything bool
 }
 
 // Tree is a set of files as it was when hashed.

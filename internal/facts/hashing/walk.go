@@ -55,6 +55,7 @@ type walker struct {
 	// isOwnWorktree is true of a folder that is a checkout of its own.
 	isOwnWorktree func(top string) bool
 	without       []string
+	everything    bool
 	workers       *errgroup.Group
 	count         atomic.Int64
 }
@@ -64,12 +65,15 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, err := ignore.At(query.Dir)
+	var rules ignore.Folder
+	if !query.everything {
+		rules, err = ignore.At(query.Dir)
+	}
 	if err != nil {
 		return nil, err
 	}
 	w := &walker{root: strings.TrimSuffix(query.Dir, "/") + "/", globs: chosen.bound, except: chosen.except, without: query.Without}
-	w.isOwnWorktree = query.isOwnWorktree
+	w.isOwnWorktree, w.everything = query.isOwnWorktree, query.everything
 	w.workers, ctx = errgroup.WithContext(ctx)
 	// Each folder gets a goroutine while there is room. Several per core keep all cores busy to the end.
 	w.workers.SetLimit(8 * runtime.GOMAXPROCS(0))
@@ -85,7 +89,7 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 func (w *walker) list(ctx context.Context, dir string, rules ignore.Folder, into *listing) (err error) {
 	defer recoverInto(&err)
 	inner, err := w.read(dir, &rules, into)
-	if dir != w.root && (textfile.IsAbsent(err) || errors.Is(err, fs.ErrPermission)) {
+	if dir != w.root && (textfile.IsAbsent(err) || (errors.Is(err, fs.ErrPermission) && !w.everything)) {
 		return nil
 	}
 	if w.count.Add(int64(len(into.files))) > MaxTreeFiles {
@@ -116,7 +120,7 @@ func (w *walker) read(dir string, rules *ignore.Folder, into *listing) (inner []
 	if err != nil {
 		return nil, err
 	}
-	if dir != w.root {
+	if dir != w.root && !w.everything {
 		holds := func(name string) bool {
 			return slices.ContainsFunc(items, func(item fs.DirEntry) bool { return item.Name() == name })
 		}
@@ -130,8 +134,7 @@ func (w *walker) read(dir string, rules *ignore.Folder, into *listing) (inner []
 	for _, item := range items {
 		path := dir + item.Name()
 		relative, isLink := path[len(w.root):], item.Type() == fs.ModeSymlink
-		// A link to a folder is followed only where a glob spells it out, so no loop is ever entered.
-		isDir := item.IsDir() || (isLink && w.globs.spellOut(relative+"/") && paths.IsDir(path))
+		isDir := item.IsDir() || (isLink && w.follows(dir, path) && paths.IsDir(path))
 		wanted := (isDir && w.globs.reach(relative+"/")) || (!isDir && w.globs.match(relative) && !w.except.match(relative))
 		if !wanted || item.Name() == ".git" || slices.Contains(w.without, path) {
 			continue
@@ -151,6 +154,20 @@ func (w *walker) read(dir string, rules *ignore.Folder, into *listing) (inner []
 	slices.SortFunc(into.files, func(a, b entry) int { return strings.Compare(a.path, b.path) })
 	slices.Sort(inner)
 	return inner, nil
+}
+
+// follows says whether a link to a folder is entered. Neither way leads into a loop.
+func (w *walker) follows(dir, link string) bool {
+	if !w.everything {
+		return w.globs.spellOut(link[len(w.root):] + "/")
+	}
+	target := paths.Real(link)
+	for above := paths.Clean(dir); len(above) >= len(w.root)-1 && above != paths.Dir(above); above = paths.Dir(above) {
+		if _, isInside := paths.Rel(target, paths.Real(above)); isInside {
+			return false
+		}
+	}
+	return true
 }
 
 // add leaves out what has no content: a FIFO, a device, a link to no regular file, a file that is gone by now.

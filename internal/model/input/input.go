@@ -58,6 +58,8 @@ type Full struct {
 	// Layer and Policy are those of the layer being evaluated.
 	Layer  *Layer         `json:"layer,omitempty"`
 	Policy *policy.Policy `json:"policy,omitempty"`
+	// Managed is what the event is to that layer's actions.
+	Managed *Managed `json:"managed,omitempty"`
 	// Custom is what the layer's own Rego gave.
 	Custom *Custom `json:"custom,omitempty"`
 	// Asked is set only while the rules gate judges a check for that Rego.
@@ -138,7 +140,7 @@ type Layer struct {
 
 // Control is a command of the user's that changes what the gates do.
 type Control struct {
-	// Action is "off", "on" or "waive".
+	// Action is "off", "on", "waive" or "charge".
 	Action string `json:"action"`
 	// Session says that a switch is for the event's session alone.
 	Session bool   `json:"session,omitempty"`
@@ -146,6 +148,9 @@ type Control struct {
 	// Until is in milliseconds since 1970.
 	Until  int64  `json:"until,omitempty"`
 	Reason string `json:"reason,omitempty"`
+	// Seconds is what a job that the session started has taken beyond its estimate in the budget of Layer.
+	Layer   string  `json:"layer,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
 }
 
 // Failure is why no ordinary decision could be made.

@@ -91,7 +91,7 @@ func (r *reader) decode() *Policy {
 		return nil
 	}
 	var file written
-	if err = errors.Join(err, json.Unmarshal(document, &file)); err != nil {
+	if err = errors.Join(err, json.Unmarshal(document, &file), json.Unmarshal(document, &r.actions)); err != nil {
 		r.errorf("", "%v", err)
 		return nil
 	}

@@ -14,6 +14,12 @@ type Policy struct {
 	// SHA256 is that of the file.
 	SHA256 string `json:"sha256"`
 	Index  Index  `json:"index"`
+	// Protect has the text of each entry.
+	Protect []string `json:"protect,omitempty"`
+	// Actions is only there in a policy of the plugin's format and size. ActionCount and Register always have all.
+	Actions     []Action  `json:"actions,omitempty"`
+	ActionCount int       `json:"actionCount,omitempty"`
+	Register    *Register `json:"-"`
 
 	locate func(pointer, message string) Problem
 	// firstNewKey is set in a policy of version 1 that has a key of version 2.
@@ -30,8 +36,6 @@ type written struct {
 	Use        textList             `json:"use,omitempty"`
 	Skip       textList             `json:"skip,omitempty"`
 	Rules      []Rule               `json:"rules,omitempty"`
-	Protect    []string             `json:"protect,omitempty"`
-	Actions    []Action             `json:"actions,omitempty"`
 	Thresholds *Costs               `json:"thresholds,omitempty"`
 	Budget     *Costs               `json:"budget,omitempty"`
 	TTL        *Duration            `json:"ttl,omitempty"`
@@ -52,7 +56,11 @@ type Index struct {
 	Protect string `json:"protect,omitempty"`
 	// ProtectWords has a word of each protect string, which shows in a call however its words are quoted.
 	ProtectWords []string `json:"protectWords,omitempty"`
-	// Actions gives the position of the action with a command.
+	// ProtectRuns are the entries with "runs".
+	ProtectRuns []Program `json:"protectRuns,omitempty"`
+	// Examples are by the text of an entry.
+	Examples map[string]Sample `json:"examples,omitempty"`
+	// Actions gives the position in Policy.Actions of the one with a command.
 	Actions map[string]int `json:"actions,omitempty"`
 	// Assertions gives the positions of the actions that cite a command.
 	Assertions map[string][]int `json:"assertions,omitempty"`

@@ -64,6 +64,7 @@ type reader struct {
 	tree     hujson.Value
 	problems Problems
 	version  int
+	actions  managedSections
 	// newKeys points to the keys that came after the first version.
 	newKeys []string
 	// miscased point to ignored keys that encoding/json, which folds letter case, would take for known ones.

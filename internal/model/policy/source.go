@@ -31,8 +31,21 @@ const (
 	ManifestName = ".manifest"
 )
 
-// MaxFileBytes limits each file of a layer.
-const MaxFileBytes = 4 << 20
+// MaxFileBytes limits each file of a layer but policy.json, which may pin 100,000 files.
+const (
+	MaxFileBytes   = 4 << 20
+	MaxPolicyBytes = 32 << 20
+)
+
+func limitOf(name string) int64 {
+	if strings.EqualFold(name, FileName) {
+		return MaxPolicyBytes
+	}
+	return MaxFileBytes
+}
+
+// Reader gives a regular file's content, as textfile.ReadBytes does.
+type Reader func(path string, limit int64) ([]byte, error)
 
 // Source is a layer's text: policy.json, the Rego modules and their data, by path. An empty one is no layer.
 type Source map[string][]byte
@@ -42,7 +55,10 @@ func belongsToLayer(name string) bool {
 }
 
 // ReadPath reads the layer in a folder, or takes a file for its policy.json. Where there is nothing, it is empty.
-func ReadPath(path string) (Source, error) {
+func ReadPath(path string) (Source, error) { return Reader(textfile.ReadBytes).Path(path) }
+
+// Path is ReadPath with this reader.
+func (read Reader) Path(path string) (Source, error) {
 	info, err := os.Stat(path)
 	switch {
 	case textfile.IsAbsent(err):
@@ -50,10 +66,10 @@ func ReadPath(path string) (Source, error) {
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
-		content, err := textfile.ReadBytes(path, MaxFileBytes)
+		content, err := read(path, MaxPolicyBytes)
 		return Source{FileName: content}, err
 	}
-	return FolderAt(path).Layer()
+	return read.folder(path).Layer()
 }
 
 // Folder is a layer's folder, on disk or in a program.
@@ -64,9 +80,11 @@ type Folder struct {
 }
 
 // FolderAt gives the folder at a path.
-func FolderAt(dir string) Folder {
+func FolderAt(dir string) Folder { return Reader(textfile.ReadBytes).folder(dir) }
+
+func (read Reader) folder(dir string) Folder {
 	return Folder{diskFolder(dir), func(name string) ([]byte, error) {
-		return textfile.ReadBytes(filepath.Join(dir, name), MaxFileBytes)
+		return read(filepath.Join(dir, name), limitOf(name))
 	}}
 }
 
@@ -81,8 +99,8 @@ func (d diskFolder) ReadDir(name string) ([]fs.DirEntry, error) { return os.Read
 // FolderIn gives the top of a file system.
 func FolderIn(files fs.FS) Folder {
 	return Folder{files, func(name string) ([]byte, error) {
-		if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > MaxFileBytes) {
-			return nil, fmt.Errorf("%s is not a regular file of at most %d bytes", name, MaxFileBytes)
+		if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > limitOf(name)) {
+			return nil, fmt.Errorf("%s is not a regular file of at most %d bytes", name, limitOf(name))
 		}
 		return fs.ReadFile(files, name)
 	}}
@@ -128,12 +146,13 @@ func (s Source) Revision() string {
 	return manifest.Revision
 }
 
-// Key is a quick fingerprint, for caches only.
+// Key is a quick fingerprint, for caches only. Of a large file it takes the length and the start.
 func (s Source) Key() uint64 {
+	const sampled = 32 << 10
 	hash := xxhash.New()
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		_, _ = fmt.Fprintf(hash, "%s\x00%d\x00", name, len(s[name])) // A hash takes every write.
-		_, _ = hash.Write(s[name])
+		_, _ = hash.Write(s[name][:min(len(s[name]), sampled)])
 	}
 	return hash.Sum64()
 }

@@ -82,6 +82,9 @@ func (v *Verdict) Compare(ctx context.Context, s *store.Store, checkpoint io.Rea
 			return fmt.Errorf("line %d lacks its session, seq or hash", number)
 		case line.Time < excused:
 			v.Expired++
+			if err := v.note(compareKept(ctx, s, line)); err != nil {
+				return err
+			}
 		default:
 			v.Compared++
 			if err := v.note(compareChain(ctx, s, line, excused)); err != nil {
@@ -90,6 +93,15 @@ func (v *Verdict) Compare(ctx context.Context, s *store.Store, checkpoint io.Rea
 		}
 	}
 	return errors.Join(errors.New("it is cut short: its closing line is missing"), lines.Err())
+}
+
+// compareKept is for a session that is past retention. If its receipts have kept it, it must be as it was.
+func compareKept(ctx context.Context, s *store.Store, want checkpointLine) error {
+	found, err := s.SessionRows(ctx, want.Session, want.Seq-1, 1)
+	if len(found) == 0 || found[0].Seq != want.Seq || found[0].Hash == want.Hash {
+		return err
+	}
+	return faultAt(&found[0], Rewritten, "it, or a row before it, is not what the checkpoint recorded")
 }
 
 func compareChain(ctx context.Context, s *store.Store, want checkpointLine, excused int64) error {

@@ -73,11 +73,13 @@ _raised contains _in_layer(finding) if {
 
 _raised contains _in_layer(finding) if some finding in _custom.findings
 
-_custom := input.custom if not input.host == "git"
+_custom := input.custom if not _kept_gates
 
-# git's pre-push hook has no agent's session, which every other gate, and a layer's own Rego, may go by.
-_gates := [gate | some gate in input.gates; gate in {"layers", "rules"}] if {
-	input.host == "git"
+# git's pre-push hook and a job have no agent's session, which every other gate, and a layer's own Rego, may go by.
+_kept_gates := data.skillgate.main.sessionless[input.host]
+
+_gates := [gate | some gate in input.gates; gate in _kept_gates] if {
+	_kept_gates
 } else := input.gates
 
 _in_layer(finding) := object.union(finding, {"layer": input.layer.name}) if {

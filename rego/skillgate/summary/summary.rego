@@ -10,7 +10,7 @@ import data.skillgate.lib.switches
 session := {
 	"off": concat("", [switch | switch := switches.off]),
 	"skills": sort([name | some name, _ in input.evidence.agent.skills]),
-	"proofs": count(_section("proofs")) + count(_section("help")),
+	"proofs": (count(_section("proofs")) + count(_section("help"))) + object.get(_section("proved"), "count", 0),
 	"running": count(_section("running")),
 	"denials": _section("denied"),
 }
@@ -66,6 +66,16 @@ _looked_for(steps) := sprintf("the checkout's last run of `%s`", [check.source])
 _looked_for(steps) := sprintf(form, [check.source]) if {
 	form := {"pass": "a pass of `%s` on that content", "passes": "the repository's other passes of `%s`"}[steps[0]]
 	check := input.policies[steps[1]].index.proofs[steps[2]].check
+}
+
+_looked_for(steps) := "this session's last run of an action's check" if steps[0] == "checked"
+
+_looked_for(steps) := _of_action[steps[1]] if steps[0] == "cluster"
+
+_of_action := {
+	"checked": "the last `skillgate run` of an action's check",
+	"launch": "the action's last launch by an agent",
+	"run": "the action's last `skillgate run`",
 }
 
 default _found(_) := ""

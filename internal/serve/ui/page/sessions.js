@@ -20,8 +20,9 @@ const row = (session) =>
     el("td.cut", set(anchor(link("session", { session: session.session }), folderName(session.project)), { title: session.project })),
     el("td.mono.dim.cut", session.session),
     el("td", hostName(session) || "–"),
-    el("td", moment(session.firstTime)),
-    el("td", duration(session.lastTime - session.firstTime)),
+    // A session that is only kept for its receipts has no first time.
+    el("td", moment(session.firstTime || session.lastTime)),
+    el("td", session.firstTime ? duration(session.lastTime - session.firstTime) : "–"),
     el("td", session.seq.toLocaleString()),
     el("td", el("div.row", findingBadges(session))));
 

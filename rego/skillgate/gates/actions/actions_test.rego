@@ -8,6 +8,8 @@ _script := {"path": "fit.py", "role": "script", "sha256": "s"}
 
 _action := {
 	"command": "fit -n 16",
+	"key": "k",
+	"plain": true,
 	"files": [{"path": "rows", "role": "input", "sha256": "r"}, _script, {"path": "model", "role": "output"}],
 	"rulings": [{"path": "RULES", "sha256": "u", "quote": "sixteen", "required": [{"text": "-n 16", "pattern": `-n 16\b`}]}],
 	"assertions": [{"command": "smoke", "outputIncludes": "fine"}],
@@ -22,17 +24,22 @@ _facts := [t.file("fit.py", "s"), t.file("RULES", "u"), t.summary]
 
 _sound := array.concat(_facts, [t.file("rows", "r"), _quote(true)])
 
-_layer(action) := {
+_check := {"command": "smoke", "key": "ks", "expects": ["fine"], "files": array.slice(_action.files, 0, 2)}
+
+_layer := {
 	"layer": {"name": "project", "digest": "v1"},
-	"policy": {"sha256": "p", "actions": [action], "index": {"protect": "fit|mafft", "actions": {"fit -n 16": 0}, "assertions": {"smoke": [0]}}},
+	"policy": {"sha256": "p", "index": {"protect": "fit|mafft", "examples": {"fit": {"commands": ["fit -n 16"], "total": 1}}}},
 	"facts": _sound,
 }
 
+_managed(command, action) := object.get({"fit -n 16": {"managed": {"action": action}}, "smoke": {"managed": {"check": _check}}}, command, {})
+
+# As the first release kept them.
 _proof(at, policy) := {"evidence": {"session": {"proofs": {evidence.key(["project", "smoke", "fine"]): {"time": at, "policy": policy}}}}}
 
-_running(run) := {"evidence": {"session": {"running": {concat(":", ["project", evidence.key(["fit -n 16"])]): run}}}}
+_running(run) := {"evidence": {"session": {"running": {"project:k": run}}}}
 
-_before(command, changes, fields) := t.before(command, object.union_n([_layer(object.union(_action, changes)), _proof(1, "v1"), fields]))
+_before(command, changes, fields) := t.before(command, object.union_n([_layer, _managed(command, object.union(_action, changes)), _proof(1, "v1"), fields]))
 
 _fit(fields) := _before("fit -n 16", {}, fields)
 
@@ -60,7 +67,7 @@ test_what_is_denied[words] if {
 		[_before("fit -n 16", {"rulings": [object.union(_action.rulings[0], {"sha256": "x"})]}, {}), "ruling", "RULES is not"],
 		[_fit({"facts": array.concat(_facts, [t.file("rows", "r"), _quote(false)])}), "ruling", "does not hold"],
 		[_before("fit -n 16", {"rulings": [object.union(_action.rulings[0], {"required": [{"text": "-q", "pattern": "-q"}]})]}, {}), "ruling", "requires `-q`"],
-		[t.before("fit -n 16", _layer(_action)), "proof", "no such run"],
+		[t.before("fit -n 16", object.union(_layer, {"managed": {"action": _action}})), "proof", "no such run"],
 		[_fit(_proof(1, "v0")), "proof", "policy has changed"],
 		[_fit({"time": 1800002}), "proof", "30 minutes"],
 		[_fit(_running({"turn": 0, "background": false})), "pending", "still running"],
@@ -76,15 +83,15 @@ test_what_is_denied[words] if {
 
 test_an_action_reserves_and_is_on_disk_before_it_runs if {
 	updates := actions.updates with input as _fit({})
-	t.changes(updates) == {["set", "actions"], ["set", "running"], ["add", "spent"]}
+	t.changes(updates) == {["set", "actions"], ["set", "running"], ["set", "job"], ["add", "spent"]}
 	{[update.value.stage, update.on] | some update in updates; update.durable} == {["compliance-preflight", "pass"]}
-	{need.kind | some need in actions.needs} == {"file", "quote", "stat"} with input as _fit({})
+	{need.kind | some need in actions.needs} == {"evidence", "file", "origin", "quote", "stat"} with input as _fit({})
 }
 
 test_outputs_are_stamped_before_the_run if {
 	stat := t.fact({"kind": "stat", "path": "model"}, {"bytes": 1, "modifiedAt": "old"})
 	updates := actions.updates with input as _fit({"facts": array.concat(_sound, [stat])})
-	[update.value.outputs | some update in updates; update.section == "actions"] == [_note.outputs]
+	[update.value.outputs | some update in updates; update.key == "project"] == [_note.outputs]
 }
 
 test_provenance_warnings[name] if {
@@ -102,31 +109,43 @@ test_provenance_warnings[name] if {
 _note := {"policy": "v1", "started": 990000, "action": [], "citing": [], "pinned": true, "outputs": {"model": [1, "old"]}, "estimate": 300}
 
 _result(note, facts, fields) := t.after({"actions": {"project": object.union(_note, note)}}, object.union_n([
-	_layer(_action),
+	_layer,
 	{"facts": array.flatten([_sound, facts, [t.fact({"kind": "output", "pattern": `(?m)^(Script|Process) running`}, false)]])},
 	fields,
 ]))
 
-_checked(printed, fields) := _result({"citing": [0], "command": evidence.key(["smoke"])}, [t.fact({"kind": "output", "includes": "fine"}, printed)], fields)
+_checked(printed, fields) := _result(
+	{"citing": ["ks"], "command": "ks"},
+	[t.fact({"kind": "output", "includes": "fine"}, printed)],
+	object.union(_managed("smoke", {}), fields),
+)
 
-_ran(facts, fields) := _result({"action": [0], "command": evidence.key(["fit -n 16"])}, facts, object.union(_running({"call": "c"}), fields))
+_ran(facts, fields) := _result({"action": ["k"], "command": "k"}, facts, object.union_n([_managed("fit -n 16", _action), _running({"call": "c"}), fields]))
 
 test_results[name] if {
 	some name, [given, want] in {
-		"a pass proves": [_checked(true, {}), {["set", "proofs"]}],
-		"other output revokes": [_checked(false, {}), {["delete", "proofs"]}],
-		"cut output does not": [_checked(false, {"result": {"truncated": true}}), set()],
-		"a failure revokes": [_checked(true, {"result": {"ok": false}}), {["delete", "proofs"]}],
-		"another policy": [_checked(true, {"layer": {"digest": "v2"}}), set()],
+		"a pass proves": [_checked(true, {}), [["session", true]]],
+		"through skillgate run, for the project": [_checked(true, {"host": "run"}), [["shared", true]]],
+		"other output revokes": [_checked(false, {}), [["session", false]]],
+		"cut output does not": [_checked(false, {"result": {"truncated": true}}), []],
+		"a failure revokes": [_checked(true, {"result": {"ok": false}}), [["session", false]]],
+		"another policy": [_checked(true, {"layer": {"digest": "v2"}}), []],
+	}
+	updates := actions.updates with input as given
+	[[update.scope, update.value.passed] | some update in updates; update.section == "proof"] == want
+}
+
+test_ends[name] if {
+	some name, [given, want] in {
 		"an action's end frees it": [_ran([], {}), {["delete", "running"], ["add", "spent"]}],
-		"the background keeps it": [_ran([], {"tool": {"background": true}}), {["set", "running"]}],
-		"the session's end frees all": [t.event("session.end", _layer(_action)), {["delete", "running"]}],
+		"the background keeps it": [_ran([], {"tool": {"background": true}}), set()],
+		"the session's end frees all": [t.event("session.end", _layer), {["delete", "running"]}],
 	}
 	t.changes(actions.updates) == want with input as given
 }
 
 test_a_result_needs_its_files_and_output if {
-	{need.kind | some need in actions.needs} == {"file", "output", "output.summary"} with input as _checked(true, {})
+	{need.kind | some need in actions.needs} == {"evidence", "file", "output", "output.summary"} with input as _checked(true, {})
 	{"kind": "file", "path": "model"} in actions.needs with input as _ran([], {})
 }
 
@@ -142,11 +161,12 @@ test_receipts[name] if {
 }
 
 test_a_check_that_cannot_count_is_reported_twice if {
-	piped := _before("smoke | tail", {}, {"shell": {"calls": [t.call(1, "smoke"), t.call(2, "tail")]}})
+	piped := _before("smoke | tail", {}, {"managed": {"checks": ["smoke"]}})
 	some note in actions.updates with input as piped
-	result := t.after({"actions": {note.key: note.value}}, _layer(_action))
+	result := t.after({"actions": {note.key: note.value}}, _layer)
 	some notice in actions.context with input as result
 	some miss in actions.updates with input as result
-	later := object.union(_fit({"evidence": {"session": {"missed": {miss.key: miss.value}}}}), {"layer": {"digest": "v2"}})
+	kept := t.fact({"kind": "evidence", "scope": "session", "doc": miss.doc}, {"missed": {"why": miss.value}})
+	later := _fit({"facts": array.concat(_sound, [kept]), "layer": {"digest": "v2"}})
 	t.says(actions.findings, notice) with input as later
 }

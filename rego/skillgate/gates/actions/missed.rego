@@ -6,12 +6,9 @@ import data.skillgate.lib.evidence
 
 updates contains evidence.put("call", "actions", _missed_key, _missing) if _missing != set()
 
-updates contains evidence.put("session", "missed", _miss_key(check), _miss(check)) if some check in _missed
+updates contains _in_doc(_miss_doc(check), evidence.put("session", "missed", "why", _miss(check))) if some check in _missed
 
-updates contains evidence.drop("session", "missed", _miss_key(assertion.command)) if {
-	some assertion in _checked
-	input.evidence.session.missed[_miss_key(assertion.command)]
-}
+updates contains _in_doc(_miss_doc(_ended_check.command), evidence.drop("session", "", ""))
 
 context contains _miss(check) if {
 	not input.policy.mode == "observe"
@@ -19,15 +16,19 @@ context contains _miss(check) if {
 }
 
 _missing contains check if {
-	not _tracked
-	some check in ({_command} | {call.text | some call in input.shell.calls; not call.script})
-	input.policy.index.assertions[check]
+	not _subject
+	some check in input.managed.checks
+}
+
+_missing contains input.managed.check.command if {
+	_command
+	not _subject
 }
 
 _missed := input.evidence.call.actions[_missed_key] if evidence.ended
 
 _missed_key := concat(":", [input.layer.name, "missed"])
 
-_miss_key(check) := evidence.key([input.layer.name, "assertion", check])
+_miss_doc(check) := concat("/", ["checked", evidence.key([input.layer.name, "missed", check])])
 
 _miss(check) := sprintf("A run of `%s` did not count: an action's check must be the whole command, byte for byte, in the project root.", [check])

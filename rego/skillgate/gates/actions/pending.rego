@@ -1,40 +1,70 @@
 package skillgate.gates.actions
 
 import data.skillgate.lib.evidence
+import data.skillgate.lib.facts
 import data.skillgate.lib.finding
 
-findings contains finding.deny("action.pending", "This action is still running from an earlier call.", fix) if {
-	_action
-	_in_flight(input.evidence.session.running[_running_key(evidence.key([_command]))])
-	fix := "Wait for its result. If that run was lost, tell the user: their next message frees a foreground run."
+# Two documents outlive the session and say whether an action is under way. They change at the same moment, so each has one writer.
+# The agent's calls write the launch: {id, session, turn, time, handed, left, …}, where `left` says that it has outlasted its call.
+# `skillgate run` and `skillgate settle` write the run: {call, time, launch, ended, note}, where `launch` is the id that it took over.
+
+findings contains finding.deny("action.pending", reason, _wait_fix(action.command)) if {
+	some action in _launched
+	_pending(action.key)
+	not _mine_to_take(action.key)
+	reason := sprintf("`%s` is still running or queued from an earlier call.", [action.command])
 }
 
-updates contains evidence.on_pass(evidence.put("session", "running", _running_key(evidence.key([_command])), run)) if {
-	_action
-	run := {"call": input.call, "turn": evidence.turn, "background": object.get(input.tool, "background", false)}
+_wait_fix(command) := sprintf("%s If that run was lost, tell the user: %s, and `skillgate settle --failed %s` frees any.", [
+	sprintf("Wait for the result of `%s`.", [command]), "their next message frees a foreground run", _quoted(command),
+])
+
+needs contains need if {
+	some key in _tracked_keys
+	some need in _job_needs(key)
 }
 
-# The host may move a run to the background on its own.
-updates contains evidence.put("session", "running", _running_key(_run.command), object.union(_own_run, {"background": true})) if {
-	input.tool.background
+_tracked_keys contains action.key if some action in _launched
+
+_tracked_keys contains key if some key in _run.action
+
+_tracked_keys contains key if some key, _ in _launches
+
+_job_needs(key) := {facts.document("shared", _job_doc(kind, key)) | some kind in ["launch", "run"]}
+
+_job_doc(kind, key) := concat("/", ["cluster", kind, key, input.layer.name, input.root])
+
+_job(kind, key) := facts.value(facts.document("shared", _job_doc(kind, key))).job.last
+
+_put_job(kind, key, value) := object.union(evidence.put("shared", "job", "last", value), {"doc": _job_doc(kind, key)})
+
+_drop_launch(key) := object.union(evidence.drop("shared", "", ""), {"doc": _job_doc("launch", key)})
+
+_taken(key) if _job("run", key).launch == _job("launch", key).id
+
+_open_launch(key) := _job("launch", key) if not _taken(key)
+
+_under_way(key) if _job("run", key).ended == false
+
+_pending(key) if _under_way(key)
+
+_pending(key) if _open_launch(key).left
+
+# The user may have refused the call, and then no result comes.
+_pending(key) if {
+	launch := _open_launch(key)
+	[launch.session, launch.turn] == [input.session, evidence.turn]
 }
 
-updates contains evidence.drop("session", "running", _running_key(_run.command)) if {
-	_own_run
-	evidence.ended
+# The first release kept this in the session alone.
+_pending(key) if {
+	run := input.evidence.session.running[_running_key(key)]
+	not run.key
+	true in {run.background, run.turn == evidence.turn}
 }
 
-# A host's background jobs end with it.
-updates contains evidence.drop("session", "running", "") if input.event == "session.end"
-
-_running_key(command) := concat(":", [input.layer.name, command])
-
-# A late result of a lost run must not free the run that replaced it.
-_own_run := run if {
-	run := input.evidence.session.running[_running_key(_run.command)]
-	run.call == input.call
+_mine_to_take(key) if {
+	_by_runner
+	_open_launch(key).handed
+	not _under_way(key)
 }
-
-_in_flight(run) if run.background
-
-_in_flight(run) if run.turn == evidence.turn

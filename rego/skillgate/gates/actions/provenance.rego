@@ -15,6 +15,7 @@ _provenance_warnings contains sprintf("%s: generatedAt is over 24 hours old or i
 
 _derived_files contains file if {
 	some file in _action.files
+	not file.from
 	file.role in {"script", "reference"}
 }
 

@@ -4,17 +4,22 @@ import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
 import data.skillgate.lib.receipt
 
-needs contains _stat(file) if some file in _outputs(_action)
-
-needs contains facts.file(file.path) if some file in _outputs(_ended_action)
-
-needs contains receipt.summary if {
-	_run
-	evidence.ended
+needs contains need if {
+	some file in _outputs(_own)
+	some need in [_stat(file), _stat_need(file)]
 }
+
+needs contains {"kind": "origin"} if _own
+
+needs contains receipt.summary if _over
+
+default _origin := {}
+
+_origin := facts.value({"kind": "origin"})
 
 # The preflight row is on disk before the action may start.
 updates contains object.union(evidence.on_pass(preflight), {"durable": true}) if {
+	not _by_user
 	preflight := evidence.record("compliance-preflight", {
 		"commandSha256": input.tool.digest,
 		"policySha256": input.policy.sha256,
@@ -27,12 +32,13 @@ updates contains object.union(evidence.on_pass(preflight), {"durable": true}) if
 }
 
 updates contains evidence.record("compliance-deny", {"commandSha256": input.tool.digest, "reason": denial.reason}) if {
+	not _by_user
 	some denial in findings
 }
 
-updates contains receipt.result(fields) if {
-	_run
-	evidence.ended
+updates contains receipt.result(object.union(fields, _history)) if {
+	_over
+	not _left_to_runner
 	fields := {
 		"policySha256": input.policy.sha256,
 		"evidence": _proved_now != set(),
@@ -40,23 +46,40 @@ updates contains receipt.result(fields) if {
 		"receiptError": _receipt_error,
 		"wallMs": _wall_ms,
 		"sources": _sources,
-		"artifacts": [_described(file) | some file in _outputs(_ended_action)],
+		"artifacts": _artifacts,
 	}
 }
 
-_ended_action := input.policy.actions[_ended.action[0]]
+# Later steps find the latest complete receipt here. Paths are keys, since one that looks like a secret would be redacted.
+updates contains _in_doc(doc, evidence.put("shared", "receipt", "last", latest)) if {
+	_complete
+	not _left_to_runner
+	doc := concat("/", ["cluster/receipt", _ended_action.key, input.root])
+	latest := {
+		"time": input.time,
+		"inputs": {evidence.key([file.path]): _state(file).sha256 | some file in _ended_action.files; file.role != "output"},
+		"outputs": {evidence.key([file.path]): file.sha256 | some file in _artifacts},
+	}
+}
 
-_outputs(action) := [file | some file in action.files; file.role == "output"]
+default _history := {}
 
-_stat(file) := {"kind": "stat", "path": file.path}
+_history := object.union(object.filter(_run, ["checks", "commit", "skillgateVersion", "vouched"]), {
+	"action": object.filter(input.managed.action, ["id", "command", "key", "hypothesis"]),
+	"rulings": [object.remove(ruling, ["required"]) | some ruling in input.managed.action.rulings],
+}) if {
+	_run.action != []
+}
 
-_stamp(fact) := [fact.bytes, fact.modifiedAt]
+_stamp(fact) := [object.get(fact, "bytes", 0), fact.modifiedAt]
 
-_outputs_before[file.path] := _stamp(facts.value(_stat(file))) if some file in _outputs(_action)
+_outputs_before[file.path] := _stamp(facts.value(_stat_need(file))) if some file in _outputs(_own)
 
-_described(file) := object.union({"path": file.path}, object.remove(facts.value(facts.file(file.path)), ["real"]))
+_described(file) := object.union({"path": file.path}, object.remove(_state(file), ["real"]))
 
-_sources := [object.union(file, _described(file)) | some file in _pins]
+_sources := [object.union(object.remove(file, ["of"]), _described(file)) | some file in _inputs]
+
+_artifacts := [_described(file) | some file in _outputs(_ended_action)]
 
 default _complete := false
 
@@ -73,14 +96,26 @@ _receipt_error := concat(" ", _file_problems) if _file_problems != set()
 
 _file_problems contains "The policy changed during the run." if not _ended
 
+_file_problems contains "The policy changed during the run." if {
+	_ended.action == []
+	not _ended_check
+}
+
+_file_problems contains "An input was stale when the run began." if _ended.stale
+
 _file_problems contains _file_problem(file) if some file in _broken_pins
+
+_file_problems contains sprintf("The input %s changed during the run.", [file.path]) if {
+	some file in _inputs
+	_ended.made[evidence.key([file.path])] != _hash_of(file)
+}
 
 _file_problems contains sprintf("The output %s is missing or cannot be read.", [file.path]) if {
 	some file in _outputs(_ended_action)
-	not facts.value(facts.file(file.path))
+	_hash_of(file) == ""
 }
 
 _file_problems contains sprintf("The output %s is as it was before the run.", [file.path]) if {
 	some file in _outputs(_ended_action)
-	_stamp(facts.value(facts.file(file.path))) == _ended.outputs[file.path]
+	_stamp(_state(file)) == _ended.outputs[file.path]
 }

@@ -3,10 +3,7 @@ package skillgate.gates.actions
 import data.skillgate.lib.facts
 import data.skillgate.lib.finding
 
-needs contains need if {
-	some ruling in _action.rulings
-	some need in [facts.file(ruling.path), _quote(ruling)]
-}
+needs contains _quote(ruling) if some ruling in _action.rulings
 
 findings contains finding.deny("action.ruling", _file_problem(ruling), _repin_fix(ruling)) if {
 	some ruling in _action.rulings
@@ -24,7 +21,7 @@ findings contains finding.deny("action.ruling", reason, _ruling_fix) if {
 findings contains finding.deny("action.ruling", reason, _ruling_fix) if {
 	some ruling in _action.rulings
 	some fragment in ruling.required
-	not regex.match(fragment.pattern, _command)
+	not regex.match(fragment.pattern, _action.command)
 	reason := sprintf("The ruling \"%s\" in %s requires `%s`, which this command lacks.", [ruling.quote, ruling.path, fragment.text])
 }
 

@@ -34,7 +34,7 @@ _call(file) := [call | some call in input.shell.calls; call.seq == file.seq][0]
 
 _matches(globs, name) if regex.match(globs.regexp, name)
 
-_action := input.policy.actions[input.policy.index.actions[input.tool.command]]
+_action := input.managed.action if input.event == "tool.before"
 
 _outputs(action) := {trim_prefix(trim_prefix(replace(file.path, `\`, "/"), concat("", [input.root, "/"])), "./") |
 	some file in action.files

@@ -8,7 +8,7 @@ _file := {"seq": 1, "op": "write", "path": "/p/a.md", "real": "/p/a.md", "rel": 
 
 _call := {"seq": 1, "program": "tool", "text": "tool", "args": ["x"]}
 
-_action := {"actions": [{"files": [{"role": "output", "path": "./a.md"}]}], "index": {"actions": {"make": 0}}}
+_action := {"action": {"files": [{"role": "output", "path": "./a.md"}]}, "outputs": ["/p/a.md"]}
 
 # A shell call under an artifact section, with anything in the input replaced.
 _input(section, more) := object.union(
@@ -65,7 +65,7 @@ test_denials_say_why[words] if {
 		"not known yet": _genre({"genrePaths": _md}, {}, {"genre": "notes", "unknown": true}),
 		"`notes`": _genre({"specs": [{"paths": _md, "needsGenre": true, "genre": ["x"]}]}, {}, {"genre": "notes"}),
 		"read first": _writing(_reading, {}, _hashed),
-		"be read": _input({"specs": [object.union(_reading, {"paths": _md})]}, {"policy": _action, "facts": _hashed}),
+		"be read": _input({"specs": [object.union(_reading, {"paths": _md})]}, {"managed": _action, "facts": _hashed}),
 		"sets n to 3": _using(_guard, {"values": ["3"]}),
 		"sets n to 1": _using(object.union(_guard, {"allowed": []}), {"values": ["1"]}),
 		"different values": _using(_guard, {"values": ["1", "2"]}),
@@ -76,7 +76,7 @@ test_denials_say_why[words] if {
 		"slow": object.union(_using(_guard, {}), {"facts": [{"need": {"kind": "params", "guard": _guard}, "error": "slow"}]}),
 		"`t` is not loaded": _by_tool(_claiming({"write": true, "skill": "t"}, _record)),
 		"lacks COUNTER": _claiming({"shells": true}, {"claim": "a"}),
-		"verdict `ok`": object.union(_claiming({"registeredActions": true, "verdicts": []}, _record), {"policy": _action}),
+		"verdict `ok`": object.union(_claiming({"registeredActions": true, "verdicts": []}, _record), {"managed": _action}),
 	}
 	contains(_reasons(given), words)
 }
@@ -88,7 +88,7 @@ test_the_rest_passes[name] if {
 		"formatter": _writing(_new, {"recursive": true}, []),
 		"git": object.union(_writing(_new, {}, []), {"shell": {"calls": [{"seq": 1, "program": "git", "operands": ["restore"]}]}}),
 		"edit": _by_tool(_writing(_new, {"exists": true}, [])),
-		"output": object.union(_writing(_new, {}, []), {"policy": _action}),
+		"output": object.union(_writing(_new, {}, []), {"managed": _action}),
 		"append": _genre({"genrePaths": _md}, {"keeps": true}, {"genre": "Notes", "unknown": true}),
 		"ruled value": _using(_guard, {"values": ["1", "1"]}),
 		"mention": _using(_guard, {"at": "argument", "values": ["3"]}),

@@ -80,10 +80,7 @@ _registered(file) if {
 	_matches(_section.allowNew, concat("", [file.name, "/"]))
 }
 
-_registered(file) if {
-	some action in input.policy.actions
-	file.name in _outputs(action)
-}
+_registered(file) if file.path in input.managed.outputs
 
 _register_fix := sprintf("Write to a path that matches %s, or outside the project. %s", [globs, _otherwise]) if {
 	globs := text.some_of(_section.allowNew.written, count(_section.allowNew.written))

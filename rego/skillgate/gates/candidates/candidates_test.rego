@@ -58,11 +58,11 @@ _references(file) := t.fact({"kind": "references", "dir": "/s", "target": "/p/a.
 _read := [t.file("/s/references/r.md", "1"), t.fact({"kind": "evidence", "scope": "agent", "doc": "read//s/references/r.md"}, {"read": {"sha256": "1"}})]
 
 test_a_routed_reference[name] if {
-	output := {"index": {"actions": {"make": 0}}, "actions": [{"files": [{"path": "/p/a.md", "role": "output"}]}]}
+	output := {"action": {"files": [{"path": "/p/a.md", "role": "output"}]}}
 	some name, [fields, want] in {
 		"fits the name": [{"writes": _writes, "facts": [_references({"score": 0.5})]}, {"artifact.read"}],
 		"names the extension": [{"writes": _writes, "facts": [_references({"score": 0, "extension": true})]}, {"artifact.read"}],
-		"fits an output": [{"policy": output, "facts": [_references({"score": 1})]}, {"artifact.read"}],
+		"fits an output": [{"managed": output, "facts": [_references({"score": 1})]}, {"artifact.read"}],
 		"fits too little": [{"writes": _writes, "facts": [_references({"score": 0.4})]}, set()],
 		"was read": [{"writes": _writes, "facts": array.concat([_references({"score": 1})], _read)}, set()],
 	}

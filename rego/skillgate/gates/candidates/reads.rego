@@ -34,7 +34,7 @@ _targets contains file.path if {
 }
 
 _targets contains file.path if {
-	some file in input.policy.actions[input.policy.index.actions[input.tool.command]].files
+	some file in input.managed.action.files
 	file.role == "output"
 }
 

@@ -1,0 +1,113 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The ways in which a call may outlast its line.
+const (
+	detachedByShell   = "background"
+	detachedByProgram = "submitted"
+)
+
+// backgroundJob is a statement that a shell has not waited for.
+type backgroundJob struct {
+	calls []*Call
+	// shell and branch say where it was started.
+	shell  int
+	branch string
+}
+
+// background notes that the calls from index first on were started with &.
+func (w *walker) background(first int, at *scope) {
+	job := backgroundJob{shell: at.shell, branch: at.branch}
+	for _, call := range w.calls[first:] {
+		if call.Detached == "" {
+			call.Detached = detachedByShell
+			job.calls = append(job.calls, call)
+		}
+	}
+	w.unawaited = append(w.unawaited, job)
+}
+
+// followJobs notes what a call means for the lifetime of others. inner are those that it runs.
+func (w *walker) followJobs(c *invocation, inner []*Call) {
+	switch {
+	case c.has(traitReaps):
+		w.reap(c.at)
+	case c.has(traitDetaches) && !c.waits():
+		c.Detached = detachedByProgram
+		for _, call := range inner {
+			call.Detached = detachedByProgram
+		}
+	}
+}
+
+func (c *invocation) waits() bool {
+	for i := 1; i < len(c.Args); i++ {
+		if slices.Contains(strings.Split(c.row.waitsWith, ","), c.Args[i-1]+":"+c.Args[i]) {
+			return true
+		}
+	}
+	return c.has(traitWaits)
+}
+
+// reap ends the jobs of the same shell. A wait inside another of its background jobs is not theirs.
+func (w *walker) reap(at *scope) {
+	w.unawaited = slices.DeleteFunc(w.unawaited, func(job backgroundJob) bool {
+		if job.shell != at.shell || (at.jobBranch != "" && !strings.HasPrefix(job.branch, at.jobBranch)) {
+			return false
+		}
+		for _, call := range job.calls {
+			call.Detached = ""
+		}
+		return true
+	})
+}
+
+// handOver walks what `skillgate run` is given. A single word with a space in it is a whole command.
+func (w *walker) handOver(c *invocation) (implied []*Call) {
+	words, first := c.byRole[roleCommand], len(w.calls)
+	c.Hands = &Handover{Words: texts(words), Dynamic: slices.ContainsFunc(words, func(each word) bool { return each.dynamic })}
+	if len(words) == 1 && strings.Contains(words[0].text, " ") && !w.namesFile(words[0], c.at) {
+		implied = w.bash(words[0].text, c.newShell())
+	} else {
+		env, command := cutAssignments(slices.Clone(c.env), words)
+		implied = w.run(command, env, c.at)
+	}
+	for _, call := range w.calls[first:] {
+		call.Handed = true
+	}
+	c.Last = w.seq
+	return implied
+}
+
+// Handover is the command that a call of `skillgate run` is given.
+type Handover struct {
+	Words []string `json:"words"`
+	// Dynamic says that some of it is only known at run time.
+	Dynamic bool `json:"dynamic,omitempty"`
+}
+
+var plainCommand = regexp.MustCompile(`^[\w ./,:=+@%-]*$`)
+
+// LiteralWords gives the words that a program gets from a command; nil if the command needs a shell for more than its quotes.
+func LiteralWords(command string) (words []string) {
+	if plainCommand.MatchString(command) {
+		return strings.Fields(command)
+	}
+	statements, err := parse(command)
+	call, callErr := singleCall(command)
+	if err != nil || callErr != nil || len(statements[0].Redirs) > 0 || len(call.Assigns) > 0 || strings.ContainsAny(command, "$`~") {
+		return nil
+	}
+	for _, each := range (&bashWalker{newWalker(""), command}).words(call.Args, &scope{state: newState("", "")}) {
+		if each.dynamic || each.glob != "" {
+			return nil
+		}
+		words = append(words, each.text)
+	}
+	return words
+}

@@ -1,0 +1,47 @@
+package shell
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestWhichCallsOutlastTheirLine(t *testing.T) {
+	for line, want := range map[string]string{
+		"job":                                   "",
+		"job &":                                 "background",
+		"(job &); ls":                           "background",
+		"job & wait":                            "",
+		"for i in 1 2; do job & done; wait":     "",
+		"job & (other & wait) &":                "background",
+		"job & sh -c wait":                      "background",
+		"(job & wait) &":                        "background",
+		"nohup job":                             "",
+		"setsid job & wait":                     "submitted",
+		"screen -dmS name job":                  "submitted",
+		"sbatch -t 5 --wrap job":                "submitted",
+		"sbatch -W --wrap job":                  "",
+		"echo job | qsub -W block=true":         "",
+		"echo job | qsub -W depend=afterok:1":   "submitted",
+		"bsub -R 'rusage[mem=4]' -o log.%J job": "submitted",
+	} {
+		analysis, err := Analyze(Request{Command: line, Cwd: t.TempDir()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		i := slices.IndexFunc(analysis.Calls, func(call *Call) bool { return call.Program == "job" })
+		if i < 0 || analysis.Calls[i].Detached != want {
+			t.Errorf("%s: the call at %d is not detached as %q", line, i, want)
+		}
+	}
+}
+
+func TestLiteralWords(t *testing.T) {
+	for command, want := range map[string][]string{
+		"sh  a.sh -q=1": {"sh", "a.sh", "-q=1"}, `sh a.sh 'x y' "z"`: {"sh", "a.sh", "x y", "z"},
+		"sh a.sh > log": nil, "a | b": nil, "sh a.sh *.fq": nil, "sh a.sh $X": nil, "a &": nil, "sh 'a": nil,
+	} {
+		if got := LiteralWords(command); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
