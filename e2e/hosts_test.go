@@ -52,6 +52,8 @@ type session struct {
 	env []string
 	// codeMode picks a model of Codex that calls its tools from a script.
 	codeMode bool
+	// mcp gives the host the server of mcp_server.mjs.
+	mcp bool
 	// resumes says that a refused answer must get its second turn.
 	resumes bool
 }
@@ -94,6 +96,9 @@ var claudeHost = host{
 		if s.allowed != nil {
 			return w.claude(prompt, s.scripts, "--allowedTools", "Bash("+strings.Join(s.allowed, ":*),Bash(")+":*)")
 		}
+		if s.mcp {
+			return w.claude(prompt, s.scripts, "--mcp-config", `{"mcpServers": `+w.mcpServers(s)+"}", "--allowedTools", "mcp__my-files")
+		}
 		if s.strict {
 			return w.claude(prompt, s.scripts)
 		}
@@ -128,6 +133,9 @@ var dshHost = host{
 // dsh also gives what the user is shown. patches are added to the host's configuration.
 func (w *world) dsh(s session, patches string, env ...string) (*model, string) {
 	m := newModel(w.t, chatCompletions{}, s.scripts)
+	if s.mcp {
+		patches += fmt.Sprintf("- insert: [{id: mcp, name: '@deepseek-ai/dsh-mcp-client', config: {serverName: my-files, transport: stdio, command: %q, args: %s}}]\n", node, w.mcpArguments())
+	}
 	w.write(w.temp+"/patch.yml", "- { id: web-search-deepseek, disabled: true }\n- { id: tool-web, disabled: true }\n"+patches)
 	mode := "workspace-write"
 	if s.strict {
@@ -172,6 +180,11 @@ var codexHost = host{
 			rules += fmt.Sprintf("prefix_rule(pattern=[%q], decision=\"allow\")\n", program)
 		}
 		w.write(w.home+"/.codex/rules/default.rules", rules)
+		if s.mcp {
+			ofInit, _ := os.ReadFile(w.home + "/.codex/config.toml")
+			server := fmt.Sprintf("\n[mcp_servers.my-files]\ncommand = %q\nargs = %s\nrequired = true\ndefault_tools_approval_mode = \"approve\"\n", node, w.mcpArguments())
+			w.write(w.home+"/.codex/config.toml", string(ofInit)+server)
+		}
 		w.trustCodexHooks(m.url)
 		name := cmp.Or(map[bool]string{true: "gpt-6.2-sol"}[s.codeMode], "gpt-5.5")
 		w.run(w.codexEnvironment(), w.codexBinary(), "exec", "--json", "-m", name, "-s", sandbox, s.text("$"))
@@ -206,7 +219,7 @@ var geminiHost = host{
 		m := newModel(w.t, generateContent{}, s.scripts)
 		w.write(w.home+"/.gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
 			"telemetry": {"enabled": false}, "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}, "tools": {"useRipgrep": false},
-			"model": {"disableLoopDetection": true}}`)
+			"model": {"disableLoopDetection": true}, "mcpServers": `+w.mcpServers(s)+"}")
 		mode := "yolo"
 		if s.strict || s.allowed != nil {
 			mode = "default"
@@ -243,10 +256,14 @@ var opencodeHost = host{
 		for _, program := range s.allowed {
 			permission[program+" *"] = "allow"
 		}
-		w.write("opencode.json", fmt.Sprintf(`{"model": "mock/m", "small_model": "mock/m", "enabled_providers": ["mock"], "autoupdate": false, "share": "disabled",
+		servers := "{}"
+		if s.mcp {
+			servers = fmt.Sprintf(`{"my-files": {"type": "local", "command": [%q, %s}}`, node, w.mcpArguments()[1:])
+		}
+		w.write("opencode.json", fmt.Sprintf(`{"mcp": %s, "model": "mock/m", "small_model": "mock/m", "enabled_providers": ["mock"], "autoupdate": false, "share": "disabled",
 			"snapshot": false, "permission": {"bash": %s}, "experimental": {"continue_loop_on_deny": true},
 			"provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "%s/v1", "apiKey": "made-up"},
-			"models": {"m": {"limit": {"context": 200000, "output": 8000}}}}}}`, encode(permission), m.url))
+			"models": {"m": {"limit": {"context": 200000, "output": 8000}}}}}}`, servers, encode(permission), m.url))
 		env := []string{"npm_config_offline=true", "npm_config_registry=" + m.url}
 		for _, name := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE"} {
 			env = append(env, "OPENCODE_DISABLE_"+name+"=1")

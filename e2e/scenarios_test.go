@@ -59,7 +59,7 @@ func scenarios(h host, w *world) []scenario {
 	if h.name == "codex" {
 		load = try(h.skill("xlsx"), "Keep formulas alive.")
 	}
-	return append(witnessScenarios(h), []scenario{
+	return slices.Concat(witnessScenarios(h), mcpScenarios(h, w), []scenario{
 		{
 			name: "a shortlist reaches the model", run: "tour", session: session{prompt: "Make an Excel workbook with formulas and a chart."},
 			told: []string{"candidate_skills", "`check`"},
@@ -169,7 +169,7 @@ func scenarios(h host, w *world) []scenario {
 			files: map[string]string{"bin/skillgate-hook": "#!/bin/sh\necho 'the engine is gone' >&2\nexit 127\n"},
 			steps: []step{try(h.shell("touch made.txt"), "the engine is gone")}, leaves: map[string]string{"made.txt": ""},
 		},
-	}...)
+	})
 }
 
 func TestScenarios(t *testing.T) {
