@@ -114,6 +114,7 @@ var spelledFiles = map[string]string{
 	"find . ! -name a | xargs grep x":                        "",
 	"git log --oneline -- a; git diff --stat a":              "",
 	"git log -p a; git log -L1,2:b; git show --stat @:s.sh":  "read:a read:b read:s.sh",
+	`node -p -e 'fs.rmSync("a")'; node -pe 'fs.rmSync("b")'`: "delete:a delete:b",
 	`echo 'fs.rmSync("a")' | node`:                           "delete:a",
 	`echo 'fs.rmSync("a")' > x.js; node x.js`:                "read:x.js write:x.js delete:a",
 	`echo 'fs.rmSync("a")' | bun x.js`:                       "",

@@ -61,12 +61,16 @@ func (r *reader) call(callee value, given arguments) value {
 	}
 	given.items = append(callee.items[:len(callee.items):len(callee.items)], given.items...)
 	does := r.actionOf(callee.text)
+	// A path may be a plain text, whose replace has two arguments.
+	if callee.text == "<path>.replace" && len(given.items) > 2 {
+		does = r.actionOf("<text>.replace")
+	}
 	switch does {
 	case "run", "line", "exec":
 		r.run(does, given)
 		r.giveAway(given)
 	case "read":
-		return r.read(given.path(0))
+		return r.read(given.path())
 	case "write", "append", "touch", "truncate":
 		r.write(does, given)
 	case "delete", "deletetree", "deleteall":
@@ -80,7 +84,7 @@ func (r *reader) call(callee value, given arguments) value {
 	case "put", "putline", "print", "say", "printf":
 		r.put(does, given)
 	case "chdir":
-		r.cwd = r.locate(given.path(0))
+		r.cwd = r.locate(given.path())
 	case "exists":
 		return value{kind: fileTest}
 	case "eval":

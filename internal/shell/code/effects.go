@@ -26,6 +26,12 @@ func (r *reader) isWorthNoting(file value) bool {
 }
 
 func (r *reader) onFile(verb Verb, file value, written *string) {
+	if file.kind == eachItem {
+		for _, item := range file.items {
+			item.items = nil
+			r.onFile(verb, item, written)
+		}
+	}
 	if file.text != "" && r.isWorthNoting(file) {
 		r.Do(Effect{Verb: verb, Words: []string{file.text}, Dir: r.cwd, Text: written, Perhaps: r.perhaps})
 	}
@@ -46,6 +52,8 @@ func (r *reader) run(does action, given arguments) {
 		parts = []value{given.either(0, "args", "cmd", "command")}
 	case does == "exec":
 		parts = parts[min(1, len(parts)):]
+	case given.at(1).kind == list:
+		parts = parts[:2]
 	default:
 		if more, has := given.option("args", "cmd"); has {
 			parts = append(slices.Clone(parts), more)
@@ -135,13 +143,16 @@ func (r *reader) write(does action, given arguments) {
 	if does == "append" || strings.HasPrefix(mode.text, "a") || appends.isTrue() {
 		verb = Append
 	}
+	encoding := given.either(2, "encoding")
 	switch {
+	case listed("base64 hex", encoding.text):
+		written = nil
 	case does == "touch":
 		verb, written = Append, new("")
 	case does == "truncate", verb == Append && r.repeats:
 		written = nil
 	}
-	for _, file := range flatten([]value{given.path(0)}) {
+	for _, file := range flatten([]value{given.path()}) {
 		r.onFile(verb, file, written)
 	}
 }
@@ -151,8 +162,8 @@ func (r *reader) remove(does action, given arguments) {
 	if recursive, _ := given.option("recursive"); does == "deletetree" || recursive.isTrue() {
 		verb = DeleteTree
 	}
-	files := []value{given.path(0)}
-	if does == "deleteall" {
+	files := []value{given.path()}
+	if does != "delete" {
 		files = given.items
 	}
 	for _, file := range flatten(files) {
@@ -164,7 +175,7 @@ func (r *reader) remove(does action, given arguments) {
 var transfers = map[action][]string{"copy": {"cp", "--"}, "copytree": {"cp", "-rT", "--"}, "move": {"mv", "--"}}
 
 func (r *reader) transfer(does action, given arguments) {
-	from, to := given.path(0), given.either(1, "dst", "to")
+	from, to := given.path(), given.either(1, "dst", "to")
 	switch {
 	case r.isWorthNoting(from) && r.isWorthNoting(to):
 		r.Do(Effect{Verb: Run, Words: slices.Concat(transfers[does], []string{from.text, to.text}), Dir: r.cwd, Perhaps: r.perhaps})
@@ -178,7 +189,7 @@ func (r *reader) transfer(does action, given arguments) {
 }
 
 func (r *reader) open(does action, given arguments) value {
-	file, mode := given.path(0), given.either(1, "mode", "flags")
+	file, mode := given.path(), given.either(1, "mode", "flags")
 	if !mode.isText() && does == "create" {
 		mode = textOf("w")
 	}

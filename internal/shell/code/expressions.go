@@ -197,6 +197,9 @@ func (r *reader) keyword() {
 		r.locals[r.tokens[r.at].value] = value{}
 		r.at++
 	}
+	if binds && r.bindEach() {
+		return
+	}
 	if binds || (defines && r.is("(")) {
 		r.forgetNames("in of = : ) ;")
 	}
@@ -220,18 +223,15 @@ func (r *reader) primary() value {
 	r.at++
 	switch {
 	case first.kind == name && r.imports && r.is("=>"):
-		r.at--
-		r.forgetNames("=>")
-		r.at++
+		r.locals[first.value] = value{}
+		// As in ["a", "b"].forEach(name => …).
+		if r.tokens.isAny(r.at-3, "forEach map") {
+			r.locals[first.value] = value{kind: eachItem, items: r.iterated}
+		}
 	case first.kind == name:
 		return r.lookUp(first.value)
 	case first.kind == text:
-		joined := r.literal(first)
-		for r.indents && r.tokens.at(r.at).kind == text {
-			r.at++
-			joined = concat(joined, r.literal(r.tokens[r.at-1]))
-		}
-		return joined
+		return r.literal(r.withNeighbours(first))
 	case first.kind == command:
 		r.run("line", arguments{items: []value{r.literal(first)}})
 	case first.kind == words:
@@ -328,6 +328,10 @@ func (r *reader) callArguments(callee value, closer string) (given arguments) {
 }
 
 func (r *reader) member(object value, member string) value {
+	r.iterated = nil
+	if object.kind == list {
+		r.iterated = object.items
+	}
 	switch {
 	case object.kind == instance:
 		return r.method(object, member)

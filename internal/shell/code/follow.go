@@ -63,6 +63,8 @@ type reader struct {
 	// locals are the globals outside a function.
 	globals, locals map[string]value
 	cwd             string
+	// iterated holds the items of the list whose method is being called.
+	iterated []value
 	// chosen counts the uses of values that depend on the script's arguments.
 	chosen int
 	// perhaps is true under a condition, and repeats in a loop of unknown length.

@@ -1,6 +1,9 @@
 package code
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // This file has the forms that only one language has.
 
@@ -46,6 +49,31 @@ func (r *reader) bindMembers(names tokens, module value) {
 		}
 		r.locals[names.at(i).value] = bound
 	}
+}
+
+// withNeighbours joins the texts that stand side by side in Python.
+func (r *reader) withNeighbours(first token) token {
+	if !r.indents || r.tokens.at(r.at).kind != text {
+		return first
+	}
+	values := []string{first.value}
+	for ; r.tokens.at(r.at).kind == text; r.at++ {
+		values = append(values, r.tokens[r.at].value)
+		first.fields = slices.Concat(first.fields, r.tokens[r.at].fields)
+	}
+	first.value = strings.Join(values, "")
+	return first
+}
+
+// bindEach reads the start of JavaScript's `for (const name of list)`, after its keyword, if that comes next.
+func (r *reader) bindEach() bool {
+	if !r.is("(") || !r.tokens.isAny(r.at+1, r.fillers) || !r.tokens.is(r.at+3, "of") {
+		return false
+	}
+	variable := r.tokens[r.at+2].value
+	r.at += 4
+	r.locals[variable] = value{kind: eachItem, items: r.sequence(")").at(0).items}
+	return true
 }
 
 // withBlock hands what a call gives to Ruby's block, as in File.open(…) { |file| … }.

@@ -23,6 +23,8 @@ const (
 	sourceFile
 	sinkFile
 	list
+	// eachItem is the variable of a loop over items.
+	eachItem
 	// options are named values.
 	options
 	// routine is a function or a class that the code defines, and instance an object of such a class.
@@ -116,7 +118,7 @@ func (a arguments) either(i int, names ...string) value {
 	return a.at(i)
 }
 
-func (a arguments) path(i int) value { return a.either(i, "file", "path", "src") }
+func (a arguments) path() value { return a.either(0, "file", "path", "src") }
 
 // concat joins two texts or two lists.
 func concat(left, right value) value {

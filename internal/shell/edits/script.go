@@ -150,7 +150,7 @@ type substitution struct {
 
 // readSubstitution is given what follows the s.
 func readSubstitution(text string) (s substitution, rest string, found bool) {
-	if text == "" || !strings.Contains("/|#,:@!%~;_=+", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "/|#,:@!%~;_=+") {
 		return s, "", false
 	}
 	s.delimiter = text[0]

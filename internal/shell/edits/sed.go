@@ -46,7 +46,7 @@ func (r *sedReader) command() (c command) {
 	case r.take("d"):
 		c.letter = 'd'
 		r.need(r.rest == "" || strings.ContainsAny(r.rest[:1], "; \n"))
-	case r.rest != "" && strings.Contains("aic", r.rest[:1]):
+	case r.rest != "" && strings.ContainsAny(r.rest[:1], "aic"):
 		c.letter = r.rest[0]
 		r.rest = strings.TrimLeft(r.rest[1:], " ")
 		_ = r.take("\\\n") || r.take("\\")
@@ -105,7 +105,7 @@ func (r *sedReader) compile(modes, pattern string, delimiter byte) *regexp.Regex
 			piece, used = r.bracket(pattern)
 		case piece == `\` && len(pattern) > 1:
 			piece, used = pattern[:2], 2
-			r.need(!strings.ContainsAny(piece[1:], "<>`'") && (!isAlphanumeric(piece[1]) || strings.Contains("ntwWsSbB", piece[1:])))
+			r.need(!strings.ContainsAny(piece[1:], "<>`'") && (!isAlphanumeric(piece[1]) || strings.ContainsAny(piece[1:], "ntwWsSbB")))
 			r.need(piece[1] != delimiter || !strings.Contains(operators, piece[1:]))
 			if !r.isExtended && strings.Contains(operators, piece[1:]) {
 				piece = piece[1:]

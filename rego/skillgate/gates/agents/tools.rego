@@ -27,16 +27,16 @@ _names_this_tool(rule) if {
 	_names_tool(rule, lower(alias))
 }
 
-_is_mcp if {
-	some name in match.tool_names
-	startswith(name, "mcp__")
-}
-
 # An agent runtime names its tools as it likes, so the usual name of their kind covers them.
 _names_this_tool(rule) if {
 	_is_a_runtimes_tool
 	not _is_mcp
 	rule.name in data.skillgate.gates.agents.kindNames[input.tool.kind]
+}
+
+_is_mcp if {
+	some name in match.tool_names
+	startswith(name, "mcp__")
 }
 
 # Write and Edit are of one kind, so only those very names tell them apart.
