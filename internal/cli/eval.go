@@ -35,6 +35,7 @@ func init() {
 				"Without --catalog, a catalog.jsonl beside it is used if there is one.\n\n" + example("skillgate eval prompts.jsonl --catalog .claude/skills --cases"),
 			Flags: append(routingFlags(),
 				&cli.StringFlag{Name: "router", Value: routescore.Lexical, Usage: "score this `ROUTER`: lexical, judge or both"},
+				&cli.StringFlag{Name: "part", Value: routescore.All, Usage: "score this `PART` of the prompts: all, tuning (two thirds) or held-out (the rest)"},
 				&cli.BoolFlag{Name: "cases", Usage: "list every case"},
 				&cli.BoolFlag{Name: "host-model", Usage: "for a host's plugin: print the judge's requests, and read the replies from standard input"},
 			),
@@ -58,6 +59,10 @@ func evalRouter(c *cli.Context) error {
 	fixtures, skipped, err := routescore.ParseFixtures(content)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
+	}
+	fixtures, err = routescore.Part(fixtures, c.String("part"))
+	if err != nil {
+		return err
 	}
 	if skipped > 0 {
 		fmt.Fprintf(c.App.ErrWriter, "skillgate: skipped the entries that have no prompt: %d\n", skipped)
