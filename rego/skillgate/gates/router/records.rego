@@ -25,7 +25,7 @@ _outcome := object.union_n([
 		"lexicalTop": [match.name | some match in array.slice(_ranking.matches, 0, 5)],
 		"topCoverage": object.get(_ranking, ["matches", 0, "score"], 0),
 		"minScore": _settings.minScore,
-		"suppressed": [name | some name, _ in input.evidence.session.suggested; _suppressed(name); name in _considered],
+		"suppressed": [name | some name, _ in input.evidence.session.suggested; _held_back(name)],
 		"injected": count(_shortlist),
 	},
 	_judging,
@@ -35,7 +35,11 @@ _judging[field] := value if some field, value in {"judgeReason": _fallback_reaso
 
 _judging[field] := _verdict[key] if some field, key in {"judge": "call", "unknown": "unknown"}
 
-_considered contains skill if some skill, _ in _matched_routes
+_held_back(name) if {
+	_suppressed(name)
+	name in _considered
+	not _matched_routes[name]
+}
 
 _considered contains pick.name if some pick in _judge_picks
 

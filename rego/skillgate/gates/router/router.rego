@@ -76,11 +76,12 @@ _model_picks := [pick | some pick in _judge_picks; _open(pick.name)] if {
 
 _lexical_pick(match) := {"name": match.name, "reason": concat("", ["matches ", concat(", ", match.words)]), "via": "lexical-fallback"}
 
+# A route is a rule, not a guess, so it is never suppressed.
 _shortlist := array.slice(array.concat(fixed, chosen), 0, _settings.topK) if {
 	_routed
 	fixed := [{"name": skill, "reason": sprintf("the `%s` route matches", [min(names)]), "via": concat("-", [min(names), "rule"])} |
 		some skill, names in _matched_routes
-		_open(skill)
+		not _left_out(skill)
 	]
 	chosen := [pick | some pick in _model_picks; not _matched_routes[pick.name]]
 }
