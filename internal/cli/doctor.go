@@ -42,6 +42,8 @@ type doctorReport struct {
 	NoRule bool `json:"noRule,omitempty"`
 	// GitHook is the file through which git's pre-push hook calls skillgate, if one does.
 	GitHook string `json:"gitHook,omitempty"`
+	// Judge is the router's model, if one is configured and answered a trial.
+	Judge string `json:"judge,omitempty"`
 	// Problems are those that concern no single host.
 	Problems []hosts.Problem `json:"problems"`
 }
@@ -86,6 +88,7 @@ func doctor(c *cli.Context) error {
 		}
 	}
 	report.checkGitHook(c.Context, w)
+	report.checkJudge(c.Context, w)
 	if len(report.Hosts) == 0 && report.GitHook == "" {
 		report.problem("No host was found.", "Run `skillgate init --host HOST`, with one of "+hostNames()+".")
 	}
@@ -187,6 +190,9 @@ func (r *doctorReport) print(out io.Writer) {
 	fmt.Fprintf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
 	if r.GitHook != "" {
 		fmt.Fprintln(out, "Git hook:", r.GitHook)
+	}
+	if r.Judge != "" {
+		fmt.Fprintln(out, "Judge:   ", r.Judge, "answers a trial")
 	}
 	if r.NoRule {
 		fmt.Fprintln(out, noRule)

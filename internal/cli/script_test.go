@@ -28,7 +28,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SKILLGATE_DEADLINE_MS", "60000")
 			return os.Mkdir(home, 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "expand": expand, "capture": capture},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "expand": expand, "capture": capture, "judge": serveJudge},
 	})
 }
 

@@ -74,7 +74,7 @@ func rankSkills(ctx context.Context, s *Source, need rankingNeed) (Ranking, erro
 			ranking.Installed[name] = skill.Name
 		}
 	}
-	if on := s.Variables.Bool("SKILLGATE_JUDGE"); on != nil && !*on {
+	if judge.IsOff(s.Variables) {
 		ranking.NoJudge = "judge-disabled"
 	} else if judge.ModelFor(ctx, s.Event.Judge, s.Variables) == nil {
 		ranking.NoJudge = "judge-unavailable"

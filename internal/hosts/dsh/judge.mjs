@@ -41,7 +41,7 @@ async function callModel({ ctx }, { session }, { system, user, maxTokens, timeou
     if (!llm || !model) throw new Error("the host has no model");
     const signal = AbortSignal.any([timeout, cancelled]);
     const reply = { text: "", model: `${provider}/${model}`, finish: "", tokens: 0 };
-    for await (const chunk of llm.stream({ provider, model, system, messages: [message(session, user)], temperature: 0, maxTokens, signal })) {
+    for await (const chunk of llm.stream({ provider, model, system, messages: [message(session, user)], maxTokens, signal })) {
       if (chunk.reason?.failure) throw new Error(chunk.reason.failure.message);
       if (chunk.type === "text-delta") reply.text += chunk.text;
       reply.finish = chunk.reason?.kind ?? reply.finish;

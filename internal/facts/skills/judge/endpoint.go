@@ -45,7 +45,12 @@ func (e endpoint) ask(ctx context.Context, request Request) event.JudgeReply {
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	reply, err := e.call(ctx, request)
+	reply, err := e.call(ctx, request, e.api == anthropic)
+	refused, _ := errors.AsType[refusal](err)
+	if e.api == openAI && refused.parameter == tokenLimit {
+		// Some servers that imitate OpenAI's API know only the limit's older name, which OpenAI's own models refuse.
+		reply, err = e.call(ctx, request, true)
+	}
 	if err != nil && ctx.Err() != nil {
 		reply.TimedOut = true
 	} else if err != nil {
@@ -55,8 +60,8 @@ func (e endpoint) ask(ctx context.Context, request Request) event.JudgeReply {
 	return reply
 }
 
-func (e endpoint) call(ctx context.Context, request Request) (event.JudgeReply, error) {
-	post, err := e.post(ctx, request)
+func (e endpoint) call(ctx context.Context, request Request, olderLimit bool) (event.JudgeReply, error) {
+	post, err := e.post(ctx, request, olderLimit)
 	if err != nil {
 		return event.JudgeReply{}, err
 	}
@@ -68,11 +73,10 @@ func (e endpoint) call(ctx context.Context, request Request) (event.JudgeReply, 
 		return event.JudgeReply{}, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		// The body may repeat the prompt or the key, so it is not kept.
-		return event.JudgeReply{}, fmt.Errorf("the endpoint answered with HTTP status %d", response.StatusCode)
-	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
+	if response.StatusCode != http.StatusOK {
+		return event.JudgeReply{}, refusalOf(response.StatusCode, body)
+	}
 	if err != nil {
 		return event.JudgeReply{}, fmt.Errorf("the answer broke off: %w", err)
 	}
@@ -109,20 +113,26 @@ type message struct {
 	Content string `json:"content"`
 }
 
+// requestBody has no temperature, since current models of both APIs refuse one.
 type requestBody struct {
-	Model       string    `json:"model"`
-	System      string    `json:"system,omitempty"`
-	Messages    []message `json:"messages"`
-	MaxTokens   int       `json:"max_tokens"`
-	Temperature float64   `json:"temperature"`
+	Model               string    `json:"model"`
+	System              string    `json:"system,omitempty"`
+	Messages            []message `json:"messages"`
+	MaxTokens           int       `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int       `json:"max_completion_tokens,omitempty"`
 }
 
-func (e endpoint) post(ctx context.Context, request Request) (*http.Request, error) {
+func (e endpoint) post(ctx context.Context, request Request, olderLimit bool) (*http.Request, error) {
 	address, err := e.address()
 	if err != nil {
 		return nil, err
 	}
-	body := requestBody{Model: e.model, MaxTokens: request.MaxTokens, Messages: []message{{"system", request.System}, {"user", request.User}}}
+	body := requestBody{Model: e.model, Messages: []message{{"system", request.System}, {"user", request.User}}}
+	if olderLimit {
+		body.MaxTokens = request.MaxTokens
+	} else {
+		body.MaxCompletionTokens = request.MaxTokens
+	}
 	header := http.Header{"Content-Type": {"application/json"}}
 	if e.api == anthropic {
 		body.System, body.Messages = request.System, body.Messages[1:]

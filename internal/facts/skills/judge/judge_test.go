@@ -52,7 +52,7 @@ func TestBothAPIs(t *testing.T) {
 			var body requestBody
 			err := json.NewDecoder(r.Body).Decode(&body)
 			asked := body.Messages[len(body.Messages)-1].Content
-			if err != nil || r.URL.Path != c.path || r.Header.Get(c.header) != c.value || body.Model != "m" || body.MaxTokens != 99 ||
+			if err != nil || r.URL.Path != c.path || r.Header.Get(c.header) != c.value || body.Model != "m" || body.MaxTokens+body.MaxCompletionTokens != 99 ||
 				(body.System != "") != (api == anthropic) || !strings.Contains(asked, "- xlsx: Spreadsheets.") || !strings.HasSuffix(asked, prompt) {
 				t.Errorf("%s: %s got %+v (%v)", api, r.URL.Path, body, err)
 			}

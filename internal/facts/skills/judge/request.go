@@ -23,7 +23,7 @@ const (
 	defaultMaxTokens = 1200
 )
 
-// Request is one model call: no tools, no history, temperature 0, no retry.
+// Request is one model call: no tools and no history.
 type Request struct {
 	System    string `json:"system"`
 	User      string `json:"user"`
@@ -62,6 +62,12 @@ func NewRequest(prompt string, pool []catalog.Skill, topK, characters int, varia
 		TimeoutMs: count("SKILLGATE_JUDGE_TIMEOUT_MS", 500, defaultTimeoutMs),
 		Route:     variables.Get("SKILLGATE_JUDGE_ROUTE"),
 	}
+}
+
+// IsOff says whether the user keeps to the lexical router.
+func IsOff(variables settings.Variables) bool {
+	on := variables.Bool("SKILLGATE_JUDGE")
+	return on != nil && !*on
 }
 
 type modelKey struct{}
