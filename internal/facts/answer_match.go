@@ -10,7 +10,7 @@ import (
 
 func init() {
 	register(kind[matchNeed, bool]{
-		name: "answer.match", provide: searchAnswer, Traits: Traits{Replayable: true, MustBeKnown: true}, open: openAsItIs[matchNeed],
+		name: "answer.match", provide: searchAnswer, Traits: Traits{Replayable: true, MustBeKnown: true}, open: openWith(noPath[matchNeed]),
 		lookedFor: func(need matchNeed, _ func(string) string) string {
 			return fmt.Sprintf("`%s` in the answer", need.Pattern)
 		},

@@ -13,7 +13,7 @@ import (
 
 func init() {
 	register(kind[argumentNeed, matchFact]{
-		name: "argument", provide: matchArgument, Traits: Traits{Replayable: true},
+		name: "argument", provide: matchArgument, Traits: Traits{Replayable: true, MustBeKnown: true}, open: openWith(noPath[argumentNeed]),
 		lookedFor: func(need argumentNeed, _ func(string) string) string {
 			return fmt.Sprintf("`%s` in the argument %s", need.Pattern, need.Name)
 		},

@@ -16,13 +16,29 @@ import (
 )
 
 func init() {
-	register(kind[changeNeed, changeFact]{name: "change", provide: describeChange, lookedFor: changeNeed.words, found: changeNeed.found})
+	register(kind[changeNeed, changeFact]{
+		name: "change", provide: describeChange, Traits: Traits{MustBeKnown: true}, open: openWith(changeNeed.place),
+		lookedFor: changeNeed.words, found: changeNeed.found,
+	})
 }
+
+// maxListed keeps a ledger row small.
+const maxListed = 200
 
 // changeNeed puts some tests to each file of a trigger's change.
 type changeNeed struct {
 	changeSource
 	policy.ChangeQuery
+	// List names a test whose files are wanted one by one.
+	List string
+}
+
+// place refuses the states of earlier work trees, which may be another project's.
+func (n changeNeed) place() (string, error) {
+	if n.Since != "" || n.Kept != "" || n.Globs != nil || n.Each != "" {
+		return "", errors.New(`has "since", "kept", "globs" or "each", which only the built-in rules may set`)
+	}
+	return n.trigger.place()
 }
 
 type changeFact struct {
@@ -30,6 +46,8 @@ type changeFact struct {
 	Files []likeFiles `json:"files"`
 	// Places are those that fit the need's Each.
 	Places []string `json:"places,omitempty"`
+	// Paths are the first that pass the test which the need lists. It is only there for such a need.
+	Paths []string `json:"paths,omitzero"`
 	foreseen
 }
 
@@ -99,8 +117,23 @@ func describeChange(ctx context.Context, s *Source, need changeNeed) (fact chang
 		}
 		fact.Files = append(fact.Files, like)
 	}
+	if need.List != "" {
+		fact.Paths = pathsPassing(need.List, found.files, passes)
+	}
 	fact.Places, err = placesOf(need.Each, touched)
 	return fact, err
+}
+
+func pathsPassing(test string, files []change.File, passes []map[string]change.Difference) []string {
+	listed := []string{}
+	for i, file := range files {
+		if _, passed := passes[i][test]; passed {
+			listed = append(listed, file.Path)
+		}
+	}
+	slices.Sort(listed)
+	listed = slices.Compact(listed)
+	return listed[:min(len(listed), maxListed)]
 }
 
 func placesOf(each string, files []string) ([]string, error) {
@@ -117,6 +150,11 @@ func placesOf(each string, files []string) ([]string, error) {
 
 // passing gives the files that pass a test, by their positions, each with the lines that the test is about.
 func (s *Source) passing(ctx context.Context, found *foundChange, test policy.FileTest) (map[int]change.Difference, error) {
+	for _, op := range test.Op {
+		if !slices.Contains([]string{"create", "edit", "delete", "read"}, op) {
+			return nil, fmt.Errorf("%q is no op: write create, edit or delete", op)
+		}
+	}
 	fits, err := s.pathTest(test.Path)
 	if err != nil {
 		return nil, err

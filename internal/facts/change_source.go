@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ type trigger struct {
 	// Call is the Seq of a call of the line. Without one, it is the time before the event.
 	Call int
 }
+
+// place is the folder whose repository is looked at. Without Dir, that may be anywhere on the disk.
+func (t trigger) place() (string, error) { return cmp.Or(t.Dir, "/"), nil }
 
 // changeSource names a change: that of a commit or a push, that since a state of the work tree, or else what is uncommitted.
 type changeSource struct {

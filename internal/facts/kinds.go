@@ -1,13 +1,12 @@
 package facts
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -121,24 +120,27 @@ func ProjectPath(need json.RawMessage) (string, error) {
 	return "", fmt.Errorf("is not of a kind that is open to a project's Rego: %s", strings.Join(names, ", "))
 }
 
-// openAsItIs opens a kind whose needs name no path. It refuses a key that the kind does not have, or has in other letters.
-func openAsItIs[Need any](need json.RawMessage) (string, error) {
-	var given map[string]json.RawMessage
-	if err := errors.Join(json.Unmarshal(need, &given), json.Unmarshal(need, new(Need))); err != nil {
-		return "", fmt.Errorf("has the wrong form: %w", err)
-	}
-	keys := []string{"kind"}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[Need]()) {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		keys = append(keys, key)
-	}
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(keys, key) {
-			return "", fmt.Errorf("has the key %q; its keys may be %s", key, strings.Join(keys, ", "))
+// openWith opens a kind by its need as the provider reads it. A key that the kind does not have is refused.
+func openWith[Need any](pathOf func(Need) (string, error)) func(json.RawMessage) (string, error) {
+	return func(raw json.RawMessage) (string, error) {
+		var need Need
+		var members map[string]json.RawMessage
+		if err := cmp.Or(json.Unmarshal(raw, &need), json.Unmarshal(raw, &members)); err != nil {
+			return "", fmt.Errorf("has the wrong form: %w", err)
 		}
+		delete(members, "kind")
+		others, _ := json.Marshal(members) // They came from JSON.
+		strict := json.NewDecoder(bytes.NewReader(others))
+		strict.DisallowUnknownFields()
+		if err := strict.Decode(new(Need)); err != nil {
+			return "", fmt.Errorf("has the wrong form: %w", err)
+		}
+		return pathOf(need)
 	}
-	return "", nil
 }
+
+// noPath is for a need about the event alone.
+func noPath[Need any](Need) (string, error) { return "", nil }
 
 // openByPath opens a kind whose needs have only a "path" and some other keys, all of them strings.
 func openByPath(others ...string) func(json.RawMessage) (string, error) {

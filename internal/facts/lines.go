@@ -18,7 +18,8 @@ import (
 
 func init() {
 	register(kind[linesNeed, linesFact]{
-		name: "lines", provide: findLines, Traits: Traits{Replayable: true},
+		name: "lines", provide: findLines, Traits: Traits{Replayable: true, MustBeKnown: true},
+		open: openWith(func(need linesNeed) (string, error) { return need.Path, nil }),
 		lookedFor: func(need linesNeed, short func(string) string) string {
 			return fmt.Sprintf("a line that matches `%s` among those that the call changes in %s", cmp.Or(need.Adds, need.Removes), short(need.Path))
 		},

@@ -2,14 +2,16 @@ package facts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 func init() {
 	register(kind[input.ProofNeed, input.Proof]{
-		name: "proof", Traits: Traits{ReadsEvidence: true, MustBeKnown: true}, open: openAsItIs[input.ProofNeed],
+		name: "proof", Traits: Traits{ReadsEvidence: true, MustBeKnown: true}, open: openWith(ownProof),
 		provide: func(ctx context.Context, s *Source, need input.ProofNeed) (input.Proof, error) {
 			return s.Prove(ctx, need)
 		},
@@ -23,4 +25,11 @@ func init() {
 			return proof.Reason
 		},
 	})
+}
+
+func ownProof(need input.ProofNeed) (string, error) {
+	if need.Layer != policy.Project {
+		return "", errors.New("is about another layer")
+	}
+	return "", nil
 }

@@ -20,9 +20,6 @@ func answerFor(in ast.Object, need json.RawMessage, term *ast.Term) (*ast.Term, 
 		if err != nil {
 			return nil, fmt.Errorf("the need %.200s %w", need, err)
 		}
-		if layer := textAt(term.Value, "layer"); layer != "" && layer != policy.Project {
-			return nil, fmt.Errorf("the need %.200s is about another layer", need)
-		}
 		if strings.ContainsRune(path, 0) || !inProject(in, path) {
 			return toTerm(input.Fact{Need: need, Error: "a project's Rego cannot ask about a file outside the project"})
 		}

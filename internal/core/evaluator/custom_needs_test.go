@@ -88,11 +88,86 @@ func TestRuleCanAskForAProofOfWhatIsPushed(t *testing.T) {
 	expect("git push", "")
 }
 
+// asking is a layer that warns with an expression's value, once a need has its answer.
+func asking(need, shown string) fstest.MapFS {
+	return moduleLayer(header + "need := " + need + `
+		needs contains need
+		default yes := false
+		yes if facts.holds(need)
+		findings contains {"rule": "mine.saw", "effect": "warn", "reason": sprintf("saw %v", [` + shown + `])}`)
+}
+
+func TestRuleCanAskWhatTheBuiltInRulesCan(t *testing.T) {
+	root := newRepository(t)
+	writeFile(t, root, "b.go", "x\n// TODO\n")
+	writeFile(t, root, "c.md", "words\n")
+	runGit(t, root, "add", "b.go")
+	tool := func(tool engine.Tool) engine.Event {
+		return engine.Event{Event: "tool.before", Session: "s", Cwd: root, Tool: &tool}
+	}
+	query := tool(engine.Tool{Kind: "other", Name: "mcp__db__query", Input: []byte(`{"query": {"sql": "DROP TABLE t"}}`)})
+	write := tool(engine.Tool{Kind: "write", Changes: []engine.Change{{Path: "a.go", Content: new("two\n")}}})
+	commit := shellEvent(root, "git commit -m x")
+	const call = "input.shell.calls[count(input.shell.calls) - 1]"
+	for _, c := range []struct {
+		event             engine.Event
+		need, shown, want string
+	}{
+		{query, `facts.argument("query.sql", "(?i)drop")`, "yes", "true"},
+		{query, `facts.argument("query.sql", "DELETE")`, "yes", "false"},
+		{write, `facts.adds(input.writes[0], "tw")`, "facts.cite(need)", "(a.go:1: `two`)"},
+		{write, `facts.adds(input.writes[0], "one")`, "yes", "false"},
+		{write, `facts.removes(input.writes[0], "one")`, "yes", "true"},
+		{shellEvent(root, "echo two >> a.go"), `facts.adds(input.writes[0], "two")`, "yes", "true"},
+		{commit, "facts.change(" + call + ", {})", "facts.value(need).paths", `["b.go"]`},
+		{commit, "facts.change(" + call + `, {"adds": "TODO"})`, "facts.cite(need)", "(b.go:2: `// TODO`)"},
+		{commit, "facts.change(" + call + `, {"path": ["*.md"]})`, "yes", "false"},
+		{shellEvent(root, "git add -A && git commit -m x"), "facts.change(" + call + `, {"path": ["*.md"]})`, "yes", "true"},
+		{query, "facts.change({}, {})", "facts.value(need).paths", `["b.go", "c.md"]`},
+		{commit, "facts.branch(" + call + ")", "facts.branches(need)", `{"main"}`},
+		{shellEvent(root, "git switch -c topic && git commit -m x"), "facts.branch(" + call + ")", "facts.branches(need)", `{"topic"}`},
+		{shellEvent(root, `cd "$(pick)" && git commit -m x`), "facts.branch(" + call + ")", "facts.unknown(need)", "true"},
+		{query, "facts.dirty({})", "yes", "true"},
+	} {
+		decision := openLayers(t, moduleLayer(header), asking(c.need, c.shown)).Decide(t.Context(), c.event)
+		if len(decision.Findings) != 1 || decision.Findings[0].Reason != "saw "+c.want {
+			t.Errorf("%s: %s is not %s: %+v", c.need, c.shown, c.want, decision)
+		}
+	}
+}
+
+func TestOnlyHigherLayersSeeAnotherRepository(t *testing.T) {
+	root, other := newRepository(t), filepath.ToSlash(newRepository(t))
+	writeFile(t, other, "a.go", "two\n")
+	if err := os.Symlink(other, filepath.Join(root, "link")); err != nil {
+		t.Skip("no symbolic links:", err)
+	}
+	for command, need := range map[string]string{
+		"git -C " + other + " commit -am x": `facts.change(input.shell.calls[0], {"adds": "two"})`,
+		"git -C link commit -am x":          `facts.change(input.shell.calls[0], {"adds": "two"})`,
+		"cd " + other + " && make":          `facts.dirty(input.shell.calls[count(input.shell.calls) - 1])`,
+		"echo > link/a.go":                  `facts.removes(input.writes[0], "two")`,
+		"ls":                                `{"kind": "dirty", "dir": "link"}`,
+	} {
+		saw := map[string]string{}
+		for _, found := range openLayers(t, asking(need, "yes"), asking(need, "yes")).Decide(t.Context(), shellEvent(root, command)).Findings {
+			saw[found.Layer] = found.Reason
+		}
+		if saw["user"] != "saw true" || saw["project"] != "saw false" {
+			t.Errorf("%s: %v", command, saw)
+		}
+	}
+}
+
 func TestANeedThatCannotBeAnsweredFailsOnlyItsLayer(t *testing.T) {
 	for need, says := range map[string]string{
 		`facts.answer_matches("(")`:                             "missing closing )",
 		`facts.answer_matches(1)`:                               "has the wrong form",
-		`{"kind": "answer.match", "Pattern": "a"}`:              `has the key "Pattern"`,
+		`{"kind": "answer.match", "regexp": "a"}`:               `unknown field "regexp"`,
+		`facts.argument("sql", "(")`:                            "missing closing )",
+		`facts.change({}, {"paths": ["a"]})`:                    `unknown field "paths"`,
+		`facts.change({}, {"op": ["make"]})`:                    `"make" is no op`,
+		`object.union(facts.change({}, {}), {"since": "a"})`:    "only the built-in rules",
 		`facts.proof("tests")`:                                  "policy.json has no check `tests`",
 		`object.union(facts.proof("tests"), {"layer": "user"})`: "is about another layer",
 	} {
