@@ -13,7 +13,7 @@ type Rerun struct{ d *decision }
 
 // NewRerun gives in the evidence that the events before it left in scratch.
 func NewRerun(ctx context.Context, scratch *store.Store, in *input.Input) (*Rerun, error) {
-	d := &decision{Engine: &Engine{store: scratch}, in: in}
+	d := &decision{Engine: &Engine{store: scratch}, request: &Request{}, in: in}
 	d.evidence = newDocuments(scratch, in)
 	err := d.evidence.preload(ctx, sessionPlace, agentPlace, callPlace)
 	if err == nil {
