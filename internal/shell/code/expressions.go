@@ -25,7 +25,9 @@ func (r *reader) skipLineEnds() {
 	}
 }
 
-func (r *reader) endsItem() bool { return r.at >= len(r.tokens) || r.isAny(", ; \n ) ] }") }
+func (r *reader) endsItem() bool {
+	return r.at >= len(r.tokens) || (r.tokens[r.at].kind == symbol && startsWithAny(r.tokens[r.at].value, ",;\n)]}"))
+}
 
 // sequence reads items up to a closing bracket, or to the end for "". They are a call's arguments, a list, an object or statements.
 func (r *reader) sequence(closer string) (all arguments) {

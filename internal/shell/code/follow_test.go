@@ -218,3 +218,11 @@ func FuzzFollow(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkPythonScript(b *testing.B) {
+	source := strings.Repeat("print(os.path.join('a', 'b'))\n", 1000)
+	for b.Loop() {
+		code.Scan(code.Python, source)
+		effectsOf(code.Program{Language: code.Python, Source: source, Script: "/p/x.py"})
+	}
+}

@@ -57,9 +57,10 @@ func (t tokens) outside(value string) int {
 		switch {
 		case depth == 0 && t.is(i, value):
 			return i
-		case t.isAny(i, "( [ {"):
+		case t[i].kind != symbol:
+		case startsWithAny(t[i].value, "([{"):
 			depth++
-		case t.isAny(i, ") ] }"):
+		case startsWithAny(t[i].value, ")]}"):
 			depth--
 		}
 	}
@@ -98,7 +99,8 @@ type lexer struct {
 }
 
 func tokenize(s *syntax, source string, depth int) tokens {
-	l := lexer{syntax: s, source: source, depth: depth}
+	// Usual code has a token for every few bytes, and to grow the list costs more than to read it.
+	l := lexer{syntax: s, source: source, depth: depth, out: make(tokens, 0, min(len(source)/2, 1<<18))}
 	for l.at < len(source) {
 		start, count := l.at, len(l.out)
 		l.next()
