@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -99,11 +100,11 @@ func describeChange(ctx context.Context, s *Source, need changeNeed) (fact chang
 			passes[i][name] = difference
 		}
 	}
-	var touched []string
+	var touched []change.File
 	positions := map[string]int{}
 	for i, file := range found.files {
 		if _, isFinished := passes[i]["finish"]; isFinished || need.Since == "" {
-			touched = append(touched, file.Path)
+			touched = append(touched, file)
 		}
 		key := fmt.Sprint(file.Branch, slices.Sorted(maps.Keys(passes[i])))
 		if at, known := positions[key]; known {
@@ -120,7 +121,7 @@ func describeChange(ctx context.Context, s *Source, need changeNeed) (fact chang
 	if need.List != "" {
 		fact.Paths = pathsPassing(need.List, found.files, passes)
 	}
-	fact.Places, err = placesOf(need.Each, touched)
+	fact.Places, err = found.places(ctx, need.ChangeQuery, touched)
 	return fact, err
 }
 
@@ -136,15 +137,35 @@ func pathsPassing(test string, files []change.File, passes []map[string]change.D
 	return listed[:min(len(listed), maxListed)]
 }
 
-func placesOf(each string, files []string) ([]string, error) {
-	if each == "" {
+func (f *foundChange) places(ctx context.Context, query policy.ChangeQuery, files []change.File) ([]string, error) {
+	if query.Each == "" {
 		return nil, nil
 	}
-	glob, err := policy.CompilePathGlob(each, "")
+	glob, err := policy.CompilePathGlob(query.Each, "")
 	if err != nil {
 		return nil, err
 	}
-	places := policy.Places(regexp.MustCompile(glob.Regexp), files)
+	placesOf := func(names []string) []string {
+		for i := range names {
+			if query.Folders {
+				names[i] = path.Dir(names[i])
+			}
+		}
+		return policy.Places(regexp.MustCompile(glob.Regexp), names)
+	}
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Path
+	}
+	places := placesOf(names)
+	if query.Present && slices.ContainsFunc(files, func(file change.File) bool { return file.Op == change.Delete }) {
+		remaining, err := f.remaining(ctx)
+		if err != nil {
+			return nil, err
+		}
+		present := placesOf(remaining)
+		places = slices.DeleteFunc(places, func(place string) bool { _, isThere := slices.BinarySearch(present, place); return !isThere })
+	}
 	return places[:min(len(places), policy.MaxPlaces+1)], nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,6 +40,23 @@ type changeSource struct {
 type foundChange struct {
 	files  []change.File
 	reader change.Reader
+	// remaining lists the files that are there after the change.
+	remaining func(context.Context) ([]string, error)
+}
+
+func foundIn(view content.View, scenes ...paper.Scene) *foundChange {
+	return &foundChange{reader: change.Reader{Repository: view.Repository}, remaining: func(ctx context.Context) (names []string, err error) {
+		for _, scene := range scenes {
+			entries, err := view.Entries(ctx, scene.State)
+			if err != nil {
+				return nil, err
+			}
+			for entry := range entries {
+				names = append(names, view.Selection.Relative(entry.Path))
+			}
+		}
+		return names, nil
+	}}
 }
 
 var allFiles = []string{"**"}
@@ -110,7 +128,7 @@ func (s *Source) changeOfCall(ctx context.Context, source changeSource) (*foundC
 }
 
 func (s *Source) filesOf(ctx context.Context, view content.View, scenes []paper.Scene) (*foundChange, error) {
-	found := &foundChange{reader: change.Reader{Repository: view.Repository}}
+	found := foundIn(view, scenes...)
 	seen := map[[4]string]bool{}
 	for _, scene := range scenes {
 		files, err := change.Of(ctx, view, scene, func(_ int, path string, version git.Version) (change.Version, bool) {
@@ -166,14 +184,15 @@ func (s *Source) changeSince(ctx context.Context, source changeSource) (*foundCh
 	if err != nil {
 		return nil, err
 	}
-	files, err := change.Of(ctx, view, scene, func(base int, path string, _ git.Version) (change.Version, bool) {
+	found := foundIn(view, scene)
+	found.files, err = change.Of(ctx, view, scene, func(base int, path string, _ git.Version) (change.Version, bool) {
 		_, wasUncommitted := before.Changes[path]
 		if base < 0 {
 			return change.Version{Disk: view.Top + "/" + path}, true
 		}
 		return kept.of(view.Selection.Relative(path)), base == 0 && wasUncommitted
 	})
-	return &foundChange{files, change.Reader{Repository: view.Repository}}, err
+	return found, err
 }
 
 // sceneSince is the work tree against an earlier state, and against what a remote has of the commits that came since.
@@ -216,7 +235,8 @@ func (s *Source) changeWithoutGit(ctx context.Context, source changeSource) (*fo
 	if err != nil || keptErr != nil {
 		return nil, fatal{errors.Join(err, keptErr)}
 	}
-	found, isThere, wasThere := &foundChange{}, pathsIn(now), pathsIn(before)
+	isThere, wasThere := pathsIn(now), pathsIn(before)
+	found := &foundChange{remaining: func(context.Context) ([]string, error) { return slices.Collect(maps.Keys(isThere)), nil }}
 	for _, path := range hashing.Changed(before, now) {
 		file := change.File{Path: path, Absolute: query.Dir + "/" + path, Op: change.Create, Was: []change.Version{{}}}
 		if wasThere[path] {

@@ -81,6 +81,7 @@ const (
 	traitInPlace     trait = "inplace"
 	traitShows       trait = "shows"
 	traitPasses      trait = "passes"
+	traitSilent      trait = "silent"
 	traitEchoes      trait = "echoes"
 	traitFormats     trait = "formats"
 	traitInline      trait = "inline"

@@ -51,7 +51,7 @@ func (s *stream) add(more stream) {
 func (w *walker) print(c *invocation) {
 	out := c.at.stdout
 	switch {
-	case out == nil || c.has(traitFind) || c.has(traitChdir):
+	case out == nil || c.has(traitSilent) || c.has(traitFind) || c.has(traitChdir):
 	case c.has(traitEchoes):
 		out.add(echoed(c.operands))
 	case c.has(traitFormats) && len(c.operands) > 0:

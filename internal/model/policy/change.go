@@ -13,6 +13,9 @@ type ChangeQuery struct {
 	Tests map[string]FileTest `json:"tests"`
 	// Each is the glob whose folders and files in the change are wanted.
 	Each string `json:"each,omitempty"`
+	// Folders leaves out files, for a rule that looks inside its places. Present leaves out what the change deletes, for one with a check.
+	Folders bool `json:"folders,omitempty"`
+	Present bool `json:"present,omitempty"`
 }
 
 // FileTest is passed by a file that has all that is set.
@@ -44,6 +47,8 @@ func (r *Rule) changeQuery() *ChangeQuery {
 		return nil
 	case r.isTemplate():
 		query.Tests, query.Each = map[string]FileTest{}, CleanGlob(r.Each)
+		query.Folders = r.looksInside
+		query.Present = slices.ContainsFunc(r.Require, func(q Requirement) bool { return q.Passed != nil })
 	case r.Place != "":
 		query.Tests["within"] = FileTest{Path: []string{escapeGlob(r.Place) + "/**"}}
 	}

@@ -86,13 +86,13 @@ func someOf(values string) string {
 }
 
 var conditionKinds = []conditionKind{
-	{"command", "The call fits one of these command patterns.", textsSchema, CommandPatterns, "it is %s", "", ofCall},
+	{"command", "The call fits one of these command patterns.", textsSchema, CommandPatterns, "the call is %s", "", ofCall},
 	{"matches", "The call's words, with its variables and global options, match this RE2 pattern.", textSchema, Expression, "its words match %s", "", ofCall},
 	{"in", "The call's folder fits one of these globs. The project's root is a dot.", textsSchema, PathGlobs, "it runs in %s", "", ofAnything},
 	{"path", "The file fits one of these globs.", textsSchema, PathGlobs, "the file is %s", "", ofFile},
-	{"op", "What is done to the file.", someOf(`"create", "edit", "delete", "read"`), Plain, "it is to %s the file", "", ofFile},
+	{"op", "What is done to the file.", someOf(`"create", "edit", "delete", "read"`), Plain, "it would %s the file", "", ofFile},
 	{"recursive", "Whether it takes a folder with all that is in it.", booleanSchema, Plain, "it takes a whole folder", "it takes no whole folder", ofFile},
-	{"earlier", "What this session has already done to the file.", someOf(`"create", "edit"`), Plain, "this session did %s the file", "", ofFile},
+	{"earlier", "What this session has already done to the file.", someOf(`"create", "edit"`), Plain, "this session was the one to %s the file", "", ofFile},
 	{"adds", "A line that is added matches this RE2 pattern.", textSchema, Expression, "it adds a line that matches %s", "", ofLines},
 	{"removes", "A line that is removed matches this RE2 pattern.", textSchema, Expression, "it removes a line that matches %s", "", ofLines},
 	{"changed", "The change has a file that fits one of these globs.", textsSchema, TreeGlobs, "the change has %s", "", ofAnything},

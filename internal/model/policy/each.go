@@ -48,7 +48,11 @@ func (x *RuleIndex) addTemplate(at place, rule *Rule, position int) template {
 	if !compiled.Deep {
 		t.folder = compiled.Folder
 	}
-	rule.substitute(func(syntax Syntax, text string) string { return t.noteNames(at, syntax, text) })
+	rule.looksInside = slices.ContainsFunc(rule.Require, func(q Requirement) bool { return q.In == placeMark })
+	rule.substitute(func(syntax Syntax, text string) string {
+		rule.looksInside = rule.looksInside || strings.Contains(text, placeMark+"/")
+		return t.noteNames(at, syntax, text)
+	})
 	sample := t.instance("sample")
 	newRuleIndex().add(at, &sample, position)
 	if at.problems.HasError() {

@@ -42,6 +42,8 @@ type Rule struct {
 
 	// ofPack is the rule as its pack has it.
 	ofPack json.RawMessage
+	// looksInside says that its places must be folders.
+	looksInside bool
 }
 
 // RuleIndex is the rules' patterns, arranged by what an event shows. It is empty without rules.

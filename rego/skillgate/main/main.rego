@@ -87,12 +87,15 @@ _in_layer(finding) := object.union(finding, {"layer": input.layer.name}) if {
 } else := finding
 
 _muted(finding) := _mute(finding, "observe") if {
-	policy := input.policies[finding.layer]
-	object.get(policy, ["index", "modes", finding.rule], object.get(policy, "mode", "")) == "observe"
+	_mode(input.policies[finding.layer], finding.rule) == "observe"
 } else := _mute(finding, "waived") if {
 	waiver := facts.value(facts.waivers).rules[finding.rule]
 	waiver.from <= input.time
 	input.time < waiver.until
 } else := finding
+
+_mode(policy, rule) := mode if {
+	mode := policy.index.modes[rule]
+} else := policy.mode
 
 _mute(finding, why) := object.union(finding, {"effect": "allow", "muted": why, "would": finding.effect})

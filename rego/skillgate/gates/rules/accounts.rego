@@ -3,7 +3,7 @@ package skillgate.gates.rules
 import data.skillgate.lib.facts
 import data.skillgate.lib.text
 
-# What a trigger says of the conditions that made it one: `because` has sentences, `mend` is a step, and `doubt` replaces both.
+# What a trigger says of the conditions that made it one: `because` has sentences, `mend` is a step, and `doubt` says what is not known.
 _account(subject, outcome) := object.union({"because": _because(subject)}, _mend(subject)) if {
 	outcome == _yes
 } else := _trouble(subject.hit, min(troubled)) if {
@@ -33,16 +33,16 @@ _open(subject) := {[key, group] |
 _open_needs(subject) := {need | some [key, group] in _open(subject); some need in _needs_for(key, group, subject)}
 
 # A fact that failed stops the calls that depend on it, and a line that cannot be foreseen can be sent in parts.
-_trouble(hit, need) := {"sure": hit.sure, "doubt": reason, "advice": "Tell the user."} if {
+_trouble(hit, need) := {"sure": hit.sure, "doubt": reason, "instead": "Tell the user."} if {
 	reason := sprintf("skillgate could not tell whether the rule applies: %s.", [facts.error(need)])
-} else := {"sure": hit.sure, "doubt": reason, "advice": advice} if {
+} else := {"sure": hit.sure, "doubt": reason, "instead": advice} if {
 	reason := sprintf("In this command, %s comes first, and what it does cannot be foreseen.", [facts.value(need).unforeseen])
 	advice := sprintf("Run that part on its own, then send %s as a call of its own.", [hit.what])
 } else := {"sure": false, "doubt": "Only a run would show which files it changes.", "advice": "Name them in the call, or let the user decide."} if {
 	facts.value(need).unknown
 }
 
-_untold_lack(hit, need) := {"sure": trouble.sure, "reason": trouble.doubt, "advice": trouble.advice} if trouble := _trouble(hit, need)
+_untold_lack(hit, need) := object.union(trouble, {"reason": trouble.doubt}) if trouble := _trouble(hit, need)
 
 _held(subject) := array.slice([group | some group in _rule(subject.hit)["if"]; _group_value(group, subject) == _yes], 0, 1)
 
@@ -53,9 +53,9 @@ _because(subject) := {sentence |
 }
 
 # The reply quotes the line or the argument whose place stands in parentheses. The ledger keeps only the place.
-_sentence("adds", group, subject) := sprintf("It adds a line that the rule is about (%s).", [_cited("adds", group, subject).added])
+_sentence("adds", group, subject) := sprintf("This adds a line that the rule is about (%s).", [_cited("adds", group, subject).added])
 
-_sentence("removes", group, subject) := sprintf("It removes a line that the rule is about (%s).", [_cited("removes", group, subject).removed])
+_sentence("removes", group, subject) := sprintf("This removes a line that the rule is about (%s).", [_cited("removes", group, subject).removed])
 
 _sentence("input", group, _) := concat(" ", [sprintf("The rule is about this argument (%s).", [at]) |
 	some name, pattern in group.input
@@ -81,8 +81,8 @@ _sentence(key, _, subject) := sprintf(form, [_named(work)]) if {
 	work.count > 0
 }
 
-_cited(key, group, subject) := subject.file.like.passes[group.compiled.name] if {
-	subject.file.like
+_cited(key, group, subject) := lines if {
+	lines := subject.file.like.passes[group.compiled.name]
 } else := facts.value(_lines_need(key, group, subject.file.access))
 
 _has_files(hit, likes) := sprintf("%s changes %s.", [_whole(hit), named]) if {

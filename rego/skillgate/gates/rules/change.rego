@@ -12,13 +12,14 @@ needs contains _change_need(demand.trigger) if {
 
 _unmet[demand.rule] contains _lack(demand.trigger, reason, {"step": step}) if {
 	some demand in _demands
-	globs := text.some_of(demand.require.changed, count(demand.require.changed))
+	demand.require.changed
 	need := _change_need(demand.trigger)
-	files := facts.value(need).files
 	not _is_untold(need)
+	files := facts.value(need).files
 	not _is_empty(demand.trigger, files)
 	not _has_changed(demand, files)
-	reason := sprintf("%s has no change to %s.", [_whole(demand.trigger), globs])
+	globs := text.some_of(demand.require.changed, count(demand.require.changed))
+	reason := sprintf("%s must also change %s.", [_whole(demand.trigger), globs])
 	step := sprintf("Update %s%s", [globs, _to_git(demand.trigger)])
 }
 

@@ -52,7 +52,7 @@ _placed contains hit if {
 # A file is in its own places. A call is about those that it names, and else about those of its change.
 _places(hit, rule) := {rule.place |
 	some path in object.filter(hit.access, ["rel", "realRel"])
-	startswith(concat("", [path, "/"]), concat("", [rule.place, "/"]))
+	_is_in_place(path, hit.access, rule)
 } if {
 	hit.access
 } else := named if {
@@ -60,6 +60,13 @@ _places(hit, rule) := {rule.place |
 	named := {other.place | some other in _named_by(hit, rule.template); facts.value(_place_need(hit, other))}
 	named != set()
 } else := facts.value(_change_by(hit, input.policy.rules[rule.template])).places
+
+_is_in_place(path, _, rule) if startswith(path, concat("", [rule.place, "/"]))
+
+_is_in_place(path, access, rule) if {
+	path == rule.place
+	true in {object.get(access, "isDir", false), object.get(input.policy.rules[rule.template].change, "folders", false) == false}
+}
 
 _named_by(hit, template) := [rule |
 	hit.checkout != ""

@@ -26,6 +26,13 @@ needs contains _checked_out_file(call) if {
 	some call in input.shell.calls
 }
 
+# A rule that asks about other files too has them in its baseline, and they alone do not make it apply.
+needs contains _change_need(hit) if {
+	some hit in _matched
+	hit.baseline
+	not _rule(hit).each
+}
+
 needs contains facts.waivers if _open_baselines != set()
 
 updates contains evidence.drop("session", _key("baselines"), "") if {
@@ -190,13 +197,6 @@ _matched contains {"owner": {"rule": position}, "sure": true, "what": what, "seq
 	what := sprintf("finishing after changes to %s", [_changed_files(tree)])
 	some own in input.policy.index.finishes[baseline.finish].rules
 	some position in ({own} | {i | some i, rule in input.policy.rules; rule.template == own})
-}
-
-# A rule that asks about other files too has them in its baseline, and they alone do not make it apply.
-needs contains _change_need(hit) if {
-	some hit in _matched
-	hit.baseline
-	not _rule(hit).each
 }
 
 _is_only_beside(hit) if {

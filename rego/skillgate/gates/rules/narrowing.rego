@@ -19,7 +19,8 @@ _any(values) := [value | some value in [_yes, _pending, _unsure, _no]; value in 
 
 # Facts are asked for only where the conditions that need none have left the question open.
 needs contains need if {
-	some subject, _pending in _outcomes
+	some subject, outcome in _outcomes
+	outcome == _pending
 	some group in _groups(_rule(subject.hit))
 	_group_value(group, subject) == _pending
 	some key in group.compiled.keys

@@ -13,10 +13,22 @@ findings contains finding.new(concat(".", ["rule", rule.id]), effect, reason, fi
 	reason := concat(" ", array.flatten([
 		[sprintf("For %s:", [place]) | place := rule.place],
 		[text | text := rule.reason],
-		sort({lack.reason | some lack in unmet}),
 		sort({sentence | some lack in unmet; some sentence in lack.because}),
+		sort({lack.reason | some lack in unmet}),
 	]))
-	fix := object.get(rule, "fix", _fix(unmet))
+	fix := _fix_by(rule, unmet)
+}
+
+# The author's fix is for a call that breaks the rule, not for one of which that could not be told.
+_fix_by(_, unmet) := concat(" ", {lack.instead | some lack in unmet}) if {
+	every lack in unmet {
+		lack.instead
+	}
+}
+
+_fix_by(rule, unmet) := object.get(rule, "fix", _fix(unmet)) if {
+	some lack in unmet
+	not lack.instead
 }
 
 _effect(position, unmet) := "warn" if {
@@ -30,7 +42,7 @@ _effect(position, unmet) := "warn" if {
 	not true in {lack.sure | some lack in unmet}
 } else := input.policy.rules[position].effect
 
-_fix(unmet) := concat(" ", array.concat(_sentences(steps), sort({lack.advice | some lack in unmet}))) if {
+_fix(unmet) := concat(" ", array.concat(_sentences(steps), sort({lack[kind] | some lack in unmet; some kind in ["advice", "instead"]}))) if {
 	steps := sort({lack.step | some lack in unmet})
 }
 
@@ -47,7 +59,7 @@ _again := "send this command again" if input.shell
 # A lack has a `step` that the agent can take, or else `advice`.
 _lack(trigger, reason, fields) := object.union_n([
 	{"sure": trigger.sure, "reason": _doubt(trigger, reason)},
-	object.filter(trigger, ["because"]),
+	object.filter(trigger, ["because", "instead"]),
 	fields,
 ])
 
@@ -70,15 +82,23 @@ _way_out(trigger) := {"step": trigger.mend} if {
 	trigger.mend
 } else := {"advice": trigger.advice} if {
 	trigger.advice
+} else := {"advice": "Use an exception if one truly fits. Otherwise do not work around this, but ask the user."} if {
+	_rule(trigger).unless
 } else := _leave_it
 
 # An author who gives both a reason and a fix has said what the conditions are for.
-_terms(rule) := "" if {
+_terms(rule) := " here" if {
+	rule.narrowing
 	rule.reason
 	rule.fix
 } else := object.get(rule, "narrowing", "")
 
-_is_enforced(rule) if object.get(rule, "mode", object.get(input.policy, "mode", "enforce")) == "enforce"
+_is_enforced(rule) if rule.mode == "enforce"
+
+_is_enforced(rule) if {
+	not rule.mode
+	not input.policy.mode == "observe"
+}
 
 # Each requirement of each rule that applies, with the trigger that it is judged for.
 _demands contains {"trigger": trigger, "rule": trigger.owner.rule, "require": requirement} if {

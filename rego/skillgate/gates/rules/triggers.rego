@@ -27,10 +27,10 @@ _hits contains hit if {
 }
 
 _hits contains hit if {
-	type := _started_agent
+	what := sprintf("starting the sub-agent %s", [_started_agent])
 	some watch in input.policy.index.agentTypes
-	regex.match(watch.glob.regexp, type)
-	hit := {"owner": watch.owner, "sure": true, "what": sprintf("starting the sub-agent %s", [type]), "seq": 0, "checkout": match.checkout(input.cwd)}
+	regex.match(watch.glob.regexp, _started_agent)
+	hit := {"owner": watch.owner, "sure": true, "what": what, "seq": 0, "checkout": match.checkout(input.cwd)}
 }
 
 _started_agent := input.tool.type if input.event == "tool.before"
