@@ -12,9 +12,9 @@ import (
 )
 
 type scenario struct {
-	Name, Policy, Setup, Says string
-	Steps                     []string
-	Allow, Clean, Warn, Stop  string
+	Name, Policy, Recipe, Setup, Says string
+	Steps                             []string
+	Allow, Clean, Warn, Stop          string
 }
 
 func TestCases(t *testing.T) {
@@ -29,9 +29,16 @@ func TestCases(t *testing.T) {
 			t.Fatal(file, err, meta.Undecoded())
 		}
 		for _, s := range document.Case {
-			t.Run(filepath.Base(file)+"/"+s.Name, func(t *testing.T) {
+			t.Run(filepath.Base(file)+"/"+s.Name+s.Recipe, func(t *testing.T) {
 				t.Parallel()
-				s.play(newRepository(t, cmp.Or(s.Policy, defaultPolicy)))
+				if s.Recipe == "" {
+					s.play(newRepository(t, cmp.Or(s.Policy, defaultPolicy)))
+					return
+				}
+				r := newRepository(t, recipes(t)[s.Recipe])
+				r.must("mkdir ../bin && for name in " + strings.Join(stubs, " ") + "; do echo '#!/bin/sh' > ../bin/$name; done && chmod +x ../bin/*")
+				s.Says = "rule." + s.Recipe
+				s.play(r)
 			})
 		}
 	}
@@ -62,6 +69,12 @@ func (r *repository) step(step string) event.Decision {
 	if line, isUsers := strings.CutPrefix(step, "user: "); isUsers {
 		r.must(line)
 		return event.Decision{Effect: event.Allow}
+	}
+	if name, isSkill := strings.CutPrefix(step, "skill: "); isSkill {
+		load := event.Event{Event: event.ToolBefore, Call: step, Tool: &event.Tool{Kind: event.KindSkill, Name: "Skill", Skill: name}}
+		r.decide(load)
+		load.Event, load.Result = event.ToolAfter, &event.Result{OK: new(true)}
+		return r.decide(load)
 	}
 	switch step {
 	case "prompt":

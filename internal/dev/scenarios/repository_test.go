@@ -73,7 +73,7 @@ func (r *repository) write(name, text string) {
 
 func (r *repository) bash(line string) (output string, ok bool) {
 	command := exec.CommandContext(r.t.Context(), "bash", "-c", line)
-	command.Dir, command.Env = r.project, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true"}
+	command.Dir, command.Env = r.project, []string{"PATH=" + r.home + "/bin:" + os.Getenv("PATH"), "HOME=" + r.home, "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true"}
 	printed, err := command.CombinedOutput()
 	return string(printed), err == nil
 }

@@ -163,7 +163,7 @@ var requireKinds = []requireKind{{
 }, {
 	keys: []requireKey{
 		{"atMost", "How many matching calls a session may make.", `{"type": "integer", "minimum": 0}`},
-		{"per", "With turn, the count starts again at each prompt of the user's.", `{"enum": ["session", "turn"], "since": 2}`},
+		{"per", "With turn, the count starts again at each prompt. With content, it is of equal calls since a file last changed.", `{"enum": ["session", "turn", "content"], "since": 2}`},
 	},
 }, {
 	keys:  []requireKey{{"changed", "Globs of files of which the change must have one.", `{"$ref": "#/$defs/texts", "since": 2}`}},

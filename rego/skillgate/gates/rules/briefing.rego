@@ -44,6 +44,8 @@ _occasions(when) := text.some_of(occasions, count(occasions)) if {
 	occasions := [sprintf(kind.format, [entry]) | some kind in input.policy.index.occasions; some entry in when[kind.key]]
 }
 
+_spans := {"session": "in a session", "turn": "in a turn", "content": "with the same words on the same files"}
+
 _wants(requirement) := array.flatten([
 	[sprintf("`%s` must have passed%s%s", [concat("` or `", requirement.passed), where, files]) |
 		where := concat("", [sprintf(" in %s", [folder]) | folder := requirement.in])
@@ -53,7 +55,7 @@ _wants(requirement) := array.flatten([
 	[sprintf("load the skill `%s`", [name]) | name := requirement.skill],
 	[sprintf("read all of %s", [path]) | path := requirement.read],
 	[sprintf("the change must have %s", [concat(" or ", globs)]) | globs := requirement.changed],
-	[sprintf("at most %d such calls in a %s", [limit, _span_of(requirement)]) | limit := requirement.atMost],
+	[sprintf("at most %d such calls %s", [limit, _spans[_span_of(requirement)]]) | limit := requirement.atMost],
 	[sprintf("only after %s", [_occasions(when)]) | when := requirement.after],
 	[sprintf("not after %s", [_occasions(when)]) | when := requirement.notAfter],
 ])

@@ -38,9 +38,11 @@ _holds("op", group, subject) if {
 	op in group.op
 }
 
+_holds("recursive", group, subject) if group.recursive == subject.file.access.recursive
+
 _holds("recursive", group, subject) if {
-	access := subject.file.access
-	group.recursive == object.get(access, "recursive", false)
+	group.recursive == false
+	not subject.file.access.recursive
 }
 
 _holds("earlier", group, subject) if {

@@ -4,6 +4,7 @@ import data.skillgate.lib.evidence
 
 _unmet[demand.rule] contains _lack(demand.trigger, reason, _leave_it) if {
 	some demand in _demands
+	_span_of(demand.require) != "content"
 	limit := demand.require.atMost
 	made := _made(demand)
 	made + _calls_now(demand.rule) > limit

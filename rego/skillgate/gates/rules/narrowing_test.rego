@@ -191,3 +191,14 @@ test_something_must_have_come_first if {
 	_effects(_found([rule], t.before("git push", {}), {})) == ["deny"]
 	_found([rule], t.before("git push", {"evidence": {"session": {"happened": {"project:k": "`plan`"}}}}), {}) == set()
 }
+
+test_a_call_is_not_repeated_on_the_same_files if {
+	rule := {"id": "r", "effect": "deny", "require": [{"atMost": 1, "per": "content"}]}
+	first := _answered(_under([rule], t.before("git log", {})), {"tree": {"value": {"digest": "one"}}})
+	updates := rules.updates with input as first
+	some update in updates
+	update.section == "repeats"
+	again := t.before("git log", {"evidence": {"session": {"repeats": {update.key: update.value}}}})
+	_effects(_found([rule], again, {"tree": {"value": {"digest": "one"}}})) == ["deny"]
+	_found([rule], again, {"tree": {"value": {"digest": "two"}}}) == set()
+}
