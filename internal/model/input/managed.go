@@ -14,7 +14,8 @@ type Managed struct {
 	Registered
 	// Handed are the registered commands that the line gives to `skillgate run`.
 	Handed []Handed `json:"handed,omitempty"`
-	// Checks are those among the line's other calls.
+	// Inner are the first few actions among the line's other calls, and Checks the checks.
+	Inner  []string `json:"inner,omitempty"`
 	Checks []string `json:"checks,omitempty"`
 	// Outputs are the paths of the call's writes that some action has as an output.
 	Outputs []string `json:"outputs,omitempty"`
@@ -48,7 +49,7 @@ func (in *Input) ManagedBy(layer string, p *policy.Policy) *Managed {
 	if in.Shell != nil {
 		m.readCalls(in, register, find)
 	}
-	if m.Registered == (Registered{}) && len(m.Handed)+len(m.Checks)+len(m.Outputs) == 0 {
+	if m.Registered == (Registered{}) && len(m.Handed)+len(m.Inner)+len(m.Checks)+len(m.Outputs) == 0 {
 		return nil
 	}
 	return &m
@@ -67,8 +68,16 @@ func (m *Managed) readCalls(in *Input, register *policy.Register, find func(key 
 			m.Handed = append(m.Handed, Handed{find(policy.KeyOf(command)), call.Seq})
 		}
 	}
+	const innerShown = 8
 	for _, call := range in.Shell.Calls {
-		if call.Script == "" && !call.Handed && register.Check(policy.KeyOf(call.Text)) != nil {
+		if call.Handed {
+			continue
+		}
+		found := find(policy.KeyOf(call.Text))
+		if found.Action != nil && len(m.Inner) < innerShown {
+			m.Inner = append(m.Inner, call.Text)
+		}
+		if found.Check != nil && call.Script == "" {
 			m.Checks = append(m.Checks, call.Text)
 		}
 	}

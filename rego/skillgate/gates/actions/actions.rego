@@ -18,7 +18,7 @@ _by_agent if {
 	not _by_user
 }
 
-_calls contains call if {
+_calls[call.seq] := call if {
 	some [part, list] in [["shell", "calls"], ["shell", "wrappers"], ["followed", "calls"]]
 	some call in input[part][list]
 }
@@ -27,8 +27,7 @@ _calls contains call if {
 _handed contains object.union(entry, {"call": call}) if {
 	_by_agent
 	some entry in input.managed.handed
-	some call in _calls
-	call.seq == entry.seq
+	call := _calls[entry.seq]
 	call.cwd in {input.root, ""}
 }
 

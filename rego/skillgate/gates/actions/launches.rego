@@ -7,13 +7,17 @@ import data.skillgate.lib.evidence
 _detached_how(calls) := "" if {
 	calls == set()
 } else := "submitted" if {
-	some submitter in _calls
-	submitter.decisive
-	submitter.detached == "submitted"
+	some submitter in _deciding_submitters
 	every call in calls {
 		call.seq >= submitter.seq
 	}
 } else := "background"
+
+_deciding_submitters contains call if {
+	some call in _calls
+	call.decisive
+	call.detached == "submitted"
+}
 
 _outlasts("background")
 
@@ -38,7 +42,7 @@ _launching[_own.key] := {"handed": _own in _handed_actions, "detached": _own_det
 	_handed_actions - {_own} == set()
 }
 
-_launching[action.key] := {"handed": true, "detached": _detached_how(_detached_calls(action))} if {
+_launching[action.key] := {"handed": true, "detached": _detached_how(object.get(_detached_calls, action.key, set()))} if {
 	some action in _handed_actions
 	not _is_own(action)
 }
@@ -47,7 +51,10 @@ _is_own(action) if action == _own
 
 _handed_actions contains entry.action if some entry in _handed
 
-_detached_calls(action) := {entry.call | some entry in _handed; entry.action == action; entry.call.detached}
+_detached_calls[entry.action.key] contains entry.call if {
+	some entry in _handed
+	entry.call.detached
+}
 
 _launch_id := evidence.key([input.session, input.call])
 

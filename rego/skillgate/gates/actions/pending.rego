@@ -3,16 +3,16 @@ package skillgate.gates.actions
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
 import data.skillgate.lib.finding
+import data.skillgate.lib.text
 
 # Two documents outlive the session and say whether an action is under way. They change at the same moment, so each has one writer.
 # The agent's calls write the launch: {id, session, turn, time, handed, left, …}, where `left` says that it has outlasted its call.
 # `skillgate run` and `skillgate settle` write the run: {call, time, launch, ended, note}, where `launch` is the id that it took over.
 
-findings contains finding.deny("action.pending", reason, _wait_fix(action.command)) if {
-	some action in _launched
-	_pending(action.key)
-	not _mine_to_take(action.key)
-	reason := sprintf("`%s` is still running or queued from an earlier call.", [action.command])
+findings contains finding.deny("action.pending", reason, _wait_fix(commands[0])) if {
+	commands := sort([action.command | some action in _launched; _pending(action.key); not _mine_to_take(action.key)])
+	listed := text.some_of([sprintf("`%s`", [command]) | some command in commands], count(commands))
+	reason := sprintf("An earlier call has started %s, which is still running or queued.", [listed])
 }
 
 _wait_fix(command) := sprintf("%s If that run was lost, tell the user: %s, and `skillgate settle --failed %s` frees any.", [
@@ -26,7 +26,7 @@ needs contains need if {
 
 _tracked_keys contains action.key if some action in _launched
 
-_tracked_keys contains key if some key in _run.action
+_tracked_keys contains _run.command if _run.action != []
 
 _tracked_keys contains key if some key, _ in _launches
 

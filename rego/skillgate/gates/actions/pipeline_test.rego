@@ -148,6 +148,11 @@ test_the_runner_takes_a_launch_over_and_ends_it if {
 	t.records(updates, "action-charge") == [{"stage": "action-charge", "payer": "agent", "layer": "project", "seconds": -70}]
 }
 
+test_a_run_that_the_first_release_began_gets_its_receipt if {
+	updates := actions.updates with input as _result({"action": [0], "command": "k"}, [t.file("model", "new")], _managed("fit -n 16", _action))
+	t.records(updates, "compliance-result")[0].receiptComplete
+}
+
 test_a_charge_reaches_the_budget if {
 	charge := t.event("control", object.union(_pipeline, {"control": {"action": "charge", "layer": "project", "seconds": -70}}))
 	_added(actions.updates) == [-70] with input as charge

@@ -11,12 +11,14 @@ findings contains finding.deny("action.proof", reason, _proof_fix(assertion)) if
 	some action in _launched
 	some assertion in action.assertions
 	not _passed_at(action, assertion)
-	not assertion.command in {entry.check.command | some entry in _handed}
+	not assertion.command in _handed_checks
 	reason := sprintf("This action needs `%s` to have passed, printing \"%s\", and %s.%s", [
 		assertion.command, assertion.outputIncludes, _lack(assertion),
 		concat("", [concat("", [" ", miss]) | miss := facts.value(_miss_need(assertion)).missed.why]),
 	])
 }
+
+_handed_checks contains entry.check.command if some entry in _handed
 
 _proof_fix(assertion) := sprintf("Run exactly `%s` in the project root, as a call of its own, then send this command again.", [assertion.command]) if {
 	_by_agent

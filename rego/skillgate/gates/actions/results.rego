@@ -31,10 +31,10 @@ updates contains _drop_launch(key) if some key, _ in _finished_launches
 
 context contains _unfollowed(input.managed.action.command) if {
 	not input.policy.mode == "observe"
-	some key in _run.action
+	_run.action != []
 	evidence.ended
-	_my_launches[key]
-	not _finished_launches[key]
+	_my_launches[_run.command]
+	not _finished_launches[_run.command]
 }
 
 _unfollowed(command) := sprintf("`%s` goes on after its call, so it has no receipt and stays pending. %s %s", [

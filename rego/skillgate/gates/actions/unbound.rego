@@ -29,11 +29,9 @@ _action_folders contains input.cwd if {
 	input.managed.action
 }
 
-_action_folders contains call.cwd if {
+_action_folders contains _calls[entry.seq].cwd if {
 	some entry in input.managed.handed
 	entry.action
-	some call in _calls
-	call.seq == entry.seq
 }
 
 _unregistered if {
@@ -44,25 +42,21 @@ _unregistered if {
 }
 
 # `skillgate run` answers for a registered command, and for one that is only known by then.
-_gated contains call if {
-	some call in _calls
-	call.seq in {entry.seq | some entry in input.managed.handed}
-}
+_gated contains _calls[entry.seq] if some entry in input.managed.handed
 
 _gated contains call if {
 	some call in _calls
 	call.hands.dynamic
 }
 
-_free_calls contains call if {
-	some call in _calls
-	not _in_gated(call)
+_gated_seqs contains seq if {
+	some gated in _gated
+	some seq in numbers.range(gated.seq, gated.last)
 }
 
-_in_gated(call) if {
-	some gated in _gated
-	call.seq >= gated.seq
-	call.seq <= gated.last
+_free_calls contains call if {
+	some call in _calls
+	not call.seq in _gated_seqs
 }
 
 # A wrapper's text holds that of what it runs.
@@ -88,6 +82,7 @@ _protected_text(line) := regex.find_n(input.policy.index.protect, line, 1)[0]
 _readings contains _command if _gated == set()
 
 _readings contains line if {
+	input.policy.index.protect
 	some call in _free_calls
 	not call.script
 	not call in object.get(input, ["followed", "calls"], [])
@@ -165,13 +160,16 @@ _runner_of(call) := sprintf("`%s` in %s", [text.short(call.text), trim_prefix(ca
 	call.script
 } else := sprintf("`%s`", [text.short(call.text)])
 
-_registered_fix(word) := concat(" ", [exactly, inside, "For anything else, ask the user to register it with `skillgate pin`."]) if {
+_registered_fix(word) := sprintf("Send `%s` as a call of its own. %s", [command, _inside_fix(command)]) if {
+	command := [command | some command in input.managed.inner; contains(command, word)][0]
+} else := concat(" ", [exactly, _inside_fix(examples.commands[0]), "For anything else, ask the user to register it with `skillgate pin`."]) if {
 	examples := input.policy.index.examples[word]
 	examples.total > 0
 	listed := text.some_of([sprintf("`%s`", [command]) | some command in examples.commands], examples.total)
 	exactly := sprintf("Run one of these exactly: %s.", [listed])
-	inside := sprintf("In a script, a loop, a batch job or the background, write it as `%s`.", [_through_run(examples.commands[0])])
 } else := "Ask the user to register this command with `skillgate pin`."
+
+_inside_fix(command) := sprintf("In a script, a loop, a batch job or the background, write it as `%s`.", [_through_run(command)])
 
 _through_run(command) := sprintf("skillgate run -- %s", [command]) if {
 	regex.match(`^[\w ./,:=+@%-]*$`, command)
