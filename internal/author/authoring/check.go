@@ -49,7 +49,7 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 	if c.layer != nil {
 		report.Rules, report.Actions = len(c.layer.Policy.OwnRules()), c.layer.Policy.ActionCount
 		report.Packs = c.layer.Policy.Use
-		c.checkActions(ctx, -1)
+		c.checkActions(ctx, c.layer.Policy.Register.All)
 		c.checkRules(ctx)
 		c.checkRows(ctx)
 		c.checkRego(ctx)
@@ -60,11 +60,12 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 }
 
 // CheckAction gives the problems of the entry of "actions" at a position, or with -1 of all.
+// Its files have just been pinned, so of an entry with many actions the first ones stand for the rest.
 func (p Project) CheckAction(ctx context.Context, location core.Location, entry int) policy.Problems {
 	c := p.newChecker(location)
 	if c.layer != nil {
 		c.problems = nil
-		c.checkActions(ctx, entry)
+		c.checkActions(ctx, firstOfEntries(c.layer.Policy.Register.All, entry))
 	}
 	return c.problems
 }
@@ -118,11 +119,20 @@ var actionRemedies = map[string]string{
 	"action.budget": "It can never run: lower the estimate or raise the budget.",
 }
 
-func (c *checker) checkActions(ctx context.Context, only int) {
-	for _, action := range c.layer.Policy.Register.All {
-		if only >= 0 && action.Entry != only {
-			continue
+func firstOfEntries(all []*policy.Action, entry int) (chosen []*policy.Action) {
+	const enough = 32
+	counts := map[int]int{}
+	for _, action := range all {
+		counts[action.Entry]++
+		if (entry < 0 || action.Entry == entry) && counts[action.Entry] <= enough {
+			chosen = append(chosen, action)
 		}
+	}
+	return chosen
+}
+
+func (c *checker) checkActions(ctx context.Context, actions []*policy.Action) {
+	for _, action := range actions {
 		pointer := fmt.Sprintf("/actions/%d", action.Entry)
 		outcome, err := c.dryRun(ctx, c.layer.Source[policy.FileName], c.Root, action.Command)
 		if err != nil {

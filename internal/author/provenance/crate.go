@@ -106,11 +106,11 @@ func (c *crate) add(node *entity) references {
 }
 
 // mention adds what is no file of the crate, so that it can be reached from the root.
-func (c *crate) mention(node *entity) references {
+func (c *crate) mention(node *entity) {
 	if c.byID[node.ID] == nil {
 		c.root.Mentions = append(c.root.Mentions, reference{node.ID})
 	}
-	return c.add(node)
+	c.add(node)
 }
 
 func newCrate(chain *Chain, options CrateOptions) *crate {

@@ -56,7 +56,7 @@ func (r *reader) checkKeys(value hujson.Value, pointer string, expected, root *s
 		seen := map[string]bool{}
 		for _, member := range v.Members {
 			key := member.Name.Value.(hujson.Literal).String()
-			at := pointer + "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
+			at := pointer + "/" + pointerEscaper.Replace(key)
 			switch known := expected.Properties[key]; {
 			case seen[key] && (known != nil || expected.Additional != nil):
 				r.errorf(at, "the key %q stands twice in this object; join the two", key)
@@ -75,6 +75,8 @@ func (r *reader) checkKeys(value hujson.Value, pointer string, expected, root *s
 		}
 	}
 }
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 const maxKeyLength = 100
 

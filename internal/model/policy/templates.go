@@ -195,14 +195,15 @@ func (t *writtenAction) assertions(values binding) []Assertion {
 
 // pins gives a file's hashes by path, and reports the first that it lacks.
 func (t *writtenAction) pins(r *reader, pointer string, file *writtenFile) (pins map[string]looseText) {
-	var single looseText
-	_ = json.Unmarshal(file.SHA256, &single) // It has one of the two forms, or none.
-	_ = json.Unmarshal(file.SHA256, &pins)
-	if single != "" {
-		pins = map[string]looseText{file.Path: single}
+	// The schema has seen to it that a file which needs a hash has one of the two forms.
+	var byPath map[string]string
+	var single string
+	if json.Unmarshal(file.SHA256, &byPath) != nil && json.Unmarshal(file.SHA256, &single) == nil {
+		byPath = map[string]string{file.Path: single}
 	}
-	for name, pin := range pins {
-		pins[name] = looseText(strings.ToLower(string(pin)))
+	pins = make(map[string]looseText, len(byPath))
+	for name, pin := range byPath {
+		pins[name] = looseText(strings.ToLower(pin))
 	}
 	switch {
 	case file.From != "" && file.Role == RoleOutput:
