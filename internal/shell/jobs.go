@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,6 +53,17 @@ func (c *invocation) waits() bool {
 		}
 	}
 	return c.has(traitWaits)
+}
+
+// languageOfScript goes by the first line of a job's script, as a scheduler does. An interpreter takes any file for its own.
+func (w *walker) languageOfScript(c *invocation, file File) string {
+	if !c.has(traitDetaches) {
+		return c.row.language
+	}
+	if line, has := strings.CutPrefix(w.head(file.Path), "#!"); has {
+		return cmp.Or(languageOfShebang(line), "other")
+	}
+	return c.row.language
 }
 
 // reap ends the jobs of the same shell. A wait inside another of its background jobs is not theirs.

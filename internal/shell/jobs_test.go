@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 )
@@ -43,5 +45,16 @@ func TestLiteralWords(t *testing.T) {
 		if got := LiteralWords(command); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
+	}
+}
+
+func TestAJobScriptHasTheLanguageOfItsFirstLine(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "job"), []byte("#!/usr/bin/env python3\nimport pysam\nprint(pysam)\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	analysis, err := Analyze(Request{Command: "sbatch job", Cwd: dir})
+	if err != nil || analysis.Unparsed != "" || len(analysis.Code) != 1 {
+		t.Errorf("%+v, %v", analysis, err)
 	}
 }

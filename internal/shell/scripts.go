@@ -42,7 +42,7 @@ func (w *walker) interpret(c *invocation) {
 		w.runStream(c, *script[0].origin, inner)
 	default:
 		for _, file := range w.record(script[0], File{Seq: c.Seq, Op: OpRead}, c.in) {
-			w.runScript(c, file, c.row.language, script, inner)
+			w.runScript(c, file, w.languageOfScript(c, file), script, inner)
 		}
 	}
 }

@@ -27,7 +27,7 @@ test_the_later_run_of_a_check_counts[name] if {
 
 test_a_job_takes_its_checks_through_a_long_queue if {
 	handing := {"managed": {"handed": [{"seq": 1, "action": _checked_align}]}, "facts": [_made[0], _ok_run("session", {})]}
-	some launch in _written(actions.updates, "launch") with input as _submitted(handing)
+	launch := _written(actions.updates, "launch")[0] with input as _submitted(handing)
 	later := {"host": "job", "session": "job", "time": 90000000}
 	actions.findings == set() with input as _needing_check([_job("launch", "ka", launch)], later)
 	t.says(actions.findings, "`skillgate run -- ok a` first") with input as _needing_check([], later)
