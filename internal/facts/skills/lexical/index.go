@@ -17,7 +17,8 @@ type Index struct {
 	// ids numbers the terms from 1, and spellings gives each as the catalog first wrote it.
 	ids       map[string]uint32
 	spellings []string
-	rarities  []float64
+	// spreads holds how many skills are about each term.
+	rarities, spreads []float64
 	// postings is keyed by a term's id, or by the ids of two neighbours. Each list is in the order of the skills.
 	postings map[uint64][]posting
 	// lengths holds each field's length as a multiple of its average.
@@ -32,6 +33,8 @@ type posting struct {
 	// strength says from 0 to 1 how much the skill is about the term.
 	strength float32
 }
+
+func (p posting) isProminent() bool { return p.counts[fieldName] > 0 || p.counts[fieldDescription] > 0 }
 
 func pairKey(a, b uint32) uint64 { return uint64(max(a, b))<<32 | uint64(min(a, b)) }
 
@@ -54,6 +57,7 @@ func New(documents []Document) *Index {
 	}
 	for id := range index.spellings {
 		index.rarities = append(index.rarities, index.rarity(uint64(id)))
+		index.spreads = append(index.spreads, index.holders(uint64(id), topicalBody))
 	}
 	for f := range fieldCount {
 		total := 0.0
@@ -113,16 +117,21 @@ func (x *Index) count(key uint64, p passage) {
 
 // rarity is an inverse document frequency from 0 to 1.
 func (x *Index) rarity(key uint64) float64 {
+	skills := float64(len(x.names) + unseenSkills)
+	return math.Pow(math.Log(skills/max(x.holders(key, bodyHolder), 1))/math.Log(skills), rarityPower)
+}
+
+// holders counts the skills that have a term. One that has it in neither its name nor its description counts as inBody.
+func (x *Index) holders(key uint64, inBody float64) float64 {
 	holders := 0.0
 	for _, p := range x.postings[key] {
-		if p.counts[fieldName] > 0 || p.counts[fieldDescription] > 0 {
+		if p.isProminent() {
 			holders++
 		} else {
-			holders += bodyHolder
+			holders += inBody
 		}
 	}
-	skills := float64(len(x.names) + unseenSkills)
-	return math.Pow(math.Log(skills/max(holders, 1))/math.Log(skills), rarityPower)
+	return holders
 }
 
 // strength is BM25F's saturated frequency.

@@ -44,7 +44,8 @@ type hit struct {
 // credit is what one word gives one skill.
 type credit struct {
 	hit
-	signal float64
+	// prominent says that the word is in the skill's name or description.
+	inName, prominent bool
 }
 
 // tally adds up a prompt's words for one skill.
@@ -60,16 +61,21 @@ type search struct {
 	tallies []tally
 	credits []credit
 	// asked holds, by id, the weight with which the prompt has each term.
-	asked  []float32
-	length float64
-	// whole is what all skills' clues share.
-	whole clues
+	asked   []float32
+	length  float64
+	setting setting
 }
 
 // Rank gives at most limit skills that share a word with the prompt, the best first.
 func (x *Index) Rank(prompt string, limit int) []Match {
 	s := &search{Index: x, tallies: make([]tally, len(x.names)), credits: make([]credit, len(x.names)), asked: make([]float32, len(x.spellings))}
-	tokens := newTokenizer().split(Shorten(prompt, MaxPromptBytes))
+	prompt = Shorten(prompt, MaxPromptBytes)
+	reader := newTokenizer()
+	tokens := reader.split(prompt)
+	s.setting = setting{skills: float64(len(x.names)), followUps: float64(reader.followUps)}
+	if isChinese(prompt) {
+		s.setting.chinese = 1
+	}
 	s.addWords(tokens)
 	s.addPairs(tokens)
 	var order []int
@@ -78,7 +84,6 @@ func (x *Index) Rank(prompt string, limit int) []Match {
 		if t := &s.tallies[skill]; t.fit > 0 {
 			t.name = s.nameShare(skill)
 			t.fit = (t.fit + nameWeight*t.name) / lengthNorm
-			s.whole.usualFit += t.fit / float64(len(s.tallies)+10)
 			place := sort.Search(len(order), func(i int) bool { return s.tallies[order[i]].fit < t.fit })
 			order = slices.Insert(order, place, skill)[:min(len(order)+1, limit)]
 		}
@@ -92,8 +97,7 @@ func (x *Index) Rank(prompt string, limit int) []Match {
 
 func (s *search) match(skill int, bestFit float64) Match {
 	t := s.tallies[skill]
-	t.usualFit, t.promptSignal, t.chinese, t.skills = s.whole.usualFit, s.whole.promptSignal, s.whole.chinese, float64(len(s.tallies))
-	match := Match{Skill: skill, Fit: t.fit / bestFit, Confidence: t.confidence(), Coverage: t.covered / max(s.length, math.SmallestNonzeroFloat64)}
+	match := Match{Skill: skill, Fit: t.fit / bestFit, Confidence: t.confidence(s.setting), Coverage: t.covered / max(s.length, math.SmallestNonzeroFloat64)}
 	for _, found := range t.hits {
 		if word := s.spellings[found.term]; word != "" && !slices.Contains(match.Words, word) {
 			match.Words = append(match.Words, word)
@@ -148,12 +152,24 @@ func (s *search) addWords(tokens []token) {
 			value.length = 0
 		}
 		s.length += value.length
-		s.whole.promptSignal += value.signal
-		if !word.extra && strings.ContainsFunc(word.word, isHan) {
-			s.whole.chinese = 1
-		}
+		s.addToSetting(word, readings[:own])
 		s.addWord(word, value, readings)
 	}
+}
+
+func (s *search) addToSetting(word token, own []reading) {
+	if word.extra {
+		return
+	}
+	s.setting.words++
+	if word.guess {
+		return
+	}
+	holders := 0.0
+	if len(own) > 0 {
+		holders = s.spreads[own[0].term]
+	}
+	s.setting.topical += words().topicality(word.terms[0], holders)
 }
 
 // addWord credits each skill with its best reading of a word.
@@ -163,20 +179,42 @@ func (s *search) addWord(word token, value worth, readings []reading) {
 	for _, r := range readings {
 		s.asked[r.term] = max(s.asked[r.term], float32(r.weight))
 		for _, p := range s.postings[uint64(r.term)] {
-			share := r.weight * r.rarity * float64(p.strength)
-			if points := value.rank * share; points > best[p.skill].points {
-				best[p.skill] = credit{hit{r.term, points}, value.signal * share * r.rarity}
+			points := value.rank * r.weight * r.rarity * float64(p.strength)
+			if points > best[p.skill].points {
+				best[p.skill] = credit{hit{r.term, points}, p.counts[fieldName] > 0, p.isProminent()}
 			}
 		}
 	}
+	s.tallyCredits(word, value)
+}
+
+// tallyCredits adds a word's credits to each skill's clues.
+func (s *search) tallyCredits(word token, value worth) {
 	isName := word.proper && !word.extra && !words().common[word.terms[0]]
-	for skill, found := range best {
+	isAmbient := words().ambient[word.terms[0]]
+	novelty := words().novelty(word)
+	// Chinese has words of its own for ordinary things, so an unusual word in Latin letters is a name.
+	isBorrowed := s.setting.chinese > 0 && novelty > nameNovelty && !strings.ContainsFunc(word.word, isHan)
+	for skill, found := range s.credits {
 		t := &s.tallies[skill]
-		if found.points > 0 {
-			t.fit, t.signal, t.covered = t.fit+found.points, t.signal+found.signal, t.covered+value.length
-			t.keep(found.hit)
-		} else if isName {
-			t.strangers++
+		if found.points == 0 {
+			if isName {
+				t.strangers++
+			}
+			continue
+		}
+		t.keep(found.hit)
+		t.covered += value.length
+		t.fit += found.points
+		t.points += found.points
+		t.telling += found.points * novelty * novelty
+		if found.inName {
+			t.inName += found.points
+		} else if isAmbient {
+			t.ambient += found.points
+		}
+		if isBorrowed && found.prominent {
+			t.borrowed = 1
 		}
 	}
 }

@@ -40,6 +40,8 @@ type tokenizer struct {
 	// aside and sentence are the next token's.
 	aside    bool
 	sentence int
+	// followUps counts the text's words that carry on from an earlier turn.
+	followUps int
 }
 
 func newTokenizer() *tokenizer { return &tokenizer{dictionary: words(), known: map[string][]string{}} }
@@ -95,6 +97,13 @@ func (t *tokenizer) add(next token) {
 	t.tokens = append(t.tokens, next)
 }
 
+// skip notes a word that makes no token.
+func (t *tokenizer) skip(word string) {
+	if t.followUp[word] {
+		t.followUps++
+	}
+}
+
 // maxWordBytes leaves out hashes and encoded data.
 const maxWordBytes = 40
 
@@ -113,7 +122,9 @@ func (t *tokenizer) addWord(written string, extra bool) {
 	case "and", "but":
 		t.aside = false
 	}
-	if terms != nil {
+	if terms == nil {
+		t.skip(word)
+	} else {
 		t.add(token{word: word, terms: terms, extra: extra, proper: word != written && (t.begun || !strings.HasSuffix(word, written[1:]))})
 	}
 	t.begun = true
@@ -181,7 +192,9 @@ func (t *tokenizer) isEntry(word string) bool {
 
 func (t *tokenizer) addChinese(word string) {
 	phrase := t.glossary[word]
-	if phrase == nil && !t.stop[word] {
+	if t.stop[word] {
+		t.skip(word)
+	} else if phrase == nil {
 		t.add(token{word: word, terms: []string{word}})
 	}
 	for _, place := range phrase {

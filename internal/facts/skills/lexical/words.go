@@ -2,6 +2,8 @@ package lexical
 
 import (
 	"embed"
+	"math"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -15,11 +17,11 @@ var wordFiles embed.FS
 
 // dictionary is what the package knows of the two languages, whatever the catalog.
 type dictionary struct {
-	stop map[string]bool
-	// common, software and synonyms are keyed by stem.
-	common   map[string]bool
-	software map[string]bool
-	synonyms map[string][]string
+	stop, followUp map[string]bool
+	// The next five are keyed by stem. usage is the share of programmers' prose that has a word.
+	common, software, ambient map[string]bool
+	usage                     map[string]float64
+	synonyms                  map[string][]string
 	// glossary gives, for a Chinese word, the stems that may stand at each place of its English phrase.
 	glossary map[string][][]string
 	// longest is the length of the longest Chinese entry, in characters.
@@ -27,20 +29,18 @@ type dictionary struct {
 }
 
 var words = sync.OnceValue(func() *dictionary {
-	d := &dictionary{stop: map[string]bool{}, common: map[string]bool{}, software: map[string]bool{}, synonyms: map[string][]string{}, glossary: map[string][][]string{}}
-	eachLine("stop", func(line []string) {
-		for _, word := range line {
-			d.stop[word] = true
+	d := &dictionary{
+		stop: setOf("stop", strings.ToLower), followUp: setOf("followup", strings.ToLower),
+		common: setOf("common", stem), software: setOf("software", stem), ambient: setOf("ambient", stem),
+		usage: map[string]float64{}, synonyms: map[string][]string{}, glossary: map[string][][]string{},
+	}
+	eachLine("usage", func(line []string) {
+		level, err := strconv.Atoi(line[0])
+		if err != nil {
+			panic(err) // The file is embedded.
 		}
-	})
-	eachLine("common", func(line []string) {
-		for _, word := range stems(line) {
-			d.common[word] = true
-		}
-	})
-	eachLine("software", func(line []string) {
-		for _, word := range stems(line) {
-			d.software[word] = true
+		for _, term := range line[1:] {
+			d.usage[term] = math.Ldexp(1, -level)
 		}
 	})
 	eachLine("synonyms", func(line []string) {
@@ -61,6 +61,16 @@ var words = sync.OnceValue(func() *dictionary {
 	})
 	return d
 })
+
+func setOf(name string, key func(word string) string) map[string]bool {
+	set := map[string]bool{}
+	eachLine(name, func(line []string) {
+		for _, word := range line {
+			set[key(word)] = true
+		}
+	})
+	return set
+}
 
 func eachLine(name string, visit func(words []string)) {
 	content, err := wordFiles.ReadFile("words/" + name + ".txt")
