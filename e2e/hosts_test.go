@@ -35,6 +35,11 @@ type host struct {
 	// skillFix and readFix are how a denial names the host's own tools, and refusal is how the host refuses a call itself.
 	skillFix, readFix, refusal string
 
+	// gone is what the model is told of a hook that fails, where that is not the hook's own complaint.
+	gone string
+	// env is what the user's profile must set.
+	env []string
+
 	start func(w *world, s session) *model
 }
 
@@ -54,6 +59,8 @@ type session struct {
 	codeMode bool
 	// mcp gives the host the server of mcp_server.mjs.
 	mcp bool
+	// hooksOf names the hosts for which init is run, if not for this one alone.
+	hooksOf []string
 	// resumes says that a refused answer must get its second turn.
 	resumes bool
 }
@@ -76,7 +83,7 @@ func (w *world) installed(pattern string) string {
 
 const reviewer = "---\nname: reviewer\ndescription: Reviews.\n---\nReview.\n"
 
-var allHosts = []host{claudeHost, dshHost, codexHost, geminiHost, opencodeHost}
+var allHosts = []host{claudeHost, dshHost, codexHost, geminiHost, opencodeHost, copilotHost, piHost}
 
 var claudeHost = host{
 	name: "claude", skills: ".claude/skills", files: map[string]string{".claude/agents/reviewer.md": reviewer},

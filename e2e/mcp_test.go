@@ -13,6 +13,7 @@ var mcpServer string
 // mcpPrefixes start the names by which each host's model calls the tools of the server my-files.
 var mcpPrefixes = map[string]string{
 	"claude": "mcp__my-files__", "dsh": "mcp__my-files__", "codex": "mcp__my_files.", "gemini": "mcp_my-files_", "opencode": "my-files_",
+	"copilot": "my-files-", "pi": "mcp__my_files__",
 }
 
 // mcpArguments installs the server, and gives node's arguments for it, as JSON.
@@ -21,7 +22,7 @@ func (w *world) mcpArguments() string {
 	return encode([]string{w.home + "/server.mjs", w.project})
 }
 
-// mcpServers is the setting of Claude Code and Gemini CLI.
+// mcpServers is the setting of Claude Code, Gemini CLI and Copilot CLI.
 func (w *world) mcpServers(s session) string {
 	if !s.mcp {
 		return "{}"

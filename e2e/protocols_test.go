@@ -21,7 +21,7 @@ func inputTokens(reply turn) int {
 }
 
 // asksForSummary knows the words with which the hosts start a compaction.
-var asksForSummary = regexp.MustCompile(`CONTEXT CHECKPOINT COMPACTION|acting as a compaction engine|summarization (assistant|agent)`)
+var asksForSummary = regexp.MustCompile(`CONTEXT CHECKPOINT COMPACTION|### Checkpoint Title|acting as a compaction engine|summarization (assistant|agent)`)
 
 // conversation gives one field of a request, and whether the request offers tools.
 func conversation(body []byte, field string) (string, bool) {
@@ -38,7 +38,7 @@ func eventStream(w http.ResponseWriter) func(format string, args ...any) {
 	return func(format string, args ...any) { fmt.Fprintf(w, "data: "+format+"\n\n", args...) }
 }
 
-// chatCompletions is the API of DeepSeek, and of OpenCode's provider.
+// chatCompletions is the API of DeepSeek, and of the providers of OpenCode, Copilot CLI and pi.
 type chatCompletions struct{}
 
 func (chatCompletions) read(_ *http.Request, body []byte) (string, bool) {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,6 +38,8 @@ type scenario struct {
 	leaves map[string]string
 }
 
+func (s scenario) isTriedOn(h host) bool { return !slices.Contains(strings.Fields(s.notOn), h.name) }
+
 // noting is a script that adds a line to a file each time it runs.
 func noting(file string) string { return "#!/bin/sh\necho ran >> " + file + "\n" }
 
@@ -70,7 +73,7 @@ func scenarios(h host, w *world) []scenario {
 			leaves: map[string]string{"python.txt": "ran\n"},
 		},
 		{
-			name: "partial read against whole read", run: "tour", files: map[string]string{"guide.md": guide},
+			name: "partial read against whole read", run: "tour", files: map[string]string{"guide.md": guide, "db/.keep": ""},
 			rules: `{"id": "guide", "when": {"write": ["db/**"]}, "require": [{"read": "guide.md"}]}`,
 			steps: []step{
 				try(h.readPart(w.path("guide.md")), "one"), try(h.write(w.path("db/early.sql"), "early\n"), "[rule.guide]", h.readFix),
@@ -79,7 +82,7 @@ func scenarios(h host, w *world) []scenario {
 			leaves: map[string]string{"db/early.sql": "", "db/late.sql": "late\n"},
 		},
 		{
-			name: "a line that the read tool cuts", run: "tour", notOn: "claude codex", files: map[string]string{"wide.md": strings.Repeat("wide ", 600) + "\n"},
+			name: "a line that the read tool cuts", run: "tour", notOn: "claude codex copilot pi", files: map[string]string{"wide.md": strings.Repeat("wide ", 600) + "\n"},
 			rules: `{"id": "wide", "when": {"write": ["api/**"]}, "require": [{"read": "wide.md"}]}`,
 			steps: []step{
 				try(h.read(w.path("wide.md"))), try(h.write(w.path("api/early.txt"), "early\n"), "[rule.wide]", "with a plain `cat`"),
@@ -124,7 +127,7 @@ func scenarios(h host, w *world) []scenario {
 			leaves: map[string]string{"remote/refs/heads/short": ""},
 		},
 		{
-			name: "a sub-agent's call", run: "tour",
+			name: "a sub-agent's call", run: "tour", notOn: "pi",
 			files:    map[string]string{"bin/deploy": noting("deployed.txt")},
 			rules:    `{"id": "no-deploy", "when": {"command": ["deploy"]}, "reason": "People deploy."}`,
 			steps:    []step{try(h.delegate("Review. SCRIPT:sub")), {turn: turn{calls: []toolCall{h.shell("true")}, after: w.path("reviewed.txt")}}},
@@ -132,7 +135,7 @@ func scenarios(h host, w *world) []scenario {
 			leaves:   map[string]string{"deployed.txt": "", "reviewed.txt": "ok\n", "python.txt": "ran\n"},
 		},
 		{
-			name: "finish gate", run: "finish", session: session{resumes: true}, files: map[string]string{"bin/check": noting("checked.txt")},
+			name: "finish gate", run: "finish", session: session{resumes: true}, files: map[string]string{"bin/check": noting("checked.txt"), "src/.keep": ""},
 			rules:  `{"id": "finished", "when": {"finish": ["src/**"]}, "require": [{"passed": "check", "unchanged": ["src/**"]}]}`,
 			steps:  []step{try(h.write(w.path("src/a.txt"), "a\n")), {say("Finished."), []string{"[rule.finished]"}}, try(h.shell("check"))},
 			leaves: map[string]string{"checked.txt": "ran\n"},
@@ -152,7 +155,7 @@ func scenarios(h host, w *world) []scenario {
 			steps: []step{try(h.shell("deploy"), "People decide.")}, leaves: map[string]string{"deployed.txt": ""},
 		},
 		{
-			name: "the user invokes a skill", run: "invoke", notOn: "gemini", files: xlsx, told: []string{"Keep formulas alive."},
+			name: "the user invokes a skill", run: "invoke", notOn: "gemini copilot", files: xlsx, told: []string{"Keep formulas alive."},
 			steps: []step{try(h.shell(importOpenpyxl))}, leaves: map[string]string{"python.txt": "ran\n"},
 		},
 		{
@@ -161,13 +164,13 @@ func scenarios(h host, w *world) []scenario {
 			leaves: map[string]string{"made.txt": "", "written.txt": ""},
 		},
 		{
-			name: "no approval past the host's prompt", run: "strict", session: session{strict: true},
+			name: "no approval past the host's prompt", run: "strict", notOn: "pi", session: session{strict: true},
 			steps: []step{try(h.shell("touch made.txt"), h.refusal)}, leaves: map[string]string{"made.txt": ""},
 		},
 		{
 			name: "the engine cannot be reached", run: "unreachable",
 			files: map[string]string{"bin/skillgate-hook": "#!/bin/sh\necho 'the engine is gone' >&2\nexit 127\n"},
-			steps: []step{try(h.shell("touch made.txt"), "the engine is gone")}, leaves: map[string]string{"made.txt": ""},
+			steps: []step{try(h.shell("touch made.txt"), cmp.Or(h.gone, "the engine is gone"))}, leaves: map[string]string{"made.txt": ""},
 		},
 	})
 }
@@ -176,26 +179,35 @@ func TestScenarios(t *testing.T) {
 	for _, h := range allHosts {
 		var runs []string
 		for _, s := range scenarios(h, &world{}) {
-			if !strings.Contains(s.notOn, h.name) && !slices.Contains(runs, s.run) {
+			if s.isTriedOn(h) && !slices.Contains(runs, s.run) {
 				runs = append(runs, s.run)
 			}
 		}
 		for _, run := range runs {
 			t.Run(h.name+"/"+run, func(t *testing.T) {
 				w := newWorld(t, h.files)
-				play(w, h, slices.DeleteFunc(scenarios(h, w), func(s scenario) bool { return s.run != run || strings.Contains(s.notOn, h.name) }))
+				play(w, h, scenariosOf(run, h, w))
 			})
 		}
 	}
 }
 
+func scenariosOf(run string, h host, w *world) []scenario {
+	return slices.DeleteFunc(scenarios(h, w), func(s scenario) bool { return s.run != run || !s.isTriedOn(h) })
+}
+
 func play(w *world, h host, list []scenario) {
-	w.env = list[0].session.env
+	w.env = slices.Concat(h.env, list[0].session.env)
 	w.run(nil, "git", "commit", "-q", "--allow-empty", "-m", "Start")
 	w.run(nil, "git", "init", "-q", "--bare", "remote")
 	w.write(".gitignore", "/remote\n")
-	w.skillgate("init", "--host", h.name)
 	s := list[0].session
+	if s.hooksOf == nil {
+		s.hooksOf = []string{h.name}
+	}
+	for _, name := range s.hooksOf {
+		w.skillgate("init", "--host", name)
+	}
 	s.prompt, s.scripts = strings.TrimSpace("Go. "+s.prompt), map[string][]turn{}
 	policy, rules, files := []string{`"version": 1`}, []string{}, map[string]string{}
 	for _, one := range list {

@@ -37,9 +37,9 @@ func spellings(h host, run string, shell func(string) toolCall, env ...string) [
 
 func witnessScenarios(h host) []scenario {
 	const pipe = "check 2>&1 | tail -5"
-	// DeepSeek Harness has no rules for commands, only its sandbox.
+	// DeepSeek Harness has no rules for commands, only its sandbox, and pi has neither.
 	all := []scenario{{
-		name: "a piped check unlocks the push, under the user's allow rule", run: "allowed", session: session{allowed: []string{"check", "verify", "tail", "git"}},
+		name: "a piped check unlocks the push, under the user's allow rule", run: "allowed", notOn: "pi", session: session{allowed: []string{"check", "verify", "tail", "git"}},
 		files: map[string]string{"bin/check": failsOnce("check"), "src/a.txt": "a\n"},
 		rules: `{"id": "tested", "when": {"command": ["git push"]}, "require": [{"passed": "check", "unchanged": ["src/**"]}]}`,
 		steps: []step{

@@ -123,8 +123,8 @@ func (w *world) skillgate(args ...string) string {
 	return w.run(nil, filepath.Join(binaries, "skillgate"), args...)
 }
 
-// records decodes the latest session's records of one stage.
-func records[T any](w *world, stage string) (found []T) {
+// entries decodes the latest session's rows of the ledger.
+func (w *world) entries() (found []input.Entry) {
 	ctx := w.t.Context()
 	s, err := store.OpenSQLite(ctx, w.home+"/.local/state/skillgate")
 	if err != nil {
@@ -139,6 +139,14 @@ func records[T any](w *world, stage string) (found []T) {
 	for _, row := range rows {
 		var entry input.Entry
 		_ = json.Unmarshal(row.Body, &entry)
+		found = append(found, entry)
+	}
+	return found
+}
+
+// records decodes the latest session's records of one stage.
+func records[T any](w *world, stage string) (found []T) {
+	for _, entry := range w.entries() {
 		for _, record := range entry.Records {
 			var head struct{ Stage string }
 			var value T

@@ -9,12 +9,14 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/claude"
 	"github.com/skillgate-dev/skillgate/internal/hosts/codex"
+	"github.com/skillgate-dev/skillgate/internal/hosts/copilot"
 	"github.com/skillgate-dev/skillgate/internal/hosts/dsh"
 	"github.com/skillgate-dev/skillgate/internal/hosts/gemini"
 	"github.com/skillgate-dev/skillgate/internal/hosts/opencode"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pi"
 )
 
-var knownHosts = []hosts.Host{claude.Host{}, dsh.Host{}, codex.Host{}, gemini.Host{}, opencode.Host{}}
+var knownHosts = []hosts.Host{claude.Host{}, dsh.Host{}, codex.Host{}, gemini.Host{}, opencode.Host{}, copilot.Host{}, pi.Host{}}
 
 func hostNames() string {
 	names := make([]string, len(knownHosts))

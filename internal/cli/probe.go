@@ -36,6 +36,10 @@ func probe(ctx context.Context, w *workspace, s *store.Store, host hosts.Host, i
 	if err != nil {
 		return fault("runs %s, which cannot be found", installed.Command[0])
 	}
+	// Copilot may be served by Claude Code's hook, which gets that host's payload here.
+	if named, err := findHost(installed.Command[len(installed.Command)-1]); err == nil && installed.Borrowed {
+		host = named
+	}
 	if !isOwnHook(program, installed.Command[1:], host.Name()) {
 		return fault("runs `%s`, which is not this skillgate, and was not tried", strings.Join(installed.Command, " "))
 	}

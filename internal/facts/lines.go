@@ -176,6 +176,8 @@ func (s *Source) applyTool(file *change.File, path string) {
 		case given.Old != nil && given.New != nil:
 			before.WriteString(*given.Old + "\n")
 			after.WriteString(*given.New + "\n")
+		case given.New != nil:
+			after.WriteString(*given.New + "\n")
 		}
 	}
 	written, err := s.written(path)
@@ -183,7 +185,7 @@ func (s *Source) applyTool(file *change.File, path string) {
 	switch {
 	case err == nil && (!isEdit || before.Len() == 0 || s.editsFit(path, present)):
 		file.Now.Text = &written
-	case isEdit && before.Len() > 0:
+	case isEdit && after.Len() > 0:
 		file.Now.Text, file.Was = new(after.String()), []change.Version{{Text: new(before.String())}}
 	case file.Now.Text == nil:
 		file.Now.Unknown = true

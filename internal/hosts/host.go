@@ -32,6 +32,8 @@ type Host interface {
 type Exchange struct {
 	// Events may be empty: a payload that does not concern us gets an empty reply.
 	Events []event.Event
+	// Host, if set, names the host that sent the payload through another's hook.
+	Host string
 	// ProjectDir is where the host says that the project is, if it does.
 	ProjectDir string
 	// ToolAliases give the events' MCP tool as mcp__SERVER__TOOL, where the host has a form of its own.

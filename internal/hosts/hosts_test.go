@@ -12,15 +12,17 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/claude"
 	"github.com/skillgate-dev/skillgate/internal/hosts/codex"
+	"github.com/skillgate-dev/skillgate/internal/hosts/copilot"
 	"github.com/skillgate-dev/skillgate/internal/hosts/dsh"
 	"github.com/skillgate-dev/skillgate/internal/hosts/gemini"
 	"github.com/skillgate-dev/skillgate/internal/hosts/opencode"
+	"github.com/skillgate-dev/skillgate/internal/hosts/pi"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
 var update = flag.Bool("update", false, "rewrite the .events files of the captures")
 
-var adapters = []hosts.Host{claude.Host{}, dsh.Host{}, codex.Host{}, gemini.Host{}, opencode.Host{}}
+var adapters = []hosts.Host{claude.Host{}, dsh.Host{}, codex.Host{}, gemini.Host{}, opencode.Host{}, copilot.Host{}, pi.Host{}}
 
 func adapter(name string) hosts.Host {
 	for _, host := range adapters {
@@ -192,6 +194,9 @@ func FuzzTranslate(f *testing.F) {
 				if err == nil {
 					t.Fatalf("%s gives neither an exchange nor an error", host.Name())
 				}
+				continue
+			}
+			if reply := exchange.Reply(denial); strings.Contains(reply.Stdout+reply.Stderr, "is not supported") {
 				continue
 			}
 			if reply := exchange.Reply(event.Decision{Effect: event.Allow}); reply != (hosts.Reply{}) {

@@ -121,6 +121,21 @@ func TestInspectFindsProblems(t *testing.T) {
 		{"claude", ".claude/settings.json", `{"disableAllHooks": true}`, "Remove disableAllHooks"},
 		{"claude", ".claude/settings.json", `{`, "not valid JSON"},
 		{"claude", "project/.claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"command": "skillgate hook claude"}]}]}}`, "no skillgate hook for SessionStart"},
+		{"claude", ".claude/settings.json", `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, "Remove CLAUDE_CODE_SIMPLE"},
+		{"claude", ".claude/settings.json", `{"env": {"CLAUDE_CODE_SAFE_MODE": true}}`, "Remove CLAUDE_CODE_SAFE_MODE"},
+		{"claude", ".claude/settings.json", `{"env": {"CLAUDE_CODE_SIMPLE": "0"}, "allowManagedHooksOnly": true}`, ""},
+		{"claude", "managed/managed-settings.json", `{"allowManagedHooksOnly": true}`, "sets allowManagedHooksOnly"},
+		{"claude", "managed/managed-settings.json", `{"disableAllHooks": true}`, "sets disableAllHooks"},
+		{"claude", "managed/managed-settings.d/10-hooks.json", `{"strictPluginOnlyCustomization": ["hooks"]}`, "sets strictPluginOnlyCustomization"},
+		{"claude", "managed/managed-settings.json", `{"strictPluginOnlyCustomization": ["mcp"], "allowManagedHooksOnly": false}`, ""},
+		{"claude", "managed/managed-settings.json", `{"allowManagedHooksOnly": true, "hooks": {"PreToolUse": [{"hooks": [{"command": "skillgate-hook claude"}]}]}}`, ""},
+		{"copilot", ".copilot/settings.json", `{"disableAllHooks": true}`, "Remove disableAllHooks"},
+		{"copilot", "project/.github/copilot/settings.local.json", `{"disableAllHooks": true}`, "Remove disableAllHooks"},
+		{"pi", ".pi/agent/trust.json", `{"/": false}`, "/trust"},
+		{"pi", ".pi/agent/settings.json", `{"defaultProjectTrust": "never"}`, "/trust"},
+		{"pi", "project/.pi/settings.json", `{"extensions": ["-extensions/skillgate.js"]}`, "switches the extension off"},
+		{"pi", "project/.pi/settings.json", `{"extensions": ["!*.js"]}`, "switches the extension off"},
+		{"pi", "project/.pi/settings.json", `{"extensions": ["", "!*.js", "+extensions/skillgate.js"]}`, ""},
 		{"gemini", ".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`, "Remove hooksConfig.enabled"},
 		{"gemini", ".gemini/trustedFolders.json", `{"/": "DO_NOT_TRUST"}`, "/permissions"},
 		{"codex", ".codex/config.toml", "[features]\nhooks = false", "switches all hooks off"},
@@ -133,10 +148,19 @@ func TestInspectFindsProblems(t *testing.T) {
 		{"dsh", ".dsh/profiles/web/cordis.patch.yml", "# - id: skill-gate\n- {id: a, config: {log: skill-gate-trace.ndjson}}\n", ""},
 	} {
 		target, home := newTarget(t)
+		target.Variables["CLAUDE_CODE_MANAGED_SETTINGS_PATH"] = home + "/managed"
 		must(adapter(c.host).Install(target))
 		write(t, filepath.Join(home, c.file), c.content)
 		if got := problems(adapter(c.host).Inspect(target)); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%+v gives %q", c, got)
 		}
+	}
+}
+
+func TestAGitHubFolderIsNoSignOfCopilot(t *testing.T) {
+	target, _ := newTarget(t)
+	write(t, target.Root+"/.github/workflows/ci.yml", "")
+	if adapter("copilot").Inspect(target).Found {
+		t.Error("it is found")
 	}
 }

@@ -38,6 +38,9 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 	request := core.Request{Environment: call.Environment, ID: call.ID}
 	request.Environment.Host = call.Host.Name()
 	exchange, err := call.Host.Translate(textfile.Decode(call.Payload), call.Environment.Variables)
+	if exchange != nil && exchange.Host != "" {
+		request.Environment.Host = exchange.Host
+	}
 	if err != nil {
 		decision := decider.Refuse(ctx, request, err).Decision
 		switch {

@@ -111,6 +111,7 @@ func (s Settings) Files(target Target) []string {
 // Inspect is the part of Host.Inspect that these hosts share.
 func (s Settings) Inspect(target Target) Setup {
 	setup := Setup{Found: target.Has(s.Host)}
+	_, _, user := s.places(target)
 	for _, file := range s.Files(target) {
 		hooks, err := hooksettings.Installed(file)
 		if err != nil {
@@ -126,13 +127,13 @@ func (s Settings) Inspect(target Target) Setup {
 		}
 		line, _, _ := strings.Cut(hooks[0].Command, " || exit ")
 		command, _ := shell.Fields(line, nil) // It runs nothing; a line that needs a shell gives nil.
-		setup.Hooks = append(setup.Hooks, Installed{file, command})
+		setup.Hooks = append(setup.Hooks, Installed{File: file, Command: command})
 		missing := slices.DeleteFunc(slices.Clone(s.Events), func(name string) bool {
 			return slices.ContainsFunc(hooks, func(hook hooksettings.Placed) bool { return hook.Event == name })
 		})
 		if len(missing) > 0 {
 			setup.Problems = append(setup.Problems, Problem{
-				file + " has no skillgate hook for " + strings.Join(missing, ", ") + ".", InitCure(s.Host, filepath.Dir(file) == target.UserFolder(s.Host)),
+				file + " has no skillgate hook for " + strings.Join(missing, ", ") + ".", InitCure(s.Host, file == user),
 			})
 		}
 	}

@@ -30,6 +30,8 @@ type Installed struct {
 	File string
 	// Command is what the host runs before a tool, with the host's name; nil if that cannot be told.
 	Command []string
+	// Borrowed says that the file is another host's, whose hooks this one runs too.
+	Borrowed bool
 }
 
 // Problem is something that keeps the gates from working, and what the user can do about it.
@@ -44,8 +46,12 @@ func (t Target) UserFolder(host string) string { return places.Of(host).User(t.V
 // Has reports whether a host's program is on the PATH, or one of its folders exists.
 func (t Target) Has(host string) bool {
 	_, err := exec.LookPath(host)
-	folder := places.Of(host).Folder
-	return err == nil || paths.IsDir(t.UserFolder(host)) || (folder != "" && paths.IsDir(filepath.Join(t.Root, folder)))
+	row := places.Of(host)
+	sign := row.Folder
+	if row.SharesFolder {
+		sign = filepath.Join(row.Folder, row.Settings[0])
+	}
+	return err == nil || paths.IsDir(t.UserFolder(host)) || (sign != "" && paths.Exists(filepath.Join(t.Root, sign)))
 }
 
 // Apply makes changes in order until one fails, and gives the files that they changed.
@@ -66,4 +72,16 @@ func InitCure(host string, user bool) string {
 		host += " --user"
 	}
 	return "Run `skillgate init --host " + host + "`."
+}
+
+// NearestRuling gives what a host's list of folders says of the nearest one that holds root; the zero value if none does.
+func NearestRuling[T any](rulings map[string]T, root string) T {
+	nearest := ""
+	for dir := range rulings {
+		_, holds := paths.Rel(paths.Real(paths.Clean(dir)), root)
+		if holds && len(dir) > len(nearest) {
+			nearest = dir
+		}
+	}
+	return rulings[nearest]
 }

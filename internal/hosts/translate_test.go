@@ -19,6 +19,8 @@ var heads = map[string]string{
 	"gemini":   `{"session_id": "s", "cwd": "/home/user/project", `,
 	"dsh":      `{"session": {"id": "s", "cwd": "/home/user/project"}, `,
 	"opencode": `{"cwd": "/home/user/project", "root": "s", `,
+	"copilot":  `{"sessionId": "s", "cwd": "/home/user/project", `,
+	"pi":       `{"session": "s", "cwd": "/home/user/project", `,
 }
 
 func translated(t *testing.T, host, fields string) string {
@@ -33,6 +35,9 @@ func translated(t *testing.T, host, fields string) string {
 func TestWhatTheCapturesLack(t *testing.T) {
 	geminiShell := func(content string) string {
 		return fmt.Sprintf(`"hook_event_name": "AfterTool", "tool_name": "run_shell_command", "tool_input": {"command": "x"}, "tool_response": {"llmContent": %q}`, content)
+	}
+	copilotResult := func(tool, arguments, text string) string {
+		return fmt.Sprintf(`"toolName": %q, "toolArgs": %s, "toolResult": {"resultType": "success", "textResultForLlm": %q}`, tool, arguments, text)
 	}
 	const dshShell = `"event": "tools/post-execute", "name": "bash", "arguments": {"command": "x"}, "result": `
 	for _, c := range []struct{ host, fields, want string }{
@@ -66,6 +71,27 @@ func TestWhatTheCapturesLack(t *testing.T) {
 		{"opencode", `"hook": "tool.execute.after", "input": {"sessionID": "s", "tool": "bash", "args": {"command": "x"}}, "output": {"metadata": {"exit": null}}`, `tool.after shell "x" unknown ""`},
 		{"opencode", `"hook": "tool.execute.before", "input": {"sessionID": "s", "tool": "apply_patch"}, "output": {"args": {"patchText": "*** Delete File: a"}}`, `tool.before write "" [{"path":"a","delete":true}]`},
 		{"opencode", `"hook": "session.idle", "agent": "reviewer", "input": {"sessionID": "child"}, "output": {"text": "Done."}`, `answer sub(reviewer) "Done."`},
+		{"copilot", copilotResult("bash", `{"command": "x"}`, "<shellId: 1 completed with exit code 0>\n<shellId: 1 completed with exit code 2>"), `tool.after shell "x" failed "<shellId: 1 completed wi"`},
+		{"copilot", copilotResult("bash", `{"command": "x"}`, "a\n<command with shellId: 1 is still running after 30 seconds.>"), `tool.after shell "x" background unknown "a\n<command with shellId:"`},
+		{"copilot", copilotResult("bash", `{"command": "x"}`, "Output too large to read at once (1 MB).\n<shellId: 1 completed with exit code 0>"), `tool.after shell "x" ok truncated "Output too large to read"`},
+		{"copilot", copilotResult("view", `{"path": "a"}`, "File too large to read at once (164.9 KB)."), `tool.after read "a" ok truncated`},
+		{"copilot", copilotResult("view", `{"path": "a", "view_range": [1, -1]}`, "1"), `tool.after read "a" ok`},
+		{"copilot", copilotResult("view", `{"path": "a", "view_range": [2, -1]}`, "2"), `tool.after read "a" ok truncated`},
+		{"copilot", `"toolName": "skill", "toolArgs": {"skill": "nope"}, "error": "Skill not found: nope"`, `tool.after skill "nope" failed`},
+		{"copilot", `"toolName": "powershell", "toolArgs": "{\"command\": \"x\"}"`, `tool.before shellpowershell "x"`},
+		{"copilot", `"toolName": "apply_patch", "toolArgs": "*** Delete File: a"`, `tool.before write "" [{"path":"a","delete":true}]`},
+		{"copilot", `"toolName": "edit", "toolArgs": {"path": "a", "old_str": "b", "new_str": "c"}`, `tool.before write "" [{"path":"a","old":"b","new":"c"}]`},
+		{"copilot", `"toolName": "grep", "toolArgs": {"pattern": "x", "paths": ["a", ".env"]}`, `tool.before read "a" partial + tool.before read ".env" partial`},
+		{"copilot", `"toolName": "grep", "toolArgs": {"pattern": "x", "paths": "a"}`, `tool.before read "a" partial`},
+		{"copilot", `"agentName": "reviewer", "agent_id": "a", "agent_type": "reviewer", "parent_agent_id": "s"`, `agent.start sub(reviewer)`},
+		{"copilot", `"trigger": "auto"`, `session.compact`},
+		{"claude", `"timestamp": "2026-01-01T00:00:00Z", "hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"input": "*** Delete File: a"}`, `tool.before write "" [{"path":"a","delete":true}]`},
+		{"pi", `"event": {"type": "tool_call", "toolName": "edit", "input": {"path": "@a", "edits": [{"oldText": "b", "newText": "c"}]}}`, `tool.before write "" [{"path":"a","old":"b","new":"c"}]`},
+		{"pi", `"event": {"type": "tool_call", "toolName": "write", "input": {"path": "file:///a%20b", "content": ""}}`, `tool.before write "" [{"path":"/a b","content":""}]`},
+		{"pi", `"event": {"type": "tool_result", "toolName": "bash", "input": {"command": "x"}, "isError": true}`, `tool.after shell "x" unknown ""`},
+		{"pi", `"event": {"type": "tool_result", "toolName": "read", "input": {"path": "a", "offset": 3}}`, `tool.after read "a" ok truncated`},
+		{"pi", `"event": {"type": "tool_result", "toolName": "read", "input": {"path": "a"}, "parentToolCallId": "script"}`, `tool.after read "a" ok truncated`},
+		{"pi", `"event": {"type": "before_agent_start", "prompt": "<skill name=\"pdf\" location=\"a\">\nText.\n</skill>\n\nGo."}, "first": true`, `session.start + prompt "Go." loaded[pdf]`},
 		{"codex", `"hook_event_name": "PreToolUse", "tool_name": "apply_patch", "tool_input": {"command": "junk"}`, `the PreToolUse payload: the patch has no "*** Add File:", "*** Update File:" or "*** Delete File:" line`},
 	} {
 		if got := translated(t, c.host, c.fields); got != c.want {
@@ -157,7 +183,8 @@ func TestAnAskIsADenialWhereTheHostCannotAsk(t *testing.T) {
 	ask := event.Decision{Effect: event.Ask, Findings: []event.Finding{{Rule: "r", Effect: event.Ask, Reason: "Sure?"}}}
 	for _, host := range adapters {
 		reply := must(host.Translate(encode(host.Probe("s", "/p", "true")), nil)).Reply(ask).Stdout
-		cannot := host.Name() == "codex" || host.Name() == "opencode"
+		// The probe of pi has no user.
+		cannot := host.Name() == "codex" || host.Name() == "opencode" || host.Name() == "pi"
 		if strings.Contains(reply, `"ask"`) == cannot || strings.Contains(reply, `"deny"`) != cannot || strings.Contains(reply, "Ask the user") != cannot || !strings.Contains(reply, "Sure?") {
 			t.Errorf("%s replies %s", host.Name(), reply)
 		}

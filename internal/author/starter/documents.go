@@ -32,6 +32,9 @@ func (p project) unbound() []string {
 func agentFolders() []string {
 	folders := []string{policy.FolderName}
 	for _, host := range places.Hosts {
+		if host.SharesFolder {
+			continue
+		}
 		if host.Folder != "" {
 			folders = append(folders, host.Folder)
 		}

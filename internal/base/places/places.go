@@ -13,6 +13,8 @@ type Host struct {
 	Name string
 	// Folder is the host's folder in a project, if it has one, and UserFolder that under the home.
 	Folder, UserFolder string
+	// SharesFolder says that Folder is also other tools', so it is no sign of the host.
+	SharesFolder bool
 	// Variable names a folder that takes the place of Moves, a folder under the home or "." for the home itself.
 	Variable, Moves string
 	// ProjectVariable tells a hook where the project is.
@@ -20,6 +22,8 @@ type Host struct {
 
 	// Settings are the files, in both folders, that can add or stop hooks. skillgate installs into the first.
 	Settings []string
+	// ProjectSettings and UserSettings are further ones, in one of the folders alone.
+	ProjectSettings, UserSettings []string
 	// PrivateSettings is the project's file that is not committed.
 	PrivateSettings string
 	// Plugins are the folders, in both, from which it loads code. skillgate installs into the first.
@@ -86,12 +90,18 @@ func (h Host) User(env Environment) string { return h.InHome(env, h.UserFolder) 
 // Hooks gives the places through which skillgate is hooked in, by kind: "settings" or "plugins".
 // Those of a project are relative to Folder, and the user's to UserFolder.
 func (h Host) Hooks(kind string) (project, user []string) {
-	user = map[string][]string{"settings": h.Settings, "plugins": h.Plugins}[kind]
-	switch {
-	case h.Folder == "":
-		return nil, user
-	case kind == "settings" && h.PrivateSettings != "":
-		return append(slices.Clone(user), h.PrivateSettings), user
+	switch kind {
+	case "settings":
+		project = slices.Concat(h.Settings, h.ProjectSettings)
+		user = slices.Concat(h.Settings, h.UserSettings)
+		if h.PrivateSettings != "" {
+			project = append(project, h.PrivateSettings)
+		}
+	case "plugins":
+		project, user = h.Plugins, h.Plugins
 	}
-	return user, user
+	if h.Folder == "" {
+		return nil, user
+	}
+	return project, user
 }

@@ -53,4 +53,24 @@ var Hosts = []Host{{
 		"writeFile": "Write it with the write tool",
 		"runIn":     "Send this command again with workdir set to {dir}",
 	},
+}, {
+	Name: "copilot", Folder: ".github", SharesFolder: true, UserFolder: ".copilot", Variable: "COPILOT_HOME", Moves: ".copilot", ProjectVariable: "COPILOT_PROJECT_DIR",
+	Settings:        []string{"hooks/skillgate.json"},
+	ProjectSettings: []string{"copilot/settings.json", "copilot/settings.local.json"}, UserSettings: []string{"settings.json", "config.json"},
+	Skills: []string{".github/skills", ".agents/skills", ".claude/skills", ".copilot/skills"}, Profiles: []string{"agents"}, OwnDialect: true,
+	Phrases: map[string]string{
+		"loadSkill": "Load the skill `{name}` with the skill tool, wait for its text",
+		"readFile":  "Read all of {path} with the view tool (no view_range; for a large file, forceReadLargeFiles), wait for its text",
+		"writeFile": "Write it with the create tool or apply_patch",
+	},
+}, {
+	Name: "pi", Folder: ".pi", UserFolder: ".pi/agent", Variable: "PI_CODING_AGENT_DIR", Moves: ".pi/agent",
+	Settings: []string{"settings.json"}, Plugins: []string{"extensions"},
+	Skills: []string{".pi/skills", ".agents/skills", ".pi/agent/skills"},
+	Phrases: map[string]string{
+		"loadSkill":     "Load the skill `{name}` by reading the whole of its SKILL.md with the read tool",
+		"loadSkillFrom": "Load the skill `{name}` by reading all of {file} with the read tool, wait for its text",
+		"readFile":      "Read all of {path} with the read tool (no offset or limit), wait for its text",
+		"writeFile":     "Write it with the write tool",
+	},
 }}

@@ -20,6 +20,10 @@ var (
 		"HOME": true, "USERPROFILE": true, "ProgramData": true, "XDG_CONFIG_HOME": true, "XDG_STATE_HOME": true,
 		// These tell how a host's shell can reach the witness.
 		"SHELL": true, "BASH_ENV": true, "ZDOTDIR": true, "CLAUDE_ENV_FILE": true,
+		// These lead to the plugins of one session of Claude Code.
+		"CLAUDE_PID": true, "CLAUDE_CODE_PLUGIN_DIRS": true,
+		// These switch its hooks off, or name settings that do.
+		"CLAUDE_CODE_SIMPLE": true, "CLAUDE_CODE_SAFE_MODE": true, "CLAUDE_CODE_RESTRICTED": true, "CLAUDE_CODE_MANAGED_SETTINGS_PATH": true,
 	}
 )
 

@@ -105,6 +105,9 @@ func (p *Profile) names() (names []string) {
 	if isUnread || (names == nil && p.State == frontmatter.Present && (p.Source == Plugin || p.Dialect == openCode)) {
 		names = append(names, stem(p.Path))
 	}
+	if p.Dialect == copilot {
+		names = append(names, copilotName(p.Path))
+	}
 	return names
 }
 

@@ -55,7 +55,7 @@ type Profile struct {
 	Source Source `json:"source"`
 	// Given says that a program handed it to the engine. Path then only names it in messages.
 	Given bool `json:"given,omitempty"`
-	// Dialect is "gemini" or "opencode" for a file in those hosts' folders.
+	// Dialect is "copilot", "gemini" or "opencode" for a file in those hosts' folders.
 	Dialect string            `json:"dialect,omitempty"`
 	State   frontmatter.State `json:"state"`
 	Fields  []Field           `json:"fields"`
@@ -91,7 +91,10 @@ type Grants struct {
 
 var valuedKeys = strings.Fields("name model permissionMode memoryScope memory effort maxTurns max_turns background worktreeIsolation isolation")
 
-const openCode = "opencode"
+const (
+	openCode = "opencode"
+	copilot  = "copilot"
+)
 
 // Read reads a profile's text. file, which may be empty, says where it is kept.
 func Read(content, file string, source Source) *Profile {
@@ -106,6 +109,11 @@ func Read(content, file string, source Source) *Profile {
 	if p.Dialect == openCode {
 		p.Spec.Name = cmp.Or(p.Spec.Name, stem(file))
 		p.Spec.DisallowedTools = append(p.Spec.DisallowedTools, switchedOff(document.Field("tools"))...)
+	}
+	if p.Dialect == copilot {
+		p.Spec.Name = cmp.Or(p.Spec.Name, copilotName(file))
+		// Copilot enforces this list itself, in words of its own such as "execute" and "server/*".
+		p.Spec.Tools = nil
 	}
 	p.Grants = grantsOf(p.Spec)
 	return p
@@ -189,6 +197,8 @@ func dialectOf(file string) string {
 	}
 	return ""
 }
+
+func copilotName(file string) string { return strings.TrimSuffix(stem(file), ".agent") }
 
 func stem(file string) string {
 	name := path.Base(paths.Slashes(file))

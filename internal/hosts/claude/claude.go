@@ -6,6 +6,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
+	"github.com/skillgate-dev/skillgate/internal/hosts/copilot"
 	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
@@ -35,6 +36,7 @@ const (
 
 type payload struct {
 	hosts.HookPayload
+	hosts.Marks
 	CommandName string `json:"command_name"`
 	Error       string `json:"error"`
 	Interrupted bool   `json:"is_interrupt"`
@@ -44,6 +46,10 @@ type payload struct {
 func (Host) Translate(data []byte, variables settings.Variables) (*hosts.Exchange, error) {
 	var p payload
 	exchange, err := hosts.Read(data, &p, &p.Hook, p.events, p.reply)
+	if p.isFromAnotherHost(variables) {
+		// That adapter tells Copilot from the hosts that are not supported.
+		return copilot.ThroughClaudeSettings(data, variables)
+	}
 	if exchange == nil {
 		return nil, err
 	}

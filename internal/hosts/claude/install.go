@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"path/filepath"
+	"slices"
+
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
@@ -37,6 +40,15 @@ func (h Host) Uninstall(target hosts.Target) ([]string, error) {
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	settings := h.settings()
 	setup := settings.Inspect(target)
-	setup.Problems = append(setup.Problems, settings.SwitchedOff(target, "/disableAllHooks", true)...)
+	setup.Problems = append(setup.Problems, switchedOff(target.Variables, weakestFirst(settings.Files(target), target))...)
 	return setup
+}
+
+// weakestFirst moves the user's settings before the project's.
+func weakestFirst(files []string, target hosts.Target) []string {
+	last := len(files) - 1
+	if filepath.Dir(files[last]) != target.UserFolder(Host{}.Name()) || filepath.Dir(files[0]) == filepath.Dir(files[last]) {
+		return files
+	}
+	return slices.Concat(files[last:], files[:last])
 }

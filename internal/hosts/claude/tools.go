@@ -17,10 +17,10 @@ type edit struct {
 
 type toolInput struct {
 	edit
+	cellEdit
 	Command      string  `json:"command"`
 	Background   bool    `json:"run_in_background"`
 	FilePath     string  `json:"file_path"`
-	NotebookPath string  `json:"notebook_path"`
 	Path         string  `json:"path"`
 	Pages        string  `json:"pages"`
 	Content      *string `json:"content"`
@@ -71,11 +71,15 @@ func (p *payload) tool() (*event.Tool, error) {
 			tool.Input = p.ToolInput
 		}
 	case event.KindWrite:
+		if p.ToolName == "NotebookEdit" {
+			tool.Changes = []event.Change{in.change(p.Cwd)}
+			break
+		}
 		if len(in.Edits) == 0 {
 			in.Edits = []edit{in.edit}
 		}
 		for _, e := range in.Edits {
-			tool.Changes = append(tool.Changes, event.Change{Path: cmp.Or(in.FilePath, in.NotebookPath), Content: in.Content, Old: e.Old, New: e.New, All: e.All})
+			tool.Changes = append(tool.Changes, event.Change{Path: in.FilePath, Content: in.Content, Old: e.Old, New: e.New, All: e.All})
 		}
 	case event.KindSkill:
 		tool.Skill = in.Skill

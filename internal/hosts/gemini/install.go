@@ -3,7 +3,6 @@ package gemini
 import (
 	"path/filepath"
 
-	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
@@ -52,11 +51,5 @@ func (h Host) Inspect(target hosts.Target) hosts.Setup {
 func isDistrusted(userFolder, root string) bool {
 	var rulings map[string]string
 	hooksettings.Get(filepath.Join(userFolder, "trustedFolders.json"), "", &rulings)
-	nearest := ""
-	for dir := range rulings {
-		if _, holds := paths.Rel(paths.Real(paths.Clean(dir)), root); holds && len(dir) > len(nearest) {
-			nearest = dir
-		}
-	}
-	return rulings[nearest] == "DO_NOT_TRUST"
+	return hosts.NearestRuling(rulings, root) == "DO_NOT_TRUST"
 }

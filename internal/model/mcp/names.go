@@ -19,10 +19,13 @@ func Plain(name string) string { return unsafeInName().ReplaceAllString(name, "_
 func Name(server, tool string) string { return prefix + Plain(server) + "__" + Plain(tool) }
 
 // Guesses gives the names that SERVER_TOOL may stand for, where it is not known which underscore parts the two.
-func Guesses(joined string) (names []string) {
+func Guesses(joined string) []string { return GuessesAt('_', joined) }
+
+// GuessesAt is Guesses for any separator.
+func GuessesAt(separator byte, joined string) (names []string) {
 	const most = 8
 	for i := 1; i < len(joined)-1 && len(names) < most; i++ {
-		if joined[i] == '_' {
+		if joined[i] == separator {
 			names = append(names, Name(joined[:i], joined[i+1:]))
 		}
 	}

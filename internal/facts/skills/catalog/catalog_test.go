@@ -161,3 +161,17 @@ func TestAVariableMovesTheUsersSkills(t *testing.T) {
 		}
 	}
 }
+
+func TestScanFindsThePluginsOfOneSession(t *testing.T) {
+	home, root, variables := newHome(t, map[string]string{
+		"kit/.claude-plugin/plugin.json": `{"name": "named"}`,
+		"kit/skills/pdf/SKILL.md":        manual("pdf", "one"),
+		"many/bare/skills/csv/SKILL.md":  manual("csv", "two"),
+	})
+	variables["CLAUDE_CODE_PLUGIN_DIRS"] = "../kit" + string(filepath.ListSeparator) + home + "/many"
+	wantSkills(t, Scan("claude", root, variables), "bare:csv=two", "named:pdf=one")
+	got := pluginDirs([]string{"claude", "--plugin-dir", "a", "--plugin-dir=b", "--", "--plugin-dir", "c"})
+	if !slices.Equal(got, []string{"a", "b"}) {
+		t.Errorf("the command line names %q", got)
+	}
+}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -44,7 +45,11 @@ func hasMarketplace(host places.Host) bool { return host.Marketplace != "" }
 func HasPlugins(host string) bool { return slices.ContainsFunc(places.For(host), hasMarketplace) }
 
 // Plugins lists the plugins that apply in a project.
-func Plugins(root string, variables settings.Variables) (plugins []Plugin) {
+func Plugins(root string, variables settings.Variables) []Plugin {
+	return append(inlinePlugins(root, variables), installedPlugins(root, variables)...)
+}
+
+func installedPlugins(root string, variables settings.Variables) (plugins []Plugin) {
 	home := PluginHost.User(variables)
 	if home == "" {
 		return nil
@@ -80,14 +85,12 @@ const unregisteredDepth = 4
 
 // unregisteredPlugins finds plugins by their layout, where the host's register of them is missing.
 func unregisteredPlugins(dir string, depth int) (plugins []Plugin) {
-	var manifest struct{ Name string }
-	if readJSON(filepath.Join(dir, ".claude-plugin", "plugin.json"), &manifest) || paths.IsDir(dir+"/skills") || paths.IsDir(dir+"/agents") {
-		if manifest.Name == "" && depth == 0 {
-			manifest.Name = filepath.Base(filepath.Dir(dir))
-		} else if manifest.Name == "" {
-			manifest.Name = filepath.Base(dir)
-		}
-		return []Plugin{{manifest.Name, dir}}
+	name := filepath.Base(dir)
+	if depth == 0 {
+		name = filepath.Base(filepath.Dir(dir))
+	}
+	if plugin, is := readPlugin(dir, name); is {
+		return []Plugin{plugin}
 	}
 	if depth == 0 || !paths.IsDir(dir) {
 		return nil
@@ -100,6 +103,13 @@ func unregisteredPlugins(dir string, depth int) (plugins []Plugin) {
 		}
 	}
 	return plugins
+}
+
+// readPlugin reports whether a folder is laid out as a plugin. The name in its manifest replaces the given one.
+func readPlugin(dir, name string) (Plugin, bool) {
+	var manifest struct{ Name string }
+	hasManifest := readJSON(filepath.Join(dir, ".claude-plugin", "plugin.json"), &manifest)
+	return Plugin{cmp.Or(manifest.Name, name), dir}, hasManifest || paths.IsDir(dir+"/skills") || paths.IsDir(dir+"/agents")
 }
 
 func (p Plugin) skillFolders() []string {

@@ -120,7 +120,7 @@ _hidden(profile) := {_error("ambiguous", field, message) |
 }
 
 _name(profile) := set() if {
-	profile.dialect == "opencode"
+	profile.dialect in {"copilot", "opencode"}
 } else := {_error("name", field, "\"name\" is required")} if {
 	field := _place(profile, "name")
 	_text(field) == ""
