@@ -101,7 +101,8 @@ func (p Project) inScratch(ctx context.Context, policyText []byte, example polic
 	if err != nil {
 		return nil, err
 	}
-	repository := &scratch{ctx: ctx, dir: dir}
+	// The folder makes it a root, also where the temporary folder lies in some project.
+	repository := &scratch{ctx: ctx, dir: dir, err: os.Mkdir(filepath.Join(dir, policy.FolderName), 0o755)}
 	repository.start(example)
 	for _, earlier := range turnBefore(example) {
 		earlier.Cwd = p.Root

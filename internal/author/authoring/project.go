@@ -97,15 +97,21 @@ func FindingsWhenOn(ctx context.Context, outcome *core.Outcome) ([]event.Finding
 
 // RegoInput gives the input of an outcome as the Rego of its lowest layer saw it.
 func RegoInput(outcome *core.Outcome) input.Full {
+	full := gateInput(outcome)
+	if full.Layer != nil {
+		full.Evidence = full.Evidence.SeenBy(full.Layer.Name)
+	}
+	return full
+}
+
+// gateInput gives it as that layer's built-in gates saw it.
+func gateInput(outcome *core.Outcome) input.Full {
 	full := input.Full{Input: *outcome.Input, Gates: []string{}, Policies: map[string]*policy.Policy{}}
 	for _, state := range full.Layers {
 		if layer := outcome.Layers[state.Name]; layer != nil {
 			full.Policies[state.Name], full.Layer, full.Policy = layer.Policy, &state, outcome.Input.WithPlaces(state.Name, layer.Policy)
 			full.Managed = full.ManagedBy(state.Name, layer.Policy)
 		}
-	}
-	if full.Layer != nil {
-		full.Evidence = full.Evidence.SeenBy(full.Layer.Name)
 	}
 	return full
 }

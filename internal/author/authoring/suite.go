@@ -80,7 +80,7 @@ func (s *Suite) addExamples(ctx context.Context, p Project, parsed *policy.Polic
 					return fmt.Errorf("%v: %w", claim, err)
 				}
 				name := fmt.Sprintf("test_rule_%d_%s_%d", i, kind.key, j)
-				s.examples[name], inputs[name] = claim, RegoInput(outcome)
+				s.examples[name], inputs[name] = claim, gateInput(outcome)
 				module += fmt.Sprintf(exampleTest, claim.Message, name, kind.comparison)
 			}
 		}
