@@ -52,6 +52,9 @@ func (r *reader) actionOf(dotted string) action {
 
 // call gives the value of a call, and notes what it does.
 func (r *reader) call(callee value, given arguments) value {
+	if found, is := r.scriptCall(callee, given); is {
+		return found
+	}
 	if callee.kind == routine {
 		return r.enter(callee, given)
 	}

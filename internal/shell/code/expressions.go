@@ -79,6 +79,7 @@ func (r *reader) label(closer string) string {
 		return ""
 	}
 	r.at += 2
+	r.skipLineEnds()
 	return first.value
 }
 
@@ -173,6 +174,9 @@ func (r *reader) operand() value {
 	for r.isAny(r.fillers) {
 		r.at++
 	}
+	if found, is := r.scriptOperand(); is {
+		return found
+	}
 	if r.isAny(keywords) {
 		r.keyword()
 		return value{}
@@ -255,7 +259,9 @@ func (r *reader) bracketed(opener string) (found value) {
 	case "[":
 		return value{kind: list, items: r.sequence("]").items}
 	case "{":
+		start := r.at
 		r.apart(func() { found = value{kind: options, named: r.sequence("}").named} })
+		found.named = r.scriptProperties(r.tokens[start:max(start, min(r.at, len(r.tokens))-1)], found.named)
 	}
 	return found
 }
@@ -330,6 +336,9 @@ func (r *reader) callArguments(callee value, closer string) (given arguments) {
 }
 
 func (r *reader) member(object value, member string) value {
+	if found, is := r.scriptMember(object, member); is {
+		return found
+	}
 	r.iterated = nil
 	if object.kind == list {
 		r.iterated = object.items

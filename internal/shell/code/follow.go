@@ -70,6 +70,8 @@ type reader struct {
 	// perhaps is true under a condition, and repeats in a loop of unknown length.
 	perhaps, repeats bool
 	blocks
+	// toolScript is set when the code is read for its calls of a host's tools.
+	toolScript *toolScript
 }
 
 const maxDepth = 100
