@@ -2,10 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"path"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/claude"
 	"github.com/skillgate-dev/skillgate/internal/hosts/codex"
@@ -33,14 +31,4 @@ func findHost(name string) (hosts.Host, error) {
 		}
 	}
 	return nil, fmt.Errorf("there is no host %q: choose one of %s", name, hostNames())
-}
-
-func transcriptFolders() string {
-	var folders []string
-	for _, host := range places.Hosts {
-		if host.Transcripts != "" {
-			folders = append(folders, path.Join("~", host.UserFolder, host.Transcripts))
-		}
-	}
-	return strings.Join(folders, ", ")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/author/replay"
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
@@ -22,11 +23,11 @@ func init() {
 			Name:      "replay",
 			Category:  groupLedger,
 			Usage:     "show which past verdicts a policy would change",
-			ArgsUsage: "[--transcripts PATH...]",
+			ArgsUsage: "[--transcripts [PATH...]]",
 			Description: "Without --policy, the ledger is replayed under the policy of its time. Nothing is recorded.\n\n" +
-				example("skillgate replay --policy draft.json --project . --since 30d", "skillgate replay --policy draft.json --transcripts ~/.claude/projects"),
+				example("skillgate replay --policy draft.json --project . --since 30d", "skillgate replay --transcripts", "skillgate replay --policy draft.json --transcripts ~/.claude/projects"),
 			Flags: append(scopeFlags(), policyFlag(),
-				&cli.BoolFlag{Name: "transcripts", Usage: "replay the Claude Code, Codex and DeepSeek Harness transcripts in the files and folders given"},
+				&cli.BoolFlag{Name: "transcripts", Usage: "replay the hosts' transcripts of this project, or those in the files and folders given"},
 				&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "list `N` decisions for each change of a rule; 0 for all", DefaultText: "5, or all with --json"},
 				jsonFlag()),
 			Action: runReplay,
@@ -59,7 +60,7 @@ func runReplay(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(c, report)
 	}
-	printReplay(textOut(c), report)
+	printReplay(textOut(c), report, c.Bool("transcripts") && !c.IsSet("limit"))
 	return nil
 }
 
@@ -76,39 +77,24 @@ func replayLedger(c *cli.Context, s *store.Store, w *workspace, report *replay.R
 }
 
 func replayTranscripts(c *cli.Context, w *workspace, report *replay.Report) error {
-	if !c.Args().Present() {
-		return errors.New("name the transcripts: files, or folders such as " + transcriptFolders())
-	}
 	filter, err := readFilter(c, nil)
 	if err != nil {
 		return err
 	}
+	if !c.Args().Present() {
+		filter.Project = projectAround(cmp.Or(filter.Project, w.root))
+	}
 	return replay.Transcripts(c.Context, c.Args().Slice(), filter, w.environment, report)
 }
 
-func printReplay(out io.Writer, r *replay.Report) {
-	for _, group := range r.Groups {
-		fmt.Fprintf(out, "%s: %s → %s, %s\n", oneLine(group.Rule, 100), group.From, group.To, counted(group.Count, "decision"))
-		for _, change := range group.Changes {
-			mark := ""
-			if change.Approximate {
-				mark = " (approximate)"
-			}
-			fmt.Fprintf(out, "  %s  %s  %s%s\n      %s\n", change.Time.Format(time.DateTime), oneLine(change.ID, 300),
-				oneLine(cmp.Or(change.Subject, change.Event), 100), mark, oneLine(change.Reason, 240))
-		}
-		if more := group.Count - len(group.Changes); more > 0 {
-			fmt.Fprintf(out, "  and %d more; --limit 0 lists all\n", more)
-		}
-		fmt.Fprintln(out)
+// projectAround takes the checkout for the project, where no policy marks one yet.
+func projectAround(root string) string {
+	_, hasPolicy := paths.FindUp(root, policy.FolderName)
+	checkout, isCheckout := paths.FindUp(root, ".git")
+	if hasPolicy || !isCheckout {
+		return root
 	}
-	for _, skipped := range r.Skipped {
-		fmt.Fprintln(out, "Skipped", oneLine(skipped, 400))
-	}
-	fmt.Fprintf(out, "Replayed %s: %d changed, %d unknown, %d approximate.\n", counted(r.Decisions, "decision"), r.Changed, r.Unknown, r.Approximate)
-	if r.Failures > 0 {
-		fmt.Fprintf(out, "Left out %s in which the engine had failed.\n", counted(r.Failures, "decision"))
-	}
+	return checkout
 }
 
 // progressMeter keeps one line up to date on a terminal, and elsewhere prints a line now and then.

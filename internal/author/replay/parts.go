@@ -19,6 +19,7 @@ import (
 const (
 	gatesFolder = "skillgate/gates/"
 	rulesGate   = "rules"
+	answersGate = "answers"
 	rulePrefix  = "rule."
 	customPart  = "custom Rego"
 )
@@ -29,6 +30,8 @@ type parts struct {
 	// gates holds a bundle for each such gate alone, judges has them all, and bare has none.
 	gates        map[string]*evaluator.Bundle
 	judges, bare *evaluator.Bundle
+	// forgetful are those of the gates that keep no evidence.
+	forgetful map[string]bool
 }
 
 var builtInParts = sync.OnceValues(func() (p *parts, err error) {
@@ -37,6 +40,10 @@ var builtInParts = sync.OnceValues(func() (p *parts, err error) {
 		return nil, err
 	}
 	judging, err := whole.Judges()
+	if err != nil {
+		return nil, err
+	}
+	keeping, err := whole.Keepers()
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +56,9 @@ var builtInParts = sync.OnceValues(func() (p *parts, err error) {
 		}
 		return bundle
 	}
-	p = &parts{gates: map[string]*evaluator.Bundle{}, judges: only(judging...), bare: only()}
+	p = &parts{gates: map[string]*evaluator.Bundle{}, judges: only(judging...), bare: only(), forgetful: map[string]bool{}}
 	for _, gate := range judging {
+		p.forgetful[family(gate)] = !slices.Contains(keeping, gate)
 		if p.gates[family(gate)] == nil {
 			p.gates[family(gate)] = only(gate)
 		}

@@ -33,8 +33,11 @@ type Report struct {
 	Failures int `json:"failures"`
 	// Groups are in the order of their rules.
 	Groups []*Group `json:"groups"`
-	// Skipped says which transcripts, or lines of them, could not be read.
+	// Skipped sums up what could not be read of the transcripts, and Unsure what was replayed with a doubt. Each has a line for each cause.
 	Skipped []string `json:"skipped,omitempty"`
+	Unsure  []string `json:"unsure,omitempty"`
+	// Habits is set for transcripts.
+	Habits *Habits `json:"habits,omitempty"`
 }
 
 // Group is the decisions in which one rule's verdict changes in one way.

@@ -50,6 +50,7 @@ type past struct {
 type need struct {
 	input.Place
 	Kind, Path, File, Dir string
+	AnyRef                bool
 
 	raw json.RawMessage
 }

@@ -1,13 +1,15 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts"
@@ -22,19 +24,34 @@ import (
 // transcriptRun is one replay of transcripts.
 type transcriptRun struct {
 	*machine
+	// watched holds the evidence from which habits are counted, and checking the calls whose results it waits for.
+	watched     *store.Store
+	checking    map[[2]string]bool
 	policies    *policies
 	environment core.Environment
 	filter      store.Filter
 	report      *Report
+	problems    transcript.Summary
 }
 
 // Transcripts replays the transcripts in files and folders under the layers of today, as if nothing had objected at the time.
-func Transcripts(ctx context.Context, places []string, f store.Filter, environment core.Environment, report *Report) (err error) {
-	files, err := transcript.Find(places)
+// Without any, it finds those of the filter's project.
+func Transcripts(ctx context.Context, named []string, f store.Filter, environment core.Environment, report *Report) (err error) {
+	cwd, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	run := &transcriptRun{environment: environment, filter: f, report: report}
+	reader := &transcript.Reader{Cwd: paths.Clean(cwd), Home: environment.Variables.Home()}
+	var logs []*transcript.Log
+	if len(named) == 0 {
+		logs, err = reader.Discover(f.Project, environment.Variables)
+	} else {
+		logs, err = reader.Find(named)
+	}
+	if err != nil {
+		return err
+	}
+	run := &transcriptRun{environment: environment, filter: f, report: report, checking: map[[2]string]bool{}}
 	run.policies, err = newPolicies()
 	if err != nil {
 		return err
@@ -44,50 +61,87 @@ func Transcripts(ctx context.Context, places []string, f store.Filter, environme
 		return err
 	}
 	defer func() { err = errors.Join(err, run.scratch.Close()) }()
-	var done, total float64
-	for _, file := range files {
-		total += float64(file.Bytes)
+	run.watched, err = store.OpenMemory(ctx)
+	if err != nil {
+		return err
 	}
-	readable := false
-	for _, file := range files {
-		session := transcript.Load(file.Path)
-		report.Skipped, readable = append(report.Skipped, session.Problems...), readable || session.Host != ""
-		advance := func(fraction float64) { report.advance((done + fraction*float64(file.Bytes)) / total) }
-		if err := run.session(ctx, session, advance); err != nil {
+	defer func() { err = errors.Join(err, run.watched.Close()) }()
+	return run.all(ctx, reader, logs)
+}
+
+func (r *transcriptRun) all(ctx context.Context, reader *transcript.Reader, logs []*transcript.Log) error {
+	r.report.Habits = &Habits{Sessions: map[string]int{}, Pushes: Standings{Places: []string{}}, Dones: Standings{Places: []string{}}}
+	var done, total float64
+	for _, log := range logs {
+		total += float64(log.Bytes)
+	}
+	isReadable := false
+	for _, log := range logs {
+		session := reader.Load(log)
+		isReadable = isReadable || session.Host != ""
+		advance := func(fraction float64) { r.report.advance((done + fraction*float64(log.Bytes)) / total) }
+		if err := r.session(ctx, session, advance); err != nil {
 			return err
 		}
-		done += float64(file.Bytes)
+		done += float64(log.Bytes)
 	}
-	if !readable {
-		return errors.New(report.Skipped[0])
+	r.report.Skipped, r.report.Unsure = r.problems.Lines()
+	if !isReadable {
+		return errors.New(strings.Join(r.report.Skipped, "; "))
 	}
 	return nil
 }
 
 func (r *transcriptRun) session(ctx context.Context, session *transcript.Session, advance func(float64)) error {
-	root := ""
+	if len(session.Items) == 0 {
+		r.problems.Add(session.Problems...)
+		return nil
+	}
+	root := core.FindRoot(session.Items[0].Cwd)
+	_, isInProject := paths.Rel(r.filter.Project, root)
+	isNamed := func(item transcript.Item) bool { return strings.Contains(item.Session, r.filter.Session) }
+	if (r.filter.Project != "" && !isInProject) || !slices.ContainsFunc(session.Items, isNamed) {
+		return nil
+	}
+	r.problems.Add(session.Problems...)
 	r.environment.Host = session.Host
+	before := r.report.Decisions
 	for i, item := range session.Items {
 		advance(float64(i) / float64(len(session.Items)))
 		if err := event.Validate(&item.Event); err != nil {
-			r.report.Skipped = append(r.report.Skipped, fmt.Sprintf("%s: %v", item.Place, err))
+			r.problems.Add(transcript.Problem{Cause: transcript.Invalid, Place: item.Place, Detail: err.Error()})
 			continue
 		}
-		if root == "" {
-			root = core.FindRoot(item.Cwd)
-		}
-		if (r.filter.Project != "" && root != r.filter.Project) || !strings.Contains(item.Session, r.filter.Session) {
-			return nil
-		}
 		step, err := r.item(ctx, &item, root, session.Skills)
+		if err == nil {
+			err = r.count(ctx, step, &item)
+		}
 		if err != nil {
 			return err
 		}
-		if at := step.Input.Time; at >= r.filter.Since && (r.filter.Until == 0 || at < r.filter.Until) {
-			r.report.add(step, r.parts)
-		}
+	}
+	if r.report.Decisions > before {
+		r.report.Habits.Sessions[session.Host]++
 	}
 	return nil
+}
+
+// count adds a step to the report. One that the filter leaves out, or that another session has too, only gives evidence.
+func (r *transcriptRun) count(ctx context.Context, step *Step, item *transcript.Item) error {
+	now, err := r.watchChecks(ctx, step, &item.Event)
+	if err != nil {
+		r.problems.Add(transcript.Problem{Cause: transcript.Uncounted, Place: item.Place, Detail: err.Error()})
+	}
+	at := step.Input.Time
+	if item.IsCopy || (r.filter.Since != 0 && at < r.filter.Since) || (r.filter.Until != 0 && at >= r.filter.Until) {
+		return ctx.Err()
+	}
+	r.report.add(step, r.parts)
+	if !item.Refused {
+		r.report.Habits.Pushes.add(now.Pushes, item.Place, r.report.Examples)
+		r.report.Habits.Dones.add(now.Dones, item.Place, r.report.Examples)
+	}
+	return ctx.Err()
 }
 
 func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root string, skills []event.Skill) (*Step, error) {
@@ -112,11 +166,17 @@ func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root st
 		}
 	}
 	// Globs, links and folders were looked up on the disk of today.
-	step.Approximate = len(in.Reads)+len(in.Writes) > 0
-	p.variants = withoutTheDisk
+	step.Approximate = item.IsGuess || len(in.Reads)+len(in.Writes) > 0
+	told := takeFromTheEdits(in, item.Tool)
+	p.variants = func(in *input.Input) map[string]input.Input { return withoutTheDisk(in, told) }
 	_, err = r.play(ctx, step, p)
+	isSupposed := func(fact input.Fact) bool { return readNeed(fact.Need).Kind == contentKind }
+	step.Approximate = step.Approximate || (len(step.Now.Findings) > 0 && slices.ContainsFunc(in.Facts, isSupposed))
 	return step, err
 }
+
+// contentKind is that of the fact about what a push or a commit sends.
+const contentKind = "content"
 
 func (r *transcriptRun) factsOf(e *event.Event, in *input.Input, skills []event.Skill) recall {
 	source := &facts.Source{Event: e, Input: in, Variables: r.environment.Variables, Store: r.scratch, Past: true}
@@ -130,22 +190,44 @@ func (r *transcriptRun) factsOf(e *event.Event, in *input.Input, skills []event.
 		return listed, nil
 	}
 	return func(ctx context.Context, n need, evidence documentReader) (input.Fact, bool) {
+		// As outside git, a push is taken to send the work tree. So one with no run before it is denied, and is not merely unknown.
+		if n.Kind == contentKind && !n.AnyRef {
+			return input.Fact{Missing: true}, true
+		}
 		source.Document = evidence
 		fact, err := source.Fill(ctx, n.raw)
 		return fact, err == nil
 	}
 }
 
-// withoutTheDisk gives the input as it may have been instead, by what the transcript does not record.
-func withoutTheDisk(in *input.Input) map[string]input.Input {
-	variants := map[string]input.Input{}
-	if len(in.Writes) > 0 {
-		other := *in
-		other.Writes = slices.Clone(in.Writes)
-		for i := range other.Writes {
-			other.Writes[i].Exists = !other.Writes[i].Exists
+// takeFromTheEdits sets whether a file existed, where a file tool's own change shows that. It gives the positions of those writes.
+func takeFromTheEdits(in *input.Input, tool *event.Tool) map[int]bool {
+	told := map[int]bool{}
+	if tool == nil || tool.Kind != event.KindWrite || len(tool.Changes) != len(in.Writes) {
+		return told
+	}
+	for i, change := range tool.Changes {
+		told[i] = change.Delete || change.Old != nil
+		if told[i] {
+			in.Writes[i].Exists = change.Delete || *change.Old != ""
 		}
-		variants["whether "+in.Writes[0].Path+" existed"] = other
+	}
+	return told
+}
+
+// withoutTheDisk gives the input as it may have been instead, by what the transcript does not record.
+func withoutTheDisk(in *input.Input, told map[int]bool) map[string]input.Input {
+	variants := map[string]input.Input{}
+	flipped, first := *in, ""
+	flipped.Writes = slices.Clone(in.Writes)
+	for i, file := range in.Writes {
+		if !told[i] {
+			flipped.Writes[i].Exists = !file.Exists
+			first = cmp.Or(first, file.Path)
+		}
+	}
+	if first != "" {
+		variants["whether "+first+" existed"] = flipped
 	}
 	if in.Shell == nil {
 		return variants

@@ -60,11 +60,24 @@ func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, 
 		err = m.judge(ctx, t, out.Findings, asking, unknown)
 	}
 	for part, n := range asking {
-		if isCall {
+		if isCall && m.keepsEvidence(t, part) {
 			m.doubts.add(t.in, part, n)
 		}
 	}
 	return err
+}
+
+// keepsEvidence is false for a part such as a rule that requires nothing: a fact that was unknown once says nothing of its next verdict.
+func (m *machine) keepsEvidence(t *trial, part string) bool {
+	id, isRule := strings.CutPrefix(part, rulePrefix)
+	for _, layer := range t.layers {
+		for _, rule := range layer.Policy.Rules {
+			if rule.ID == id && len(rule.Require) > 0 {
+				return true
+			}
+		}
+	}
+	return !isRule && !m.parts.forgetful[part]
 }
 
 // answerWithNone answers needs with an empty list, and evaluates again into out.

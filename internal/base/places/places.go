@@ -38,8 +38,8 @@ type Host struct {
 	OwnDialect bool
 	// Marketplace is where, in both, it installs bundles of skills and profiles in Claude Code's format.
 	Marketplace string
-	// Transcripts is the folder, in the user's, of the session logs that skillgate can read.
-	Transcripts string
+	// Transcripts are the folders, in the user's, of the session logs that skillgate can read.
+	Transcripts []string
 
 	// Phrases replace those of the Rego library host.
 	Phrases map[string]string
@@ -86,6 +86,18 @@ func (h Host) InHome(env Environment, name string) string {
 
 // User gives the user's folder; "" without a home.
 func (h Host) User(env Environment) string { return h.InHome(env, h.UserFolder) }
+
+// TranscriptFolders gives where it keeps its session logs; none without a home.
+func (h Host) TranscriptFolders(env Environment) (folders []string) {
+	user := h.User(env)
+	if user == "" {
+		return nil
+	}
+	for _, folder := range h.Transcripts {
+		folders = append(folders, filepath.Join(user, folder))
+	}
+	return folders
+}
 
 // Hooks gives the places through which skillgate is hooked in, by kind: "settings" or "plugins".
 // Those of a project are relative to Folder, and the user's to UserFolder.

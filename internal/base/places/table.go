@@ -4,7 +4,7 @@ package places
 var Hosts = []Host{{
 	Name: "claude", Folder: ".claude", UserFolder: ".claude", Variable: "CLAUDE_CONFIG_DIR", Moves: ".claude", ProjectVariable: "CLAUDE_PROJECT_DIR",
 	Settings: []string{"settings.json"}, PrivateSettings: "settings.local.json",
-	Skills: []string{".claude/skills"}, NamesSkillsByFolder: true, Profiles: []string{"agents"}, Marketplace: "plugins", Transcripts: "projects",
+	Skills: []string{".claude/skills"}, NamesSkillsByFolder: true, Profiles: []string{"agents"}, Marketplace: "plugins", Transcripts: []string{"projects"},
 	Phrases: map[string]string{
 		"loadSkill": "Load the skill `{name}` with the Skill tool, wait for its text",
 		"readFile":  "Read all of {path} with the Read tool (no offset or limit), wait for its text",
@@ -13,7 +13,7 @@ var Hosts = []Host{{
 }, {
 	Name: "dsh", UserFolder: ".dsh", Variable: "DSH_HOME", Moves: ".dsh",
 	Settings: []string{"cordis.patch.yml", "profiles/*/cordis.patch.yml"}, Plugins: []string{".", "plugins"},
-	Skills: []string{".agents/skills", ".dsh/skills"}, Transcripts: "sessions",
+	Skills: []string{".agents/skills", ".dsh/skills"}, Transcripts: []string{"sessions"},
 	Phrases: map[string]string{
 		"loadSkill": "Load the skill `{name}` with the skill tool, wait for its text",
 		"readFile":  "Read all of {path} with the read tool (no offset or limit) or, if that cuts it, with a plain `cat`, wait for its text",
@@ -24,7 +24,7 @@ var Hosts = []Host{{
 }, {
 	Name: "codex", Folder: ".codex", UserFolder: ".codex", Variable: "CODEX_HOME", Moves: ".codex",
 	Settings: []string{"hooks.json", "config.toml"},
-	Skills:   []string{".agents/skills", ".codex/skills"}, Transcripts: "sessions",
+	Skills:   []string{".agents/skills", ".codex/skills"}, Transcripts: []string{"sessions", "archived_sessions"},
 	Phrases: map[string]string{
 		"loadSkill":     "Load the skill `{name}` by printing the whole of its SKILL.md with `cat`",
 		"loadSkillFrom": "Load the skill `{name}` by running `cat {file}`, wait for its text",
@@ -58,6 +58,7 @@ var Hosts = []Host{{
 	Settings:        []string{"hooks/skillgate.json"},
 	ProjectSettings: []string{"copilot/settings.json", "copilot/settings.local.json"}, UserSettings: []string{"settings.json", "config.json"},
 	Skills: []string{".github/skills", ".agents/skills", ".claude/skills", ".copilot/skills"}, Profiles: []string{"agents"}, OwnDialect: true,
+	Transcripts: []string{"session-state"},
 	Phrases: map[string]string{
 		"loadSkill": "Load the skill `{name}` with the skill tool, wait for its text",
 		"readFile":  "Read all of {path} with the view tool (no view_range; for a large file, forceReadLargeFiles), wait for its text",
@@ -66,7 +67,7 @@ var Hosts = []Host{{
 }, {
 	Name: "pi", Folder: ".pi", UserFolder: ".pi/agent", Variable: "PI_CODING_AGENT_DIR", Moves: ".pi/agent",
 	Settings: []string{"settings.json"}, Plugins: []string{"extensions"},
-	Skills: []string{".pi/skills", ".agents/skills", ".pi/agent/skills"},
+	Skills: []string{".pi/skills", ".agents/skills", ".pi/agent/skills"}, Transcripts: []string{"sessions"},
 	Phrases: map[string]string{
 		"loadSkill":     "Load the skill `{name}` by reading the whole of its SKILL.md with the read tool",
 		"loadSkillFrom": "Load the skill `{name}` by reading all of {file} with the read tool, wait for its text",

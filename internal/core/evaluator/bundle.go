@@ -121,13 +121,18 @@ func librariesOf(module *ast.Module) (folders []string) {
 }
 
 // Judges lists the gates that can object: those that define findings.
-func (b *Bundle) Judges() (gates []string, err error) {
+func (b *Bundle) Judges() ([]string, error) { return b.gatesWith(findingsOutput) }
+
+// Keepers lists the gates that keep evidence: those that define updates.
+func (b *Bundle) Keepers() ([]string, error) { return b.gatesWith(updatesOutput) }
+
+func (b *Bundle) gatesWith(output string) (gates []string, err error) {
 	for _, r := range b.routes {
 		modules, err := b.parse(gatesFolder + r.gate + "/")
 		if err != nil {
 			return nil, err
 		}
-		if DefinesFindings(modules) {
+		if len(outputsOf(modules, []string{output})) > 0 {
 			gates = append(gates, r.gate)
 		}
 	}

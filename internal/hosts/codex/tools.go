@@ -78,7 +78,7 @@ func (p *payload) addStatus(e *event.Event) {
 		if json.Unmarshal(text, &line) != nil || line.Type != "event_msg" || line.Payload.Type != "item_completed" || item.ID != p.ToolUseID {
 			return false
 		}
-		if dir := folderOf(item.Cwd); dir != "" && paths.Real(dir) != paths.Real(paths.Clean(e.Cwd)) {
+		if dir := FolderOf(item.Cwd); dir != "" && paths.Real(dir) != paths.Real(paths.Clean(e.Cwd)) {
 			// The call was judged for another folder than it ran in, so its status says nothing of that one.
 			e.Cwd = dir
 		} else if item.ExitCode != nil {
@@ -88,8 +88,8 @@ func (p *payload) addStatus(e *event.Event) {
 	})
 }
 
-// folderOf reads a path or a file URL; "" if it is neither.
-func folderOf(text string) string {
+// FolderOf reads a path or a file URL; "" if it is neither.
+func FolderOf(text string) string {
 	if location, err := url.Parse(text); err == nil && location.Scheme == "file" {
 		// A Windows path has a slash before its drive.
 		text = location.Path

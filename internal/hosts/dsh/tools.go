@@ -52,6 +52,12 @@ type arguments struct {
 
 func (a *arguments) path() string { return cmp.Or(a.File, a.FilePath, a.Path) }
 
+// Call gives the event before a call that a session's log has.
+func Call(cwd, name string, arguments json.RawMessage) (event.Event, error) {
+	p := payload{Session: session{Cwd: cwd}, Name: name, Arguments: arguments}
+	return p.toolEvent()
+}
+
 func (p *payload) toolEvent() (event.Event, error) {
 	var in arguments
 	e := p.event(event.ToolBefore)

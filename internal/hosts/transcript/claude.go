@@ -1,11 +1,15 @@
 package transcript
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/hosts/claude"
@@ -17,16 +21,18 @@ type claudeFormat struct {
 	*builder
 	response string
 	inputs   map[string]json.RawMessage
+	// records are the ids of the lines so far. A resumed session may repeat some.
+	records map[string]bool
 }
 
 type claudeLine struct {
-	Type, Subtype, SessionID, Cwd, AgentID, ToolDenialKind string
-	Timestamp                                              time.Time
-	IsMeta, IsCompactSummary                               bool
-	ToolUseResult                                          json.RawMessage
-	Attachment                                             struct {
-		Type    string
-		Content prose
+	Type, Subtype, UUID, SessionID, Cwd, AgentID, ToolDenialKind string
+	Timestamp                                                    moment
+	IsMeta, IsCompactSummary, IsSidechain, IsAPIErrorMessage     bool
+	ToolUseResult                                                json.RawMessage
+	Attachment                                                   struct {
+		Type            string
+		Content, Prompt prose
 	}
 	Message struct {
 		ID      string
@@ -56,33 +62,83 @@ type claudePayload struct {
 
 func (f *claudeFormat) line(text []byte) error {
 	// Bookkeeping lines use the same keys for other things.
-	var kind struct{ Type string }
-	if err := json.Unmarshal(text, &kind); err != nil || !slices.Contains([]string{"user", "assistant", "system", "attachment"}, kind.Type) {
+	var kind struct {
+		Type    string
+		Message json.RawMessage
+	}
+	if err := json.Unmarshal(text, &kind); err != nil {
 		return err
+	}
+	if !slices.Contains([]string{"user", "assistant", "system", "attachment"}, kind.Type) {
+		if bytes.Contains(kind.Message, []byte(`"content"`)) {
+			f.note(unknownRecord, kind.Type)
+		}
+		return nil
 	}
 	var line claudeLine
-	if err := json.Unmarshal(text, &line); err != nil || line.Cwd == "" {
+	if err := json.Unmarshal(text, &line); err != nil {
 		return err
 	}
-	f.at.Session, f.at.Cwd, f.at.Time = line.SessionID, line.Cwd, line.Timestamp
-	if line.AgentID == "" {
-		f.at.Agent = nil
-	} else if f.at.Agent == nil || f.at.Agent.ID != line.AgentID {
-		f.at.Agent = &event.Agent{ID: line.AgentID, Type: f.agentType()}
+	if f.isRepeated(&line) {
+		return nil
 	}
+	f.locate(&line)
+	return f.read(&line)
+}
+
+func (f *claudeFormat) isRepeated(line *claudeLine) bool {
+	f.record = ""
+	if line.UUID == "" {
+		return false
+	}
+	f.record = line.UUID + " " + time.Time(line.Timestamp).String()
+	f.mayCopy = true
+	key := f.record + " " + strconv.FormatUint(xxhash.Sum64(line.Message.Content), 16)
+	isRepeated := f.records[key]
+	f.records[key] = true
+	return isRepeated
+}
+
+func (f *claudeFormat) locate(line *claudeLine) {
+	agent := line.AgentID
+	// Older versions wrote a sub-agent's lines among its parent's, without an id.
+	if agent == "" && line.IsSidechain {
+		agent = "sidechain"
+	}
+	isFirst := f.head.session == ""
+	f.begin(cmp.Or(line.SessionID, f.at.Session))
+	f.enter(line.Cwd)
+	f.stamp(line.Timestamp)
+	if isFirst && agent != "" {
+		f.head.thread = agent
+		f.head.parent = f.at.Session
+	}
+	if agent == "" {
+		f.at.Agent = nil
+	} else if f.at.Agent == nil || f.at.Agent.ID != agent {
+		f.at.Agent = &event.Agent{ID: agent, Type: f.agentType()}
+	}
+}
+
+func (f *claudeFormat) read(line *claudeLine) error {
 	var blocks []claudeBlock
 	var words prose
 	_, _ = json.Unmarshal(line.Message.Content, &blocks), json.Unmarshal(line.Message.Content, &words) // It is either.
 	switch {
 	case line.Subtype == "compact_boundary":
 		f.emit(f.item(event.SessionCompact))
+	case line.Attachment.Type == "queued_command" && strings.HasPrefix(string(line.Attachment.Prompt), "<task-notification>"):
+		// A background call has ended while the model was at work.
+		return f.submit(string(line.Attachment.Prompt))
 	case line.Attachment.Type == "skill_listing":
 		f.listSkills(string(line.Attachment.Content))
+	case line.IsAPIErrorMessage:
+		f.interrupt()
 	case line.Type == "assistant":
-		return f.respond(line.Message.ID, string(words), blocks)
+		f.respond(line.Message.ID, string(words), blocks)
 	case line.Type != "user", line.IsMeta, line.IsCompactSummary:
-	case len(blocks) > 0 && blocks[0].Type == "tool_result":
-		return f.results(&line, blocks)
+	case slices.ContainsFunc(blocks, func(block claudeBlock) bool { return block.Type == "tool_result" }):
+		f.results(line, blocks)
 	default:
 		return f.userText(string(words))
 	}
@@ -119,7 +175,7 @@ func (f *claudeFormat) translate(payload claudePayload) ([]event.Event, error) {
 	return exchange.Events, nil
 }
 
-func (f *claudeFormat) respond(id, words string, blocks []claudeBlock) error {
+func (f *claudeFormat) respond(id, words string, blocks []claudeBlock) {
 	// One response takes a line for each of its blocks.
 	if id != f.response {
 		f.response = id
@@ -130,22 +186,25 @@ func (f *claudeFormat) respond(id, words string, blocks []claudeBlock) error {
 		if block.Type != "tool_use" {
 			continue
 		}
+		var tool *event.Tool
 		events, err := f.translate(claudePayload{Hook: "PreToolUse", Tool: block.Name, Call: block.ID, Input: block.Input})
-		if len(events) == 0 {
-			return err
+		if len(events) > 0 {
+			tool = events[0].Tool
 		}
-		if f.inputs == nil {
-			f.inputs = map[string]json.RawMessage{}
+		// A resumed session may repeat a call in a line of another id.
+		if earlier := f.calls[block.ID]; earlier == nil || !bytes.Equal(f.inputs[block.ID], block.Input) {
+			f.inputs[block.ID] = block.Input
+			f.askFor(block.ID, block.Name, tool, err)
 		}
-		f.inputs[block.ID] = block.Input
-		f.ask(block.ID, events[0].Tool)
 	}
-	return nil
 }
 
-func (f *claudeFormat) results(line *claudeLine, blocks []claudeBlock) error {
+func (f *claudeFormat) results(line *claudeLine, blocks []claudeBlock) {
 	for _, block := range blocks {
-		c, output := f.open(block.ToolUseID), string(block.Content)
+		if block.Type != "tool_result" {
+			continue
+		}
+		c, output := f.answered(block.ToolUseID), string(block.Content)
 		if c == nil {
 			continue
 		}
@@ -164,20 +223,41 @@ func (f *claudeFormat) results(line *claudeLine, blocks []claudeBlock) error {
 			}{output, true})
 		}
 		events, err := f.translate(payload)
-		if len(events) == 0 {
-			return err
+		if err != nil || len(events) == 0 {
+			// The call could not be read either, and that has been noted.
+			f.finish(c, c.before.Tool, &event.Result{Output: output})
+			continue
 		}
-		delete(f.inputs, block.ToolUseID)
+		showWhatWasThere(c.before.Tool, line.ToolUseResult)
 		f.finish(c, events[0].Tool, events[0].Result)
 	}
-	return nil
+}
+
+// showWhatWasThere uses what the result of a Write tells of the file that it replaced.
+func showWhatWasThere(tool *event.Tool, result json.RawMessage) {
+	if tool.Kind != event.KindWrite {
+		return
+	}
+	var written struct{ Type, OriginalFile string }
+	_ = json.Unmarshal(result, &written) // Of a failure it is a text.
+	if written.Type == "create" || (written.Type == "update" && written.OriginalFile != "") {
+		replacing(tool, written.OriginalFile)
+	}
 }
 
 func (f *claudeFormat) userText(text string) error {
-	if text == "" || strings.HasPrefix(text, "<local-command-") || strings.HasPrefix(text, "[Request interrupted") {
+	if strings.HasPrefix(text, "[Request interrupted") {
+		f.interrupt()
+		return nil
+	}
+	if text == "" || strings.HasPrefix(text, "<local-command-") {
 		return nil
 	}
 	f.endTurn()
+	return f.submit(text)
+}
+
+func (f *claudeFormat) submit(text string) error {
 	// The adapter tells a notice that a background call has ended from the user's words.
 	events, err := f.translate(claudePayload{Hook: "UserPromptSubmit", Prompt: text})
 	for _, e := range events {

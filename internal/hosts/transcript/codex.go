@@ -3,188 +3,196 @@ package transcript
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/base/paths"
-	"github.com/skillgate-dev/skillgate/internal/hosts"
-	"github.com/skillgate-dev/skillgate/internal/hosts/patch"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
-// codexFormat reads a rollout. Its response items are what the model sent and saw, and its event messages say how each call ended.
-type codexFormat struct{ *builder }
-
-type codexLine struct {
-	Type      string
-	Timestamp time.Time
-	Payload   struct {
-		Type, ID, Cwd, Role, Name string
-		Session                   string `json:"session_id"`
-		Call                      string `json:"call_id"`
-		Answer                    string `json:"last_agent_message"`
-		Message, Content, Output  prose
-		Arguments, Input          prose
-		Item                      codexItem
-	}
+// codexFormat reads a rollout. Its response items are what the model sent and saw.
+// Its event messages say how each call ended, but older rollouts keep none for commands.
+type codexFormat struct {
+	*builder
+	// isBare marks the oldest form, whose lines are response items without a frame.
+	isBare bool
+	// processes are the commands that outlived their call, by the id with which they are polled.
+	processes map[string]*process
+	// followUps read the output of a call that only waits for an earlier one, or that is a script.
+	followUps map[string]func(output string)
+	codeMode
 }
 
+func newCodex(b *builder) *codexFormat {
+	f := &codexFormat{builder: b, processes: map[string]*process{}, followUps: map[string]func(string){}}
+	b.settle = f.endScripts
+	return f
+}
+
+type codexMeta struct {
+	ID, Cwd   string
+	Session   string `json:"session_id"`
+	Parent    string `json:"parent_thread_id"`
+	Fork      string `json:"forked_from_id"`
+	AgentRole string `json:"agent_role"`
+	// Source is a word, or for a sub-agent an object.
+	Source json.RawMessage
+}
+
+// codexItem is a response item.
 type codexItem struct {
-	Type, ID, Status string
-	Content          prose
-	Command          codexCommand
-	Output           string `json:"aggregated_output"`
-	ExitCode         *int   `json:"exit_code"`
-	Changes          map[string]struct{ Type string }
+	Type, Role, Name, Namespace, Phase string
+	Call                               string `json:"call_id"`
+	Content, Input                     prose
+	Arguments, Action, Output          json.RawMessage
 }
 
-// codexCommand is a line, or the words of a shell that is given one.
-type codexCommand string
+// These hold no call that a hook would see.
+var (
+	codexBookkeeping = []string{"world_state", "token_usage_record", "inter_agent_communication", "inter_agent_communication_metadata", "session_state", ""}
+	codexIdleItems   = []string{
+		"reasoning", "additional_tools", "web_search_call", "image_generation_call", "tool_search_call", "tool_search_output",
+		"ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "agent_message",
+	}
+)
 
-func (c *codexCommand) UnmarshalJSON(encoded []byte) error {
-	var words []string
-	if json.Unmarshal(encoded, &words) != nil {
-		return json.Unmarshal(encoded, (*string)(c))
+func (f *codexFormat) line(text []byte) error {
+	var line struct {
+		Type, ID  string
+		Timestamp moment
+		Payload   json.RawMessage
 	}
-	if n := len(words); n >= 3 && slices.Contains([]string{"-c", "-lc", "-Command"}, words[n-2]) {
-		*c = codexCommand(words[n-1])
-		return nil
+	if err := json.Unmarshal(text, &line); err != nil {
+		return err
 	}
-	for i, word := range words {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	f.stamp(line.Timestamp)
+	switch {
+	case line.Type == "" && line.ID != "" && f.at.Session == "":
+		f.isBare = true
+		f.begin(line.ID)
+	case slices.Contains(codexBookkeeping, line.Type):
+	case line.Type == "session_meta":
+		return decoded(line.Payload, f.meta)
+	case line.Type == "turn_context":
+		return decoded(line.Payload, func(context *struct{ Cwd string }) { f.enter(context.Cwd) })
+	case line.Type == "compacted":
+		f.emit(f.item(event.SessionCompact))
+	case line.Type == "event_msg":
+		return f.message(line.Payload)
+	case line.Type == "response_item":
+		return decoded(line.Payload, f.response)
+	case f.isBare:
+		return decoded(text, f.response)
+	default:
+		f.note(unknownRecord, line.Type)
 	}
-	*c = codexCommand(strings.Join(words, " "))
 	return nil
 }
 
-func (f codexFormat) line(text []byte) error {
-	var line codexLine
-	err := json.Unmarshal(text, &line)
-	p := &line.Payload
-	f.at.Time = line.Timestamp
-	switch line.Type + "/" + p.Type {
-	case "session_meta/":
-		f.at.Session, f.at.Cwd = cmp.Or(p.Session, p.ID), p.Cwd
-		if f.at.Session != p.ID {
-			f.at.Agent = &event.Agent{ID: p.ID}
-		}
-	case "turn_context/":
-		f.at.Cwd = cmp.Or(p.Cwd, f.at.Cwd)
-	case "compacted/":
-		f.emit(f.item(event.SessionCompact))
-	case "event_msg/user_message":
-		f.prompt(string(p.Message))
-	case "event_msg/task_complete":
-		f.say(p.Answer)
-		f.endTurn()
-	case "event_msg/item_completed":
-		f.completed(&p.Item)
-	case "response_item/message":
-		if p.Role == "user" && strings.HasPrefix(string(p.Content), "<skill>") {
-			f.loaded(between(string(p.Content), "<name>", "</name>"))
-		}
-	case "response_item/function_call", "response_item/custom_tool_call":
-		f.call(p.Call, p.Name, string(cmp.Or(p.Arguments, p.Input)))
-	case "response_item/function_call_output", "response_item/custom_tool_call_output":
-		f.output(p.Call, string(p.Output))
-	default:
-		// Other lines use the same keys for other things.
-		if json.Valid(text) {
-			return nil
-		}
-	}
+// decoded gives a record to a reader. A field of another type is an error, but the other fields are still read.
+func decoded[Record any](encoded []byte, read func(*Record)) error {
+	var record Record
+	err := json.Unmarshal(encoded, &record)
+	read(&record)
 	return err
 }
 
-func (f codexFormat) shell(command codexCommand) *event.Tool {
-	return &event.Tool{Kind: event.KindShell, Name: "Bash", Command: string(command), Dialect: hosts.NativeDialect(f.at.Cwd)}
-}
-
-func (f codexFormat) call(id, name, arguments string) {
-	var in struct {
-		Cmd, Command  codexCommand
-		Workdir, Path string
+func (f *codexFormat) meta(meta *codexMeta) {
+	// A second one starts the history that was copied from the parent.
+	if f.at.Session != "" {
+		f.mayCopy = true
+		return
 	}
-	_ = json.Unmarshal([]byte(arguments), &in) // A patch is not JSON.
-	tool := otherTool(name, arguments)
-	switch command := cmp.Or(in.Cmd, in.Command); {
-	case name == "apply_patch":
-		if changes, err := patch.Changes(arguments, f.at.Cwd); err == nil {
-			tool = &event.Tool{Kind: event.KindWrite, Name: name, Changes: changes}
+	var source struct {
+		Subagent struct {
+			Spawn codexMeta `json:"thread_spawn"`
 		}
-	case name == "view_image" && in.Path != "":
-		tool = &event.Tool{Kind: event.KindRead, Name: name, Path: in.Path}
-	case command != "" && slices.Contains([]string{"exec_command", "shell", "shell_command"}, name):
-		tool = f.shell(command)
 	}
-	if c := f.ask(id, tool); in.Workdir != "" {
-		c.before.Cwd = paths.Join(f.at.Cwd, in.Workdir)
+	_ = json.Unmarshal(meta.Source, &source) // Of most sessions it is a word.
+	spawn := source.Subagent.Spawn
+	parent := cmp.Or(meta.Parent, spawn.Parent)
+	f.begin(cmp.Or(meta.Session, parent, meta.ID))
+	f.enter(meta.Cwd)
+	if meta.ID != "" && (parent != "" || f.at.Session != meta.ID) {
+		f.at.Agent = &event.Agent{ID: meta.ID, Type: cmp.Or(meta.AgentRole, spawn.AgentRole)}
+		f.head.thread = meta.ID
+		f.head.parent = cmp.Or(parent, f.at.Session)
 	}
+	f.mayCopy = meta.Fork != ""
 }
 
-// completed also gives the calls that a script of code mode made, which have no response item.
-func (f codexFormat) completed(item *codexItem) {
-	result := &event.Result{Output: item.Output}
-	var tool *event.Tool
+func (f *codexFormat) message(payload []byte) error {
+	var kind struct {
+		Type string
+		Item struct{ Type string }
+	}
+	_ = json.Unmarshal(payload, &kind) // Other messages use the same keys for other things.
+	type words struct {
+		Message prose
+		Answer  string `json:"last_agent_message"`
+		Item    struct{ Content prose }
+	}
+	switch strings.TrimSuffix(kind.Type+"/"+kind.Item.Type, "/") {
+	case "user_message", "item_completed/UserMessage":
+		return decoded(payload, func(w *words) { f.prompt(string(cmp.Or(w.Message, w.Item.Content))) })
+	case "task_complete", "turn_complete":
+		defer f.endTurn()
+		return decoded(payload, func(w *words) { f.say(w.Answer) })
+	case "turn_aborted":
+		f.interrupt()
+	case "item_completed/CommandExecution":
+		return decoded(payload, func(m *struct{ Item codexOutcome }) { f.commandEnded(&m.Item) })
+	case "item_completed/FileChange":
+		return decoded(payload, func(m *struct{ Item codexOutcome }) { f.patchEnded(&m.Item) })
+	case "exec_command_end":
+		return decoded(payload, f.commandEnded)
+	case "patch_apply_end":
+		return decoded(payload, f.patchEnded)
+	}
+	return nil
+}
+
+func (f *codexFormat) response(item *codexItem) {
 	switch item.Type {
-	case "UserMessage":
-		f.prompt(string(item.Content))
-		return
-	case "CommandExecution":
-		tool = f.shell(item.Command)
-		if item.ExitCode != nil {
-			result.OK = new(*item.ExitCode == 0)
+	case "message":
+		f.words(item)
+	case "function_call", "custom_tool_call":
+		name := item.Name
+		if strings.HasPrefix(item.Namespace, "mcp__") {
+			name = strings.TrimSuffix(item.Namespace, "__") + "__" + name
 		}
-	case "FileChange":
-		tool, result.OK = &event.Tool{Kind: event.KindWrite, Name: "apply_patch"}, new(item.Status == "completed")
-		for _, path := range slices.Sorted(maps.Keys(item.Changes)) {
-			tool.Changes = append(tool.Changes, event.Change{Path: path, Delete: item.Changes[path].Type == "delete"})
-		}
+		f.call(item.Call, name, cmp.Or(textIn(item.Arguments), string(item.Input)))
+	case "local_shell_call":
+		f.call(item.Call, "shell", string(item.Action))
+	case "function_call_output", "custom_tool_call_output":
+		f.output(item.Call, textIn(item.Output))
 	default:
-		return
-	}
-	if c := f.ask(item.ID, tool); item.Status == "declined" {
-		f.refuse(c)
-	} else if !c.ended {
-		f.end(c, result)
+		if !slices.Contains(codexIdleItems, item.Type) {
+			f.note(unknownRecord, item.Type)
+		}
 	}
 }
 
-func (f codexFormat) output(id, text string) {
-	c := f.open(id)
-	if c == nil {
-		return
+// textIn gives the text of a string or of blocks, and an object as JSON.
+func textIn(encoded json.RawMessage) string {
+	if strings.HasPrefix(string(encoded), "{") {
+		return string(encoded)
 	}
-	head, output, _ := strings.Cut(text, "\nOutput:\n")
-	var older struct {
-		Output   string
-		Metadata struct {
-			ExitCode *int `json:"exit_code"`
-		}
-	}
-	switch code := between(head+"\n", "Process exited with code ", "\n") + between(head+"\n", "Exit code: ", "\n"); {
-	case strings.HasPrefix(text, "Command blocked by "):
-		f.refuse(c)
-	case c.before.Tool.Kind == event.KindOther, c.before.Tool.Kind == event.KindRead:
-		f.end(c, &event.Result{OK: new(true), Output: text})
-	case strings.Contains(head, "Process running with session"):
-		f.start(c)
-	case code != "":
-		f.end(c, &event.Result{OK: new(code == "0"), Output: output})
-	case json.Unmarshal([]byte(text), &older) == nil && older.Metadata.ExitCode != nil:
-		f.end(c, &event.Result{OK: new(*older.Metadata.ExitCode == 0), Output: older.Output})
-	default:
-		f.end(c, &event.Result{Output: text})
-	}
+	var text prose
+	_ = text.UnmarshalJSON(encoded) // It takes anything.
+	return string(text)
 }
 
-// end also notes a skill, which the model loads by printing its SKILL.md.
-func (f codexFormat) end(c *call, result *event.Result) {
-	f.finish(c, c.before.Tool, result)
-	if strings.Contains(c.before.Tool.Command, "SKILL.md") {
-		head := between(strings.ReplaceAll(result.Output, "\r", ""), "---", "\n---")
-		f.loaded(strings.Trim(between(head+"\n", "\nname:", "\n"), ` "'`))
+func (f *codexFormat) words(item *codexItem) {
+	switch text := string(item.Content); {
+	case item.Role == "assistant" && item.Phase != "commentary":
+		f.say(text)
+	case item.Role != "user":
+	case strings.HasPrefix(text, "<skill>"):
+		f.loaded(between(text, "<name>", "</name>"))
+	case !f.isBare, strings.HasPrefix(text, "<user_instructions>"):
+	case strings.HasPrefix(text, "<environment_context>"):
+		f.enter(cmp.Or(between(text, "<cwd>", "</cwd>"), between(text, "Current working directory: ", "\n")))
+	default:
+		f.prompt(text)
 	}
 }

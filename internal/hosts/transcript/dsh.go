@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/hosts/dsh"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -16,8 +15,10 @@ import (
 type dshFormat struct{ *builder }
 
 type dshData struct {
-	CallID, Name, Arguments string
+	CallID, SubCallID, Name string
+	Arguments               json.RawMessage
 	Content                 prose
+	IsError                 bool
 	Source                  struct {
 		Kind    string
 		Entries []event.Skill
@@ -38,17 +39,17 @@ type dshData struct {
 func (f dshFormat) line(text []byte) error {
 	var line struct {
 		Type, ID, Cwd   string
-		Time, CreatedAt int64
+		Time, CreatedAt moment
 		Data            json.RawMessage
 	}
 	if err := json.Unmarshal(text, &line); err != nil {
 		return err
 	}
-	f.at.Time = time.UnixMilli(cmp.Or(line.Time, line.CreatedAt))
-	var read func(*dshData)
+	f.stamp(cmp.Or(line.Time, line.CreatedAt))
 	switch line.Type {
 	case "session":
-		f.at.Session, f.at.Cwd = line.ID, line.Cwd
+		f.begin(line.ID)
+		f.enter(line.Cwd)
 	case "step/end":
 		f.step()
 	case "turn/end":
@@ -56,21 +57,24 @@ func (f dshFormat) line(text []byte) error {
 	case "compaction/summary":
 		f.emit(f.item(event.SessionCompact))
 	case "user/message":
-		read = f.message
+		return decoded(line.Data, f.message)
 	case "assistant/message":
-		read = f.response
+		return decoded(line.Data, f.response)
 	case "tool/call":
-		read = f.call
+		return decoded(line.Data, func(data *dshData) { f.call(data.CallID, data) })
 	case "tool/result":
-		read = f.result
+		return decoded(line.Data, f.result)
+	case "tool/code-dispatch":
+		// A call that a program of the model's has made.
+		return decoded(line.Data, func(data *dshData) { f.end(f.call(data.SubCallID, data), string(data.Content), data.IsError, false) })
+	case "tool/code-dispatch-start":
+	default:
+		// The host's own records have a slash in their names.
+		if strings.HasPrefix(line.Type, "tool/") || !strings.Contains(line.Type, "/") && line.Data == nil {
+			f.note(unknownRecord, line.Type)
+		}
 	}
-	if read == nil {
-		return nil
-	}
-	var data dshData
-	err := json.Unmarshal(line.Data, &data)
-	read(&data)
-	return err
+	return nil
 }
 
 func (f dshFormat) message(data *dshData) {
@@ -92,32 +96,11 @@ func (f dshFormat) response(data *dshData) {
 	}
 }
 
-func (f dshFormat) call(data *dshData) {
-	var in struct {
-		Command, Workdir, Name string
-		Path                   string `json:"file_path"`
-		Background             bool   `json:"run_in_background"`
-		Content                *string
-	}
-	_ = json.Unmarshal([]byte(data.Arguments), &in) // The model may have sent anything.
-	tool := &event.Tool{Name: data.Name}
-	switch {
-	case (data.Name == "bash" || data.Name == "pwsh") && in.Command != "":
-		tool.Kind, tool.Command, tool.Dialect, tool.Background = event.KindShell, in.Command, strings.Replace(data.Name, "pwsh", "powershell", 1), in.Background
-	case (data.Name == "read" || data.Name == "read_image") && in.Path != "":
-		tool.Kind, tool.Path = event.KindRead, in.Path
-	case (data.Name == "write" || data.Name == "edit") && in.Path != "":
-		tool.Kind, tool.Changes = event.KindWrite, []event.Change{{Path: in.Path, Content: in.Content}}
-	case data.Name == "skill" && in.Name != "":
-		tool.Kind, tool.Skill = event.KindSkill, in.Name
-	case strings.HasPrefix(data.Name, "subagent"):
-		tool.Kind = event.KindAgent
-	default:
-		tool = otherTool(data.Name, data.Arguments)
-	}
-	if c := f.ask(data.CallID, tool); in.Workdir != "" {
-		c.before.Cwd = paths.Join(f.at.Cwd, in.Workdir)
-	}
+func (f dshFormat) call(id string, data *dshData) *call {
+	e, err := dsh.Call(f.at.Cwd, data.Name, json.RawMessage(textIn(data.Arguments)))
+	c := f.askFor(id, data.Name, e.Tool, err)
+	c.before.Cwd = e.Cwd
+	return c
 }
 
 var dshFailure = sync.OnceValue(func() *regexp.Regexp {
@@ -126,16 +109,20 @@ var dshFailure = sync.OnceValue(func() *regexp.Regexp {
 
 func (f dshFormat) result(data *dshData) {
 	for _, block := range data.Message.Content {
-		c, output := f.open(block.ToolCallID), string(block.Content)
-		switch {
-		case c == nil:
-		case c.before.Tool.Kind != event.KindShell:
-			f.finish(c, c.before.Tool, &event.Result{OK: new(!block.IsError), Output: output, Truncated: len(data.Meta.Lines) < data.Meta.TotalLines, Unseen: true})
-		case block.IsError:
-			// A command that ran is no error to this host, whatever its status.
-			f.refuse(c)
-		default:
-			f.finish(c, c.before.Tool, &event.Result{OK: new(!dshFailure().MatchString(output)), Output: output, Unseen: true})
+		if c := f.answered(block.ToolCallID); c != nil {
+			f.end(c, string(block.Content), block.IsError, len(data.Meta.Lines) < data.Meta.TotalLines)
 		}
+	}
+}
+
+func (f dshFormat) end(c *call, output string, isError, isCut bool) {
+	switch tool := c.before.Tool; {
+	case tool.Kind != event.KindShell || tool.Dialect == "javascript":
+		f.finish(c, tool, &event.Result{OK: new(!isError), Output: output, Truncated: isCut, Unseen: true})
+	case isError:
+		// A command that ran is no error to this host, whatever its status.
+		f.refuse(c)
+	default:
+		f.finish(c, tool, &event.Result{OK: new(!dshFailure().MatchString(output)), Output: output, Unseen: true})
 	}
 }
