@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -47,6 +48,8 @@ func runReplay(c *cli.Context) error {
 	if !c.IsSet("limit") && !c.Bool("json") {
 		report.Examples = 5
 	}
+	// Evaluation makes much garbage beside a small heap.
+	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	meter := progressMeter{out: c.App.ErrWriter, next: time.Now().Add(time.Second)}
 	report.Progress = func(fraction float64) { meter.show(fraction, report.Decisions) }
 	if c.Bool("transcripts") {

@@ -102,7 +102,11 @@ func (m *machine) judge(ctx context.Context, t *trial, findings []event.Finding,
 	if len(asking) == 0 && !inDoubt {
 		return nil
 	}
-	supposed, err := t.suppose(ctx, false)
+	var supposed []event.Finding
+	var err error
+	if len(asking) > 0 {
+		supposed, err = t.suppose(ctx, false)
+	}
 	if err == nil && inDoubt {
 		var withoutEvidence []event.Finding
 		withoutEvidence, err = t.suppose(ctx, true)

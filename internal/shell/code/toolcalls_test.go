@@ -55,3 +55,13 @@ func FuzzToolCalls(f *testing.F) {
 		}
 	})
 }
+
+func TestACutToolScriptHasNoMoreCallsThanItNames(t *testing.T) {
+	for source := range toolScripts {
+		for end := range len(source) {
+			if calls, _ := code.ToolCalls(source[:end]); len(calls) > 0 && !strings.Contains(source[:end], "tools") {
+				t.Errorf("%s: %v", source[:end], calls)
+			}
+		}
+	}
+}

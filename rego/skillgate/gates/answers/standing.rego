@@ -43,7 +43,10 @@ default _has_run := false
 
 _has_run if input.evidence.session.runs
 
-_statuses_now := {kind: run.status | some kind, run in input.evidence.session.runs; _edited_since(run) == set()}
+_statuses_now[kind] := run.status if {
+	some kind, run in input.evidence.session.runs
+	_edited_since(run) == set()
+}
 
 # A push that waits for a check of its own line is sent only if that passes.
 _standing_at(push) := "passed" if {
