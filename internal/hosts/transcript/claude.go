@@ -70,7 +70,8 @@ func (f *claudeFormat) line(text []byte) error {
 		return err
 	}
 	if !slices.Contains([]string{"user", "assistant", "system", "attachment"}, kind.Type) {
-		if bytes.Contains(kind.Message, []byte(`"content"`)) {
+		// The records of requests to the API repeat messages that have lines of their own.
+		if bytes.Contains(kind.Message, []byte(`"content"`)) && !strings.HasPrefix(kind.Type, "api-") {
 			f.note(unknownRecord, kind.Type)
 		}
 		return nil

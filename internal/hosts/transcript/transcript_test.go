@@ -220,6 +220,7 @@ func TestOtherShapesOfLines(t *testing.T) {
 		claudeRuns + `{"type":"user","message":{"content":[{"type":"text","text":"a"},{"type":"tool_result","tool_use_id":"c","content":"ok"}]}}`: "shell true",
 		`{"type":"assistant",` + claude + `,"message":{"content":"I will"}}
 		{"type":"user",` + claude + `,"message":{"content":"[Request interrupted by user]"}}`: "",
+		claudeRuns + `{"type":"api-request-blob","message":{"content":"a"}}`: "shell",
 		pi + piRuns + piRuns: "shell true step shell true",
 		pi + `{"type":"message","message":{"role":"assistant","content":[{"type":"toolCall","id":"c","name":"codemode","arguments":{"code":"x"}}]}}
 		{"type":"message","message":{"role":"toolResult","toolCallId":"c","nestedCalls":{"complete":true,"calls":[{"id":"d","name":"bash","arguments":{"command":"make"},"status":"error"}]}}}`: "other shell false,cut true",
