@@ -275,7 +275,7 @@ func Places(fits *regexp.Regexp, paths []string) []string {
 // With gives a copy of the policy that has further rules.
 func (p *Policy) With(instances []Instance) (*Policy, error) {
 	wider := *p
-	wider.Rules, wider.Index.RuleIndex = slices.Clip(p.Rules), p.Index.RuleIndex.clone()
+	wider.Rules, wider.Index.RuleIndex = slices.Clip(p.Rules), p.Index.clone()
 	for _, instance := range instances {
 		t := p.templates[slices.IndexFunc(p.templates, func(t template) bool { return t.position == instance.Template })]
 		r := &reader{home: p.home}

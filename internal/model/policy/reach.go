@@ -44,33 +44,53 @@ func isGit(commands ...string) func(shell.Pattern) bool {
 	}
 }
 
+// anyCall says that any command may match, through a file or a tool.
+func (t reach) anyCall() bool { return len(t.Read)+len(t.Write)+len(t.Tool) > 0 }
+
+func (t reach) hasChange() bool { return len(t.Finish) > 0 || t.some(isGit("commit", "push")) }
+
 // whyNever gives "" for a condition that may hold.
 func (t reach) whyNever(kind conditionKind, c *Conditions) string {
-	// A file or a tool may be reached through any command.
-	anyCall := len(t.Read)+len(t.Write)+len(t.Tool) > 0
-	hasChange := len(t.Finish) > 0 || t.some(isGit("commit", "push"))
-	writes := len(t.Write)+len(t.Tool) > 0
 	switch {
-	case kind.of == ofCall && !anyCall && len(t.patterns) == 0:
+	case kind.of == ofCall && !t.anyCall() && len(t.patterns) == 0:
 		return "the rule is about no shell command"
-	case kind.key == "command" && !anyCall && !t.overlaps(c.Command):
+	case kind.key == "command" && !t.anyCall() && !t.overlaps(c.Command):
 		return `no call fits both it and a pattern of "when"`
-	case kind.of == ofFile && !anyCall && !hasChange && len(t.patterns) == 0:
-		return "the rule is about no file"
-	case kind.key == "op" && len(t.Tool)+len(t.patterns) == 0:
-		return t.whyNoOp(c.Op)
-	case (kind.key == "earlier" || kind.key == "recursive") && !anyCall && !t.some(func(p shell.Pattern) bool { return len(p.Subcommands) == 0 || !isGit("commit", "push")(p) }):
-		return "it is about a file of a call, not about one of a commit, a push or a finish"
-	case kind.of == ofLines && !writes && !hasChange && !t.some(shell.Pattern.MaySpellOutText):
-		return "only a write, a commit, a push or a finish has lines"
-	case kind.of == ofLines && len(c.Op) > 0 && !slices.ContainsFunc(c.Op, func(op string) bool { return op == "edit" || op == lineMakers[kind.key] }):
-		return fmt.Sprintf("to %s a file %s no line", listed(c.Op, "or"), kind.key)
-	case kind.of == ofMessage && len(t.Tool) == 0 && !t.some(shell.Pattern.MayHaveMessage):
+	case kind.of == ofFile:
+		return t.whyNoFile(kind.key, c)
+	case kind.of == ofLines:
+		return t.whyNoLines(kind.key, c)
+	case len(t.Tool) > 0:
+		return ""
+	case kind.of == ofMessage && !t.some(shell.Pattern.MayHaveMessage):
 		return "only a command that makes a commit, a tag, a pull request, an issue or a comment has a message"
-	case kind.of == ofArguments && len(t.Tool)+len(t.Agent) == 0:
+	case kind.of == ofArguments && len(t.Agent) == 0:
 		return `only a rule about a "tool" sees arguments; for a command use "matches", and for a file "path" or "adds"`
-	case kind.of == ofGitCall && len(t.Tool) == 0 && !t.some(isGit()):
+	case kind.of == ofGitCall && !t.some(isGit()):
 		return "it is about a call of git"
+	}
+	return ""
+}
+
+func (t reach) whyNoFile(key string, c *Conditions) string {
+	namesFiles := func(p shell.Pattern) bool { return len(p.Subcommands) == 0 || !isGit("commit", "push")(p) }
+	switch {
+	case !t.anyCall() && !t.hasChange() && len(t.patterns) == 0:
+		return "the rule is about no file"
+	case key == "op" && len(t.Tool)+len(t.patterns) == 0:
+		return t.whyNoOp(c.Op)
+	case (key == "earlier" || key == "recursive") && !t.anyCall() && !t.some(namesFiles):
+		return "it is about a file of a call, not about one of a commit, a push or a finish"
+	}
+	return ""
+}
+
+func (t reach) whyNoLines(key string, c *Conditions) string {
+	switch {
+	case len(t.Write)+len(t.Tool) == 0 && !t.hasChange() && !t.some(shell.Pattern.MaySpellOutText):
+		return "only a write, a commit, a push or a finish has lines"
+	case len(c.Op) > 0 && !slices.Contains(c.Op, "edit") && !slices.Contains(c.Op, lineMakers[key]):
+		return fmt.Sprintf("to %s a file %s no line", listed(c.Op, "or"), key)
 	}
 	return ""
 }
