@@ -71,7 +71,7 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	d.followTasks()
-	locateFiles(d.in, d.request, d.watchesReads())
+	locateFiles(d.in, d.request, d.watched())
 	d.in.Facts = nil
 	d.inForce.ShowChecks(d.in)
 	out, err := d.evaluate(ctx)

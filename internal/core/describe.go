@@ -128,7 +128,7 @@ func (d *decision) followTasks() {
 }
 
 // locateFiles places a call's files and folders in the project's checkouts.
-func locateFiles(in *input.Input, request *Request, searchesDeep bool) {
+func locateFiles(in *input.Input, request *Request, watches watched) {
 	finder := checkout.NewFinder(in.Root)
 	in.Reads, in.Writes, in.Checkouts = nil, nil, map[string]string{}
 	noteCheckout := func(dir string) {
@@ -142,7 +142,7 @@ func locateFiles(in *input.Input, request *Request, searchesDeep bool) {
 	if in.Event != event.ToolBefore {
 		return
 	}
-	reads, writes := accesses(in, request, searchesDeep)
+	reads, writes := accesses(in, request, watches)
 	locateAll := func(files []shell.File) (located []input.File) {
 		for _, file := range files {
 			located = append(located, locate(file, finder))

@@ -46,6 +46,6 @@ func Describe(request *Request, root string) (*input.Input, error) {
 	if err := analyse(in, request); err != nil {
 		return in, err
 	}
-	locateFiles(in, request, false)
+	locateFiles(in, request, watched{})
 	return in, nil
 }

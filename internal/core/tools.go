@@ -35,8 +35,8 @@ func takeKind(in *input.Input, kind event.Kind) {
 	}
 }
 
-// accesses gives the files that a call reads and writes. With isDeep, a search by name is followed into the folders below.
-func accesses(in *input.Input, request *Request, isDeep bool) (reads, writes []shell.File) {
+// accesses gives the files that a call reads and writes. A search by name is followed into the folders below only if its kind is watched.
+func accesses(in *input.Input, request *Request, watches watched) (reads, writes []shell.File) {
 	var searches []shell.Search
 	switch t := request.Event.Tool; {
 	case t.Kind == event.KindShell:
@@ -61,17 +61,22 @@ func accesses(in *input.Input, request *Request, isDeep bool) (reads, writes []s
 		}
 	}
 	for _, search := range searches {
-		reads = append(reads[:len(reads):len(reads)], search.Reads(isDeep)...)
+		reads = append(reads[:len(reads):len(reads)], search.Reads(watches.reads)...)
+		if watches.writes {
+			writes = append(writes[:len(writes):len(writes)], search.Deletes()...)
+		}
 	}
 	return reads, writes
 }
 
-// watchesReads reports whether a rule or a sub-agent's profile may be about a file that is read.
-func (d *decision) watchesReads() bool {
+// watched says whether a rule or a sub-agent's profile may be about a file that is read, and a rule about one that is written.
+type watched struct{ reads, writes bool }
+
+func (d *decision) watched() watched {
+	found := watched{reads: d.in.Agent != nil}
 	for _, layer := range d.inForce {
-		if len(layer.Policy.Index.Reads) > 0 {
-			return true
-		}
+		found.reads = found.reads || len(layer.Policy.Index.Reads) > 0
+		found.writes = found.writes || len(layer.Policy.Index.Writes) > 0
 	}
-	return d.in.Agent != nil
+	return found
 }

@@ -51,7 +51,7 @@ type Analysis struct {
 	Contents map[string]string `json:"-"`
 	// Drafts holds what the line spelled out for a file that it then edits in an unknown way, moves or deletes.
 	Drafts map[string]string `json:"-"`
-	// Searches read the files that they pick by name. These are not among Reads, since to list them costs a walk of the disk.
+	// Searches read or delete the files that they pick by name. These are not among Reads and Writes, since to list them costs a walk of the disk.
 	Searches []Search `json:"-"`
 	// HasRunTimeParts marks those of Contents that hold the source of text which only a run would tell.
 	HasRunTimeParts map[string]bool `json:"-"`

@@ -174,6 +174,9 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 			w.unsettle(file)
 			w.result.Writes = append(w.result.Writes, file)
 		}
+		if file.Op == OpDelete && place.Recursive {
+			w.recordFound(file)
+		}
 		files = append(files, file)
 	}
 	if len(w.result.Reads)+len(w.result.Writes) > maxFiles {

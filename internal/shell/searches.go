@@ -13,10 +13,12 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/shell/findexpr"
 )
 
-// Search reads the files below a folder that it picks by name.
+// Search reads, or deletes, the files below a folder that it picks by name.
 type Search struct {
 	seq int
-	dir string
+	// deletes says that it takes the files away, and does not read them.
+	deletes bool
+	dir     string
 	// filter is a find expression. A file must also fit the glob, if there is one, and none of those that are excluded.
 	filter   []string
 	glob     string
@@ -77,9 +79,30 @@ func fitsGlob(glob, rel string) bool {
 }
 
 // Reads gives a read of each file that the search picks. Unless isDeep, it looks only at the folder's own entries.
-func (s Search) Reads(isDeep bool) (files []File) {
+func (s Search) Reads(isDeep bool) []File {
+	if s.deletes {
+		return nil
+	}
+	files := s.picked(OpRead, isDeep)
+	if len(files) > maxPicked {
+		return nil
+	}
+	return files
+}
+
+// Deletes gives a delete of each file that the search picks, or of the first of very many.
+func (s Search) Deletes() []File {
+	if !s.deletes {
+		return nil
+	}
+	files := s.picked(OpDelete, true)
+	return files[:min(len(files), maxPicked)]
+}
+
+// picked stops once it has more than maxPicked.
+func (s Search) picked(op Op, isDeep bool) (files []File) {
 	filter := findexpr.New(s.filter)
-	for queue, seen := []string{"."}, 0; len(queue) > 0 && seen < maxSearched; queue = queue[1:] {
+	for queue, seen := []string{"."}, 0; len(queue) > 0 && seen < maxSearched && len(files) <= maxPicked; queue = queue[1:] {
 		entries, _ := os.ReadDir(paths.Join(s.dir, queue[0])) // What cannot be listed cannot be searched either.
 		seen += len(entries)
 		for _, entry := range entries {
@@ -90,11 +113,8 @@ func (s Search) Reads(isDeep bool) (files []File) {
 			case entry.IsDir() && isDeep && descends && !slices.Contains(unsearched, entry.Name()):
 				queue = append(queue, rel)
 			case !entry.IsDir() && picks && (s.glob == "" || fitsGlob(s.glob, rel)):
-				files = append(files, File{Seq: s.seq, Op: OpRead, Path: paths.Join(s.dir, rel)})
+				files = append(files, File{Seq: s.seq, Op: op, Path: paths.Join(s.dir, rel)})
 			}
-		}
-		if len(files) > maxPicked {
-			return nil
 		}
 	}
 	return files
@@ -107,7 +127,7 @@ func (w *walker) addSearches(searches ...Search) {
 	w.result.Searches = append(w.result.Searches, searches[:min(len(searches), maxSearches-len(w.result.Searches))]...)
 }
 
-// recordFound notes a read of what a find expression picks, if it picks by name.
+// recordFound notes a read or a delete of what a find expression picks, if it picks by name.
 func (w *walker) recordFound(found File) {
 	if found.Dynamic || !slices.ContainsFunc(found.Filter, func(test string) bool { return slices.Contains(nameTests, test) }) {
 		return
@@ -118,7 +138,7 @@ func (w *walker) recordFound(found File) {
 			return
 		}
 	}
-	w.addSearches(Search{seq: found.Seq, dir: found.Path, filter: found.Filter})
+	w.addSearches(Search{seq: found.Seq, deletes: found.Op == OpDelete, dir: found.Path, filter: found.Filter})
 }
 
 // recordSearch notes the files that a program such as grep picks by name below its folders.

@@ -102,7 +102,7 @@ func (w *walker) streamOf(source word, at *scope) (out stream) {
 	if source.origin != nil && source.origin.isPipe {
 		return *source.origin
 	}
-	if source.text == "-" {
+	if source.text == "-" || source.text == "/dev/stdin" {
 		return at.stdin
 	}
 	for _, file := range w.locate(source, at) {

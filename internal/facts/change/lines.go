@@ -55,15 +55,36 @@ func Scan(ctx context.Context, text io.Reader, pattern *regexp.Regexp) (found []
 		if goesOn && len(line) < longestLine {
 			continue
 		}
-		if match := pattern.FindIndex(line); match != nil {
-			found = append(found, Line{xxhash.Sum64(bytes.TrimSuffix(bytes.TrimSpace(line), []byte(","))), number, excerpt(line, match[0])})
-		}
+		found = append(found, matchesIn(line, number, pattern)...)
 		line = line[:0]
 		if !goesOn {
 			number++
 		}
 	}
 	return nil, ctx.Err()
+}
+
+// partGroup names the group of a pattern that is compared in place of the whole line.
+const partGroup = "part"
+
+// matchesIn gives a line once if it matches, or once for each part that the pattern marks in it.
+func matchesIn(line []byte, number int, pattern *regexp.Regexp) (found []Line) {
+	first := pattern.FindIndex(line)
+	if first == nil {
+		return nil
+	}
+	if group := pattern.SubexpIndex(partGroup); group >= 0 {
+		for _, match := range pattern.FindAllSubmatchIndex(line, -1) {
+			start, end := match[2*group], match[2*group+1]
+			if start >= 0 {
+				found = append(found, Line{xxhash.Sum64(bytes.Join(bytes.Fields(line[start:end]), nil)), number, excerpt(line, start)})
+			}
+		}
+	}
+	if found != nil {
+		return found
+	}
+	return []Line{{xxhash.Sum64(bytes.TrimSuffix(bytes.TrimSpace(line), []byte(","))), number, excerpt(line, first[0])}}
 }
 
 func excerpt(line []byte, at int) string {
