@@ -49,13 +49,9 @@ func printPack(c *cli.Context, name string) error {
 }
 
 func listPacks(c *cli.Context) error {
-	var packs []policy.Pack
-	for _, name := range policy.PackNames() {
-		pack, _, err := policy.ReadPack(name)
-		if err != nil {
-			return err
-		}
-		packs = append(packs, pack)
+	packs, err := policy.Packs()
+	if err != nil {
+		return err
 	}
 	if c.Bool("json") {
 		return printJSON(c, packs)

@@ -66,13 +66,9 @@ func tracked(ctx context.Context, root string, variables settings.Variables) (na
 
 // Write gives the prompt for some files.
 func Write(out io.Writer, files []string, hasPolicy bool) error {
-	var packs []policy.Pack
-	for _, name := range policy.PackNames() {
-		pack, _, err := policy.ReadPack(name)
-		if err != nil {
-			return err
-		}
-		packs = append(packs, pack)
+	packs, err := policy.Packs()
+	if err != nil {
+		return err
 	}
 	return template.Must(template.New("").Parse(promptText)).Execute(out, struct {
 		Files     []string

@@ -122,7 +122,11 @@ func (m *machine) asking(ctx context.Context, t *trial) (asking map[string]need,
 	ofCustom := ask(customPart, p.bare, t.layers)
 	for name, layer := range t.layers {
 		for rule, alone := range m.rulesOf(layer, t) {
-			ask(rule, p.gates[family(rulesGate)], evaluator.Layers{name: alone})
+			// A plain ban needs facts only for the call that it may stop, and packs have many such rules.
+			only := alone.Policy.Rules[0]
+			if t.in.Event == event.ToolBefore || len(only.Require)+len(only.When.Finish) > 0 {
+				ask(rule, p.gates[family(rulesGate)], evaluator.Layers{name: alone})
+			}
 		}
 	}
 	// Every bundle runs the layers' own Rego.

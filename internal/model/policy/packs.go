@@ -22,8 +22,7 @@ type Pack struct {
 	Rules []json.RawMessage `json:"rules,omitempty"`
 }
 
-// PackNames lists the packs.
-func PackNames() (names []string) {
+func packNames() (names []string) {
 	entries, _ := fs.ReadDir(packFiles, "packs") // The folder is embedded.
 	for _, entry := range entries {
 		names = append(names, strings.TrimSuffix(entry.Name(), ".json"))
@@ -31,11 +30,23 @@ func PackNames() (names []string) {
 	return names
 }
 
+// Packs gives them all.
+func Packs() (all []Pack, err error) {
+	for _, name := range packNames() {
+		pack, _, err := ReadPack(name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, pack)
+	}
+	return all, nil
+}
+
 // ReadPack gives a pack, and its text with the comments.
 func ReadPack(name string) (pack Pack, text []byte, err error) {
 	text, err = packFiles.ReadFile("packs/" + name + ".json")
 	if err != nil {
-		return pack, nil, fmt.Errorf("there is no pack %q; the packs are %s", name, listed(PackNames(), "and"))
+		return pack, nil, fmt.Errorf("there is no pack %q; the packs are %s", name, listed(packNames(), "and"))
 	}
 	standard, err := hujson.Standardize(slices.Clone(text))
 	if err != nil {
