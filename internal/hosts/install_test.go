@@ -101,11 +101,11 @@ func TestInspectFindsSettingsThatTheHostCannotParse(t *testing.T) {
 		{"{", `{"a": [1, ],`, "has a trailing comma", ""},
 		{"{", `{"a": {"b": 1,},`, "has a trailing comma", ""},
 		{"{", "\uFEFF{", "has a byte order mark", "claude"},
-		{"{", `{"a": ["//", ",]" ],`, "cannot read", "claude codex gemini"},
+		{"{", `{"a": ["//", ",]" ],`, "cannot read", "claude codex gemini copilot"},
 		{"{", `{"hooks": {},`, `the key "hooks" twice`, ""},
-		{`"hooks": {`, `"hooks": {"SessionEnd": [],`, `the key "SessionEnd" twice`, ""},
+		{`"hooks": {`, `"hooks": {"SessionEnd": [], "sessionEnd": [],`, `essionEnd" twice`, ""},
 	} {
-		for _, host := range []string{"claude", "codex", "gemini"} {
+		for _, host := range []string{"claude", "codex", "gemini", "copilot"} {
 			target, _ := newTarget(t)
 			file := must(adapter(host).Install(target))[0]
 			write(t, file, strings.Replace(string(must(os.ReadFile(file))), c.old, c.saved, 1))
@@ -154,6 +154,18 @@ func TestInspectFindsProblems(t *testing.T) {
 		if got := problems(adapter(c.host).Inspect(target)); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%+v gives %q", c, got)
 		}
+	}
+}
+
+func TestCopilotIsNotServedByClaudeSettingsThatItCannotParse(t *testing.T) {
+	target, _ := newTarget(t)
+	file := must(adapter("claude").Install(target))[0]
+	if hooks := adapter("copilot").Inspect(target).Hooks; len(hooks) != 1 {
+		t.Errorf("the hooks are %v", hooks)
+	}
+	write(t, file, "\uFEFF"+string(must(os.ReadFile(file))))
+	if hooks := adapter("copilot").Inspect(target).Hooks; len(hooks) != 0 {
+		t.Errorf("with a byte order mark, the hooks are %v", hooks)
 	}
 }
 

@@ -79,10 +79,10 @@ func inFolder(folder string, names []string) (files []string) {
 	return files
 }
 
-// claudesHooks leaves out the user's, which Copilot does not read.
+// claudesHooks leaves out the files that Copilot does not read: the user's, and one that is not plain JSON.
 func claudesHooks(target hosts.Target, ofProject []string) (found []hosts.Installed) {
 	for _, installed := range (hosts.Settings{Host: "claude"}).Inspect(target).Hooks {
-		if slices.Contains(ofProject, installed.File) {
+		if slices.Contains(ofProject, installed.File) && hooksettings.Unreadable(installed.File, hookFile.Reads) == "" {
 			installed.Borrowed = true
 			found = append(found, installed)
 		}
