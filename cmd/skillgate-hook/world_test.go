@@ -1,5 +1,3 @@
-//go:build unix
-
 package main
 
 import (
@@ -9,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +23,12 @@ import (
 var built string
 
 func TestMain(m *testing.M) {
+	// Under Wine there is no Go to build them with.
+	built = os.Getenv("TEST_BUILT_PROGRAMS")
+	if built != "" {
+		m.Run()
+		return
+	}
 	var err error
 	if built, err = os.MkdirTemp("", "bin"); err != nil {
 		panic(err)
@@ -33,6 +38,13 @@ func TestMain(m *testing.M) {
 		panic(string(out))
 	}
 	m.Run()
+}
+
+func executable(dir, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(dir, name)
 }
 
 const (
@@ -73,7 +85,7 @@ func (w *world) setPolicy(text string) {
 }
 
 func (w *world) command(input, program string, args ...string) *exec.Cmd {
-	command := exec.Command(filepath.Join(w.bin, program), args...)
+	command := exec.Command(executable(w.bin, program), args...)
 	command.Dir, command.Stdin = w.project, strings.NewReader(input)
 	for name, value := range w.variables {
 		command.Env = append(command.Env, name+"="+value)
@@ -113,7 +125,7 @@ func (w *world) engine() (status server.Status) {
 }
 
 func (w *world) place() *resident.Engine {
-	place, err := resident.Locate(w.bin+"/skillgate", w.variables)
+	place, err := resident.Locate(executable(w.bin, "skillgate"), w.variables)
 	w.must(err)
 	return place
 }
@@ -145,14 +157,4 @@ func (w *world) start() (pid int) {
 		w.Fatal("no engine runs")
 	}
 	return pid
-}
-
-// install gives the world its own copies of programs.
-func (w *world) install(programs ...string) {
-	w.bin = w.home
-	for _, name := range programs {
-		// Another process writes the file: one that is open here could leak into a child, and be busy.
-		w.must(exec.Command("cp", filepath.Join(built, name), w.home+"/new").Run())
-		w.must(os.Rename(w.home+"/new", filepath.Join(w.home, name)))
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident/server"
 )
 
 // localEngine decides in this process. It opens the store at the first event, and again for each while that fails,
@@ -32,7 +33,7 @@ func (l *localEngine) open(ctx context.Context, request core.Request) (*openEngi
 		return nil, err
 	}
 	fresh := &openEngine{}
-	fresh.file, _ = os.Stat(s.Location())
+	fresh.file, _ = server.Identify(s.Location())
 	fresh.Engine, err = newEngine(s)
 	if err != nil || !l.opened.CompareAndSwap(nil, fresh) {
 		_ = s.Close() // Nothing was written through it.

@@ -59,9 +59,12 @@ func serve(c *cli.Context) error {
 	}
 	engine := &residentEngine{}
 	defer engine.close()
-	s := &server.Server{Engine: engine, Socket: c.String(resident.InheritFlag), Needs: []string{program, variables.StateDir()}, Idle: c.Duration("idle")}
-	if s.Socket != "" {
-		s.Listener = os.NewFile(resident.InheritedDescriptor, s.Socket)
+	s := &server.Server{Engine: engine, Needs: []string{program, variables.StateDir()}, Idle: c.Duration("idle")}
+	if c.IsSet(resident.InheritFlag) {
+		s.Listener, s.Socket, err = resident.Inherited(c.String(resident.InheritFlag))
+		if err != nil {
+			return err
+		}
 	} else {
 		place, err := locateResident(variables)
 		if err == nil {

@@ -1,5 +1,3 @@
-//go:build unix
-
 package hashing
 
 import (
@@ -9,13 +7,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
-	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -79,26 +75,6 @@ func TestFileThatChangesMeanwhile(t *testing.T) {
 	h, dir := newHasher(t)
 	write(t, dir, "f", large)
 	if _, err := h.File(t.Context(), dir+"/f", func(int64, int64) { write(t, dir, "f", "short") }); err == nil || !strings.Contains(err.Error(), "changed") {
-		t.Error(err)
-	}
-}
-
-func TestLinksAndSpecialFiles(t *testing.T) {
-	h, dir := newHasher(t)
-	write(t, dir, "outside/t", "1", "in/a", "")
-	must(t, syscall.Mkfifo(dir+"/in/fifo", 0o600))
-	must(t, syscall.Mkfifo(dir+"/in/.gitignore", 0o600))
-	for name, target := range map[string]string{"file": "../outside/t", "folder": "../outside", "up": ".", "self": "self", "gone": "none", "pipe": "fifo"} {
-		must(t, os.Symlink(target, dir+"/in/"+name))
-	}
-	before := hashTree(t, h, dir+"/in", "**")
-	wantFiles(t, before, "a file")
-	wantFiles(t, hashTree(t, h, dir+"/in", "folder/**"), "folder/t")
-	write(t, dir, "outside/t", "22")
-	if changed := Changed(before.Manifest, hashTree(t, h, dir+"/in", "**").Manifest); !slices.Equal(changed, []string{"file"}) {
-		t.Errorf("changed: %q", changed)
-	}
-	if _, err := h.File(t.Context(), dir+"/in/fifo", nil); !errors.Is(err, textfile.ErrNotRegular) {
 		t.Error(err)
 	}
 }

@@ -2,9 +2,13 @@ package resident
 
 import (
 	"errors"
+	"hash/fnv"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
@@ -14,14 +18,14 @@ var (
 	ErrNotRunning  = errors.New("no resident engine is running")
 	ErrRunning     = errors.New("a resident engine is running already")
 	ErrSwitchedOff = errors.New("SKILLGATE_RESIDENT switches the resident engine off")
-	ErrUnsupported = errors.New("there is no resident engine on this system")
 	errSilent      = errors.New("the resident engine does not answer")
 )
 
 // Engine is the place of the one resident engine for a state folder, a store and a skillgate binary, whether it runs or not.
 type Engine struct {
 	// Program is the skillgate binary.
-	Program   string
+	Program string
+	// Socket is, on Windows, a file that names the engine's pipe.
 	Socket    string
 	variables settings.Variables
 }
@@ -84,8 +88,34 @@ func FindProgram() (string, error) {
 	return "", errors.New("the skillgate program is neither beside skillgate-hook nor on the PATH")
 }
 
-// A client starts an engine as `skillgate serve --inherit SOCKET`, with that socket open as descriptor 3.
-const (
-	InheritFlag         = "inherit"
-	InheritedDescriptor = 3
-)
+// InheritFlag is that of `skillgate serve` with which a client hands an engine its Listener. Inherited reads the value.
+const InheritFlag = "inherit"
+
+// patience is how long a client bears an engine's silence.
+const patience = 4 * KeepAliveInterval
+
+// placeName stands for all that an engine cannot take from a request. system is what else tells engines apart.
+func placeName(program os.FileInfo, variables settings.Variables, system ...string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(strings.Join(append(system,
+		variables.StateDir(), variables["SKILLGATE_STORE"], strconv.FormatInt(program.Size(), 10), strconv.FormatInt(program.ModTime().UnixNano(), 10),
+	), "\x00")))
+	return strconv.FormatUint(hash.Sum64(), 36)
+}
+
+// environment is that of an engine which this process starts.
+func (e *Engine) environment() []string {
+	others := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "SKILLGATE_HOME=") })
+	return append(others, "SKILLGATE_HOME="+e.variables.StateDir())
+}
+
+// Unlink removes an engine's socket, unless another engine's has taken its place.
+func Unlink(socket string, own os.FileInfo) {
+	// A socket that stays is replaced by the next client.
+	_ = locked(socket, func() error {
+		if current, err := os.Lstat(socket); err != nil || !os.SameFile(own, current) {
+			return err
+		}
+		return os.Remove(socket)
+	})
+}

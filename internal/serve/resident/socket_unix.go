@@ -5,12 +5,10 @@ package resident
 import (
 	"bufio"
 	"errors"
-	"hash/fnv"
 	"io"
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -22,10 +20,9 @@ const programName = "skillgate"
 // maxSocketPath is the shortest of the systems' limits.
 const maxSocketPath = 103
 
-// patience is how long a client bears an engine's silence.
-const patience = 4 * KeepAliveInterval
+// Listener is a socket that listens.
+type Listener = *os.File
 
-// socketPath names the socket after all that an engine cannot take from a request.
 func socketPath(program string, variables settings.Variables) (string, error) {
 	info, err := os.Stat(program)
 	if err != nil {
@@ -35,12 +32,7 @@ func socketPath(program string, variables settings.Variables) (string, error) {
 	machine, _ := os.Hostname()
 	mounts, _ := os.Readlink("/proc/self/ns/mnt")
 	user := strconv.Itoa(os.Geteuid())
-	hash := fnv.New64a()
-	hash.Write([]byte(strings.Join([]string{
-		variables.StateDir(), variables["SKILLGATE_STORE"], machine, mounts, user,
-		strconv.FormatUint(info.Sys().(*syscall.Stat_t).Ino, 10), strconv.FormatInt(info.Size(), 10), strconv.FormatInt(info.ModTime().UnixNano(), 10),
-	}, "\x00")))
-	name := strconv.FormatUint(hash.Sum64(), 36)
+	name := placeName(info, variables, machine, mounts, user, strconv.FormatUint(info.Sys().(*syscall.Stat_t).Ino, 10))
 	if path := filepath.Join(variables.StateDir(), "run", name); len(path) <= maxSocketPath {
 		return path, nil
 	}
@@ -158,7 +150,7 @@ func locked(socket string, work func() error) error {
 }
 
 // Listen takes the engine's place, or gives ErrRunning. From then on clients queue until the socket is served or closed.
-func (e *Engine) Listen() (listener *os.File, err error) {
+func (e *Engine) Listen() (listener Listener, err error) {
 	if err := errors.Join(os.MkdirAll(e.variables.StateDir(), 0o700), os.MkdirAll(filepath.Dir(e.Socket), 0o700)); err != nil {
 		return nil, err
 	}
@@ -188,15 +180,4 @@ func (e *Engine) Listen() (listener *os.File, err error) {
 		return nil
 	})
 	return listener, err
-}
-
-// Unlink removes an engine's socket, unless another engine's has taken its place.
-func Unlink(socket string, own os.FileInfo) {
-	// A socket that stays is replaced by the next client.
-	_ = locked(socket, func() error {
-		if current, err := os.Lstat(socket); err != nil || !os.SameFile(own, current) {
-			return err
-		}
-		return os.Remove(socket)
-	})
 }

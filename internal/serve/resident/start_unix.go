@@ -4,11 +4,16 @@ package resident
 
 import (
 	"os"
-	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 )
+
+const inheritedDescriptor = 3
+
+// Inherited gives an engine what the client that started it has handed on.
+func Inherited(value string) (listener Listener, socket string, err error) {
+	return os.NewFile(inheritedDescriptor, value), value, nil
+}
 
 // start listens first and hands the socket on, so that no client has to poll for the engine, and only one is ever started.
 func (e *Engine) start() error {
@@ -23,11 +28,10 @@ func (e *Engine) start() error {
 	}
 	defer nothing.Close()
 	withholdInherited()
-	environment := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "SKILLGATE_HOME=") })
 	process, err := os.StartProcess(e.Program, []string{e.Program, "serve", "--" + InheritFlag, e.Socket}, &os.ProcAttr{
 		Dir:   "/",
-		Env:   append(environment, "SKILLGATE_HOME="+e.variables.StateDir()),
-		Files: []*os.File{nothing, nothing, nothing, InheritedDescriptor: listener},
+		Env:   e.environment(),
+		Files: []*os.File{nothing, nothing, nothing, inheritedDescriptor: listener},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})
 	if err == nil {

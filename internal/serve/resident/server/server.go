@@ -30,7 +30,7 @@ type Engine interface {
 type Server struct {
 	Engine Engine
 	// Listener is open on Socket.
-	Listener *os.File
+	Listener resident.Listener
 	Socket   string
 	// Needs are further paths. The server leaves when one of them, or its socket, is removed or replaced.
 	Needs []string
@@ -42,6 +42,22 @@ type Server struct {
 	requests atomic.Int64
 	lastUsed atomic.Int64
 	active   atomic.Int64
+}
+
+// stream is a client's connection.
+type stream interface {
+	io.ReadWriteCloser
+	SetDeadline(time.Time) error
+	SetWriteDeadline(time.Time) error
+}
+
+// Identify is os.Stat for a later os.SameFile, which on Windows would otherwise look up only then what the path names.
+func Identify(path string) (os.FileInfo, error) {
+	info, err := os.Stat(path)
+	if err == nil {
+		os.SameFile(info, info)
+	}
+	return info, err
 }
 
 // Status describes a running engine.
@@ -59,14 +75,14 @@ const (
 
 // Run serves until ctx ends or the server leaves of itself. Requests that it has read are answered first.
 func (s *Server) Run(ctx context.Context) error {
-	listener, err := net.FileListener(s.Listener)
-	if err = errors.Join(err, s.Listener.Close()); err != nil {
+	listener, err := acceptOn(s.Listener)
+	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	needed := map[string]os.FileInfo{}
 	for _, path := range append([]string{s.Socket}, s.Needs...) {
-		needed[path], err = os.Stat(path)
+		needed[path], err = Identify(path)
 		if err != nil {
 			return err
 		}
@@ -126,7 +142,7 @@ func (s *Server) watch(ctx context.Context, needed map[string]os.FileInfo) {
 func (s *Server) touch() { s.lastUsed.Store(int64(time.Since(s.started))) }
 
 // serve disregards the connection's errors: a client without a reply decides by itself.
-func (s *Server) serve(ctx context.Context, connection net.Conn) (last bool) {
+func (s *Server) serve(ctx context.Context, connection stream) (last bool) {
 	_ = connection.SetDeadline(time.Now().Add(transferLimit))
 	request, err := resident.ReadRequest(bufio.NewReader(connection))
 	if err != nil {
@@ -146,12 +162,12 @@ func (s *Server) serve(ctx context.Context, connection net.Conn) (last bool) {
 	return request.Kind == resident.KindStop
 }
 
-func send(connection net.Conn, frame string) {
+func send(connection stream, frame string) {
 	_ = connection.SetWriteDeadline(time.Now().Add(transferLimit))
 	_, _ = io.WriteString(connection, frame)
 }
 
-func (s *Server) answer(ctx context.Context, request resident.Request, connection net.Conn) resident.Reply {
+func (s *Server) answer(ctx context.Context, request resident.Request, connection stream) resident.Reply {
 	s.requests.Add(1)
 	s.active.Add(1)
 	defer s.active.Add(-1)
