@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"runtime"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -38,7 +40,7 @@ func init() {
 				&cli.StringFlag{Name: "start", Usage: "try starting a sub-agent of this `TYPE`"},
 				&cli.StringFlag{Name: "agent", Usage: "make the call as a sub-agent of this `TYPE`"},
 				&cli.BoolFlag{Name: "finish", Usage: "try finishing the turn"},
-				&cli.StringFlag{Name: "dialect", Usage: "the command's `LANGUAGE`, such as powershell", DefaultText: "bash"},
+				&cli.StringFlag{Name: "dialect", Usage: "the command's `LANGUAGE`, such as powershell", DefaultText: "bash; on Windows powershell, except in Git Bash"},
 				&cli.StringFlag{Name: "session", Usage: "use the evidence of the session `ID`; an unknown one has none", DefaultText: "the project's latest"},
 				&cli.BoolFlag{Name: "input", Usage: "print the Rego input instead, as a fixture for tests"},
 				&cli.BoolFlag{Name: "trace", Usage: "show OPA's trace of the layers' own Rego, besides what it prints"},
@@ -52,15 +54,41 @@ func init() {
 	})
 }
 
-// commandArgument takes one argument as a command line, and several as its words.
-func commandArgument(c *cli.Context) string {
-	words := c.Args().Slice()
-	for i, word := range words {
-		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil && len(words) > 1 {
-			words[i] = quoted
-		}
+// lineOf takes one argument as a command line, and several as its words.
+func lineOf(words []string, dialect string) string {
+	if len(words) == 1 {
+		return words[0]
 	}
-	return strings.Join(words, " ")
+	var quoted []string
+	for _, word := range words {
+		quoted = append(quoted, quoteWord(word, dialect))
+	}
+	line := strings.Join(quoted, " ")
+	if dialect == powerShell && strings.HasPrefix(line, "'") {
+		return "& " + line
+	}
+	return line
+}
+
+func quoteWord(word, dialect string) string {
+	quoted, err := syntax.Quote(word, syntax.LangBash)
+	switch {
+	case err != nil:
+		return word
+	case dialect == powerShell && (quoted != word || strings.ContainsAny(word, ",@")):
+		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+	}
+	return quoted
+}
+
+const powerShell = "powershell"
+
+// usualDialect is that of the shell which the user most likely typed in. Git Bash sets MSYSTEM.
+func usualDialect(system, msystem string) string {
+	if system == "windows" && msystem == "" {
+		return powerShell
+	}
+	return ""
 }
 
 func triedEvent(c *cli.Context) (event.Event, error) {
@@ -70,8 +98,12 @@ func triedEvent(c *cli.Context) (event.Event, error) {
 		}
 		return new(c.String(flag))
 	}
+	dialect := c.String("dialect")
+	if dialect == "" && c.Args().Present() {
+		dialect = usualDialect(runtime.GOOS, os.Getenv("MSYSTEM"))
+	}
 	example := policy.Example{
-		Command: commandArgument(c), Dialect: c.String("dialect"), Message: c.String("message"),
+		Command: lineOf(c.Args().Slice(), dialect), Dialect: dialect, Message: c.String("message"),
 		Read: c.String("read"), Write: c.String("write"), Content: given("content"), Old: given("old"), New: given("new"),
 		Tool: c.String("tool"), Start: c.String("start"), Agent: c.String("agent"), Finish: c.Bool("finish"),
 	}

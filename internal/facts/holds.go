@@ -105,9 +105,7 @@ func foldersNamed(dir string, names []string, levels int) (found []string) {
 		return nil
 	}
 	for _, name := range names {
-		if place := paths.Join(dir, name); paths.IsDir(place) {
-			found = append(found, place)
-		}
+		found = append(found, slices.DeleteFunc(placesNamed(dir, name), func(place string) bool { return !paths.IsDir(place) })...)
 	}
 	if levels > 1 {
 		children, _ := os.ReadDir(dir) // What cannot be listed cannot be deleted either.
@@ -116,6 +114,21 @@ func foldersNamed(dir string, names []string, levels int) (found []string) {
 		}
 	}
 	return found
+}
+
+// placesNamed takes a last * for any end of a name.
+func placesNamed(dir, name string) (places []string) {
+	start, isOpen := strings.CutSuffix(paths.Join(dir, name), "*")
+	if !isOpen {
+		return []string{start}
+	}
+	entries, _ := os.ReadDir(paths.Dir(start)) // What cannot be listed cannot be deleted either.
+	for _, entry := range entries {
+		if strings.HasPrefix(strings.ToLower(entry.Name()), strings.ToLower(path.Base(start))) {
+			places = append(places, paths.Join(paths.Dir(start), entry.Name()))
+		}
+	}
+	return places
 }
 
 // config is a file's text in lower case, with forward slashes and the home spelled out.

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-
 	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/hosts/hooksettings"
 )
@@ -125,9 +123,12 @@ func (s Settings) Inspect(target Target) Setup {
 				file + " has " + extra + ", so " + s.Host + " cannot read it, and runs none of its hooks.", "Save it as plain JSON in UTF-8.",
 			})
 		}
-		line, _, _ := strings.Cut(hooks[0].Command, " || exit ")
-		command, _ := shell.Fields(line, nil) // It runs nothing; a line that needs a shell gives nil.
-		setup.Hooks = append(setup.Hooks, Installed{File: file, Command: command})
+		setup.Hooks = append(setup.Hooks, Installed{File: file, Command: hooksettings.Words(hooks[0].Command)})
+		if slices.ContainsFunc(hooks, func(hook hooksettings.Placed) bool { return hooksettings.FailsInPowerShell(hook.Command) }) {
+			setup.Problems = append(setup.Problems, Problem{
+				"A hook in " + file + " starts with a quoted path, which PowerShell does not run.", InitCure(s.Host, filepath.Dir(file) == target.UserFolder(s.Host)),
+			})
+		}
 		missing := slices.DeleteFunc(slices.Clone(s.Events), func(name string) bool {
 			return slices.ContainsFunc(hooks, func(hook hooksettings.Placed) bool { return hook.Event == name })
 		})

@@ -216,6 +216,8 @@ func Analyze(request Request) (*Analysis, error) {
 		implied = w.bash(request.Command, at)
 	case "powershell", "pwsh":
 		implied = w.powerShell(request.Command, at)
+	case languageCmd:
+		w.cmd(request.Command, at)
 	default:
 		w.runCode(dialect, request.Command, at)
 	}

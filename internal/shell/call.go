@@ -29,7 +29,7 @@ func programName(text string) string {
 	if len(name) > 1 && text[0] == '=' {
 		name = strings.TrimPrefix(name, "=") // zsh writes the program's whole path for it.
 	}
-	if extension := strings.ToLower(path.Ext(name)); extension == ".exe" || extension == ".cmd" {
+	if extension := strings.ToLower(path.Ext(name)); extension == ".exe" || extension == ".cmd" || extension == ".bat" {
 		return strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
 	}
 	return name

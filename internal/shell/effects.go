@@ -87,5 +87,5 @@ func (w *walker) follow(effect code.Effect, at *scope) {
 
 // readsScripts reports whether anything is learnt from a script file in a language.
 func readsScripts(language string) bool {
-	return slices.Contains([]string{"", languageShell, languagePowerShell, code.Python, code.R}, language)
+	return slices.Contains([]string{"", languageShell, languagePowerShell, languageCmd, code.Python, code.R}, language)
 }

@@ -52,6 +52,8 @@ func printedFolder(calls []*Call) string {
 		return last.Cwd
 	case last.Program == "dirname" && len(last.Operands) == 1 && len(last.Dynamic) == 0:
 		return paths.Dir(strings.TrimSuffix(last.Operands[0], "/"))
+	case last.Program == "cygpath" && len(last.Dynamic) == 0 && len(last.Args) > 0 && paths.IsAbs(last.Args[len(last.Args)-1]):
+		return last.Args[len(last.Args)-1]
 	case last.Cwd == "":
 	case resolvesPath(last):
 		return paths.Real(paths.Join(last.Cwd, last.Operands[0]))

@@ -28,6 +28,8 @@ func (w *walker) runInner(c *invocation) {
 		w.runWrapped(c)
 	case len(c.byRole[roleModule]) > 0:
 		w.runModule(c)
+	case len(c.byRole[roleLines]) > 0 && c.row.language == languageCmd:
+		w.runText(c, cmdLine(c.byRole[roleLines]), c.newShell())
 	case len(c.byRole[roleLines]) > 0:
 		w.runText(c, joinWords(c.byRole[roleLines]), c.newShell())
 	case len(c.byRole[roleCode]) > 0, c.row.language != "" && !c.has(traitNoStdin):
@@ -167,6 +169,8 @@ func (w *walker) runSource(language, source, origin string, inner *scope) {
 		w.bash(source, inner)
 	case languagePowerShell:
 		w.powerShell(source, inner)
+	case languageCmd:
+		w.cmd(source, inner)
 	default:
 		w.runProgramText(language, source, origin, inner)
 	}

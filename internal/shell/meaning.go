@@ -111,7 +111,7 @@ func usualPath(operand word, at *scope) string {
 		return operand.text
 	}
 	text := operand.text
-	if at.powerShell {
+	if at.powerShell || paths.HasDrive(at.cwd) {
 		text = paths.Slashes(text)
 	}
 	if at.cwd != "" && (paths.IsAbs(text) || strings.HasPrefix(text, "../")) {

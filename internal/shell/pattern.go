@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/shell/checks"
 	"github.com/skillgate-dev/skillgate/internal/shell/options"
 )
@@ -35,7 +36,7 @@ type Pattern struct {
 
 // ParsePattern reads a pattern such as "git push --force".
 func ParsePattern(source string) (Pattern, error) {
-	words, err := plainWords(source)
+	words, err := plainWords(withSlashes(source))
 	if err != nil {
 		return Pattern{}, err
 	}
@@ -48,7 +49,7 @@ func ParsePattern(source string) (Pattern, error) {
 	pattern := writtenPattern(a, leading)
 	pattern.Source = source
 	pattern.Dashes = asksForDashes(a)
-	pattern.Variables = plainAssignments(source)
+	pattern.Variables = plainAssignments(withSlashes(source))
 	if isAboutCmdlet(a) {
 		a = readCall(a.name, true, words[1:])
 	}
@@ -137,18 +138,20 @@ type Check struct {
 	Env    []string `json:"env"`
 	// Run stays out of the JSON, by which a proof is named: a pass must outlast a change of the table.
 	Run *checks.Run `json:"-"`
+	// Typed is the Text of a call that keeps the backslashes of Source, if that has a Windows path.
+	Typed string `json:"-"`
 }
 
 // ParseCheck reads a command such as "CI=1 npm test". Transparent wrappers are peeled off, as they are from a call.
 func ParseCheck(source, home string) (Check, error) {
-	if _, err := singleCall(source); err != nil {
+	if _, err := singleCall(withSlashes(source)); err != nil {
 		return Check{}, err
 	}
 	call := readCheck(source, "", home)
 	if call == nil {
 		return Check{}, errors.New("it names no program")
 	}
-	return Check{Source: source, Text: call.Text, Env: append([]string{}, call.Env...), Run: &call.run.Run}, nil
+	return Check{Source: source, Text: call.Text, Env: append([]string{}, call.Env...), Run: &call.run.Run, Typed: typedText(source, home)}, nil
 }
 
 // ScriptOf gives the local script that a check runs, as it is written; "" if there is none.
@@ -158,9 +161,9 @@ func ScriptOf(source string) string {
 	case call == nil:
 		return ""
 	case call.Runs != "" && len(call.Operands) > 0:
-		return call.Operands[0]
-	case strings.Contains(call.spelling[0].text, "/"):
-		return call.spelling[0].text
+		return paths.Slashes(call.Operands[0])
+	case strings.ContainsAny(call.spelling[0].text, `/\`):
+		return paths.Slashes(call.spelling[0].text)
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/shell/options"
 )
 
@@ -70,6 +71,9 @@ func usualOperand(a *arguments, position int, text string, means *Means) string 
 		if path, _, excludes := readPathspec(text); !excludes {
 			text = path
 		}
+	}
+	if windowsPath().MatchString(text) {
+		text = paths.Slashes(text)
 	}
 	for _, home := range []string{"$HOME", "${HOME}"} {
 		if text == home || strings.HasPrefix(text, home+"/") {

@@ -120,7 +120,8 @@ func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call 
 			}
 		}(at.venv)
 	case !first.isOperator("&") && strings.ContainsAny(first.source[:1], `$'"@([{`):
-		at.stdout.add(stream{text: first.text + "\n", unknown: first.dynamic})
+		value := expression(tokens[:len(words)])
+		at.stdout.add(stream{text: value.text + "\n", unknown: value.dynamic})
 		return nil
 	}
 	start := len(w.calls)
@@ -160,13 +161,22 @@ func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scop
 	} else if name == "lastexitcode" || strings.Contains(name, ":") {
 		at.alter("setting $" + name)
 	}
-	if len(value) == 1 && strings.ContainsAny(value[0].source[:1], `$'"@(`) && len(value[0].text) <= maxVariableBytes {
-		at.set(name, value[0].word)
+	isValue := strings.ContainsAny(value[0].source[:1], `$'"@([`) && (len(value) == 1 || value[1].source == "+")
+	if known := expression(value); isValue && len(known.text) <= maxVariableBytes {
+		at.set(name, known)
 		return
 	}
+	first := len(w.calls)
 	if w.enter() {
 		obstruct(w.powerShellCommand(value, at), "its result is assigned")
 		w.leave()
 	}
-	at.forget(name)
+	switch path, isPath := pathFrom(w.calls[first:]); {
+	case isPath && len(path.text) <= maxPathBytes:
+		at.set(name, path)
+	case strings.HasPrefix(name, "env:"):
+		at.set(name, word{text: "$" + name, dynamic: true})
+	default:
+		at.forget(name)
+	}
 }

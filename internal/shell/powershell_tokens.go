@@ -96,6 +96,10 @@ func (r *powerShellReader) token(isFirst bool) powerShellToken {
 	f.end()
 	value := f.done[0]
 	value.text = r.expandTilde(value.text, r.at)
+	// A host that reports PowerShell may have run cmd.
+	if strings.HasPrefix(value.text, "%") || paths.HasDrive(value.text) {
+		value.text = r.withPercents(value.text)
+	}
 	value.glob = ""
 	if !value.dynamic && strings.ContainsAny(value.text, "*?") {
 		value.glob = paths.Slashes(value.text)
@@ -123,10 +127,22 @@ func (r *powerShellReader) part(f *fields, startsToken bool) {
 			f.quoted(word{text: `"`})
 		}
 	case rest[0] == '(' || rest[0] == '{':
-		f.quoted(r.group())
+		f.quoted(r.members(r.group()))
+	case startsToken && rest[0] == '[' && staticMember().MatchString(rest):
+		f.quoted(r.members(r.static()))
+	case startsToken && rest[0] == '[' && isCast(rest):
+		r.take(len(samePath().FindString(rest)))
+		r.part(f, false)
+	case startsToken && rest[0] == '$' && powerShellVariable().MatchString(rest):
+		f.quoted(r.members(r.variable(r.take(len(powerShellVariable().FindString(rest))))))
 	default:
 		r.expandable(f)
 	}
+}
+
+func isCast(text string) bool {
+	cast := samePath().FindString(text)
+	return cast != "" && len(text) > len(cast) && strings.ContainsAny(text[len(cast):][:1], `$'"(`)
 }
 
 // expandable reads one character, escape, variable or sub-expression.
@@ -146,15 +162,13 @@ func (r *powerShellReader) expandable(f *fields) {
 
 func (r *powerShellReader) variable(source string) word {
 	name := strings.ToLower(strings.Trim(source, "${}"))
-	switch name {
-	case "home", "env:home", "env:userprofile":
-		name = "HOME"
-	case "env:appdata":
-		return r.inHome("/AppData/Roaming", source)
-	case "env:localappdata":
-		return r.inHome("/AppData/Local", source)
-	case "pwd":
-		name = "PWD"
+	if variable, isEnvironment := strings.CutPrefix(name, "env:"); isEnvironment {
+		if value, known := r.at.environmentValue(variable); known {
+			return value
+		}
+	}
+	if name == "home" || name == "pwd" {
+		name = strings.ToUpper(name)
 	}
 	if value, known := r.at.lookup(name); known {
 		return joinWords(value)
@@ -162,15 +176,8 @@ func (r *powerShellReader) variable(source string) word {
 	return word{text: source, dynamic: true}
 }
 
-func (r *powerShellReader) inHome(below, source string) word {
-	if home, known := r.at.lookup("HOME"); known {
-		return word{text: joinWords(home).text + below}
-	}
-	return word{text: source, dynamic: true}
-}
-
-// group walks the commands between a bracket and its partner.
-func (r *powerShellReader) group() word {
+// bracketed moves past a bracket and its partner, and gives what follows the first.
+func (r *powerShellReader) bracketed() string {
 	start := r.position
 	for depth := 0; r.position < len(r.source); {
 		switch c := r.take(1); c {
@@ -191,16 +198,27 @@ func (r *powerShellReader) group() word {
 			break
 		}
 	}
+	return r.source[start+1 : r.position]
+}
+
+// group walks the commands between a bracket and its partner.
+func (r *powerShellReader) group() word {
+	start := r.position
+	source := r.bracketed()
 	inner := r.at.subshell()
 	if r.source[start] == '{' {
 		inner = r.optional(r.at)
 	}
 	inner.nested, inner.stdout = true, &stream{}
 	first := len(r.calls)
-	obstruct(r.powerShell(r.source[start+1:r.position], inner), "it is inside brackets")
+	obstruct(r.powerShell(source, inner), "it is inside brackets")
 	r.at.merge(inner.state)
-	if calls := r.calls[first:]; len(calls) == 1 && strings.EqualFold(calls[0].Program, "join-path") {
-		return word{text: strings.Join(calls[0].Operands, "/"), dynamic: len(calls[0].Dynamic) > 0}
+	if value, isPath := pathFrom(r.calls[first:]); isPath && r.source[start] == '(' {
+		return value
+	}
+	text := strings.TrimSuffix(inner.stdout.text, "\n")
+	if r.source[start] == '(' && len(r.calls) == first && inner.stdout.isKnown() && text != "" && !strings.Contains(text, "\n") {
+		return word{text: text}
 	}
 	return word{text: "$" + r.source[start:r.position], dynamic: true, origin: inner.stdout}
 }

@@ -37,6 +37,9 @@ const maxScripts = 16
 func (w *walker) readRun(c *invocation, inner []*Call) {
 	command := checks.Command{Env: slices.Concat(c.at.exports, c.Env), Cwd: c.at.cwd, Home: w.home, Venv: c.at.venv}
 	command.Words = checkWords(c.words)
+	if c.at.powerShell && !strings.ContainsAny(c.words[0].text, `/\`) {
+		command.Words[0].Text = strings.ToLower(c.words[0].text)
+	}
 	read := checks.Read(command)
 	stands := w.lookInto(read, c)
 	if stands != nil {
@@ -223,7 +226,7 @@ func (c *Call) rereadRun() {
 
 // readCheck gives the one call of a command, as it would be in a folder.
 func readCheck(source, dir, home string) *Call {
-	implied := newWalker(home).bash(source, &scope{state: newState(dir, home)})
+	implied := newWalker(home).bash(withSlashes(source), &scope{state: newState(dir, home)})
 	if len(implied) != 1 || implied[0].run == nil {
 		return nil
 	}

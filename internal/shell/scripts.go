@@ -14,14 +14,16 @@ import (
 const (
 	languageShell      = "shell"
 	languagePowerShell = "powershell"
+	languageCmd        = "cmd"
 )
 
 var languageOfExtension = map[string]string{
-	".sh": languageShell, ".bash": languageShell, ".zsh": languageShell, ".ps1": languagePowerShell, ".py": code.Python, ".r": code.R,
+	".sh": languageShell, ".bash": languageShell, ".zsh": languageShell, ".ps1": languagePowerShell, ".cmd": languageCmd, ".bat": languageCmd,
+	".py": code.Python, ".r": code.R,
 }
 
 // Programs in these folders are installed software, not the project's scripts.
-var systemFolders = []string{"/bin", "/sbin", "/usr", "/opt/homebrew", "/nix", "/snap"}
+var systemFolders = []string{"/bin", "/sbin", "/usr", "/opt/homebrew", "/nix", "/snap", "C:/Program Files", "C:/Program Files (x86)", "C:/Windows"}
 
 // interpret walks what a shell or an interpreter runs: inline text, a script, or its input.
 func (w *walker) interpret(c *invocation) {
@@ -72,14 +74,14 @@ func (w *walker) runModule(c *invocation) {
 
 // runExecutable follows a program that is a local script.
 func (w *walker) runExecutable(c *invocation) {
-	first := c.words[0]
+	first := w.withExtension(c.words[0], c.in)
 	language := languageOfExtension[strings.ToLower(path.Ext(first.text))]
 	if first.dynamic || (language == "" && !strings.ContainsAny(first.text, `/\`)) {
 		return
 	}
 	file := w.locate(first, c.in)[0]
 	if file.Dynamic || slices.ContainsFunc(systemFolders, func(folder string) bool {
-		return strings.HasPrefix(file.Path, folder+"/") && !isUnder(c.Cwd, file.Path)
+		return isUnder(folder, file.Path) && !isUnder(c.Cwd, file.Path)
 	}) {
 		return
 	}
@@ -90,9 +92,26 @@ func (w *walker) runExecutable(c *invocation) {
 		language = languageShell
 	}
 	if language != "" {
-		c.MayWrite = language != languageShell && language != languagePowerShell
+		c.MayWrite = !slices.Contains([]string{languageShell, languagePowerShell, languageCmd}, language)
 		w.runScript(c, file, language, c.words, c.newShell())
 	}
+}
+
+// withExtension finds the script that a shell of Windows runs for a name without an extension.
+func (w *walker) withExtension(name word, at *scope) word {
+	if !at.powerShell || name.dynamic || path.Ext(path.Base(paths.Slashes(name.text))) != "" {
+		return name
+	}
+	extensions := []string{".cmd", ".bat"}
+	if strings.ContainsAny(name.text, `/\`) {
+		extensions = []string{".ps1", ".cmd", ".bat"}
+	}
+	for _, extension := range extensions {
+		if script := (word{text: name.text + extension}); w.namesFile(script, at) {
+			return script
+		}
+	}
+	return name
 }
 
 func isUnder(dir, file string) bool {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // state is what is known of a shell at one point of the line.
@@ -59,6 +61,12 @@ func newState(cwd, home string) *state {
 	s := &state{cwd: cwd, variables: map[string][]word{}, functions: map[string]*function{}}
 	if home != "" {
 		s.variables["HOME"] = []word{{text: home}}
+		s.variables["USERPROFILE"] = s.variables["HOME"]
+	}
+	if paths.HasDrive(home) {
+		for name, value := range homeVariables(home) {
+			s.variables[name] = []word{{text: value}}
+		}
 	}
 	return s
 }

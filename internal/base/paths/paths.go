@@ -9,10 +9,11 @@ import (
 
 // IsAbs reports whether p is absolute on Unix or on Windows.
 func IsAbs(p string) bool {
-	return strings.HasPrefix(p, "/") || strings.HasPrefix(p, `\\`) || hasDrive(p)
+	return strings.HasPrefix(p, "/") || strings.HasPrefix(p, `\\`) || HasDrive(p)
 }
 
-func hasDrive(p string) bool {
+// HasDrive reports whether p is absolute on a drive of Windows.
+func HasDrive(p string) bool {
 	return len(p) >= 3 && p[1] == ':' && (p[2] == '/' || p[2] == '\\') && 'a' <= p[0]|0x20 && p[0]|0x20 <= 'z'
 }
 
@@ -22,7 +23,7 @@ func isShare(p string) bool { return strings.HasPrefix(p, "//") }
 // Clean brings an absolute path into the package's form.
 func Clean(p string) string {
 	switch p = strings.TrimPrefix(p, `\\?\`); {
-	case hasDrive(p):
+	case HasDrive(p):
 		return strings.ToUpper(p[:2]) + path.Clean(Slashes(p[2:]))
 	case strings.HasPrefix(p, `\\`):
 		return "/" + path.Clean(Slashes(p))
@@ -35,7 +36,7 @@ func Slashes(p string) string { return strings.ReplaceAll(p, `\`, "/") }
 
 // Join resolves p against dir. Backslashes separate only where one of the two is a Windows path.
 func Join(dir, p string) string {
-	if hasDrive(dir) && !hasDrive(p) && !strings.HasPrefix(p, `\\`) {
+	if HasDrive(dir) && !HasDrive(p) && !strings.HasPrefix(p, `\\`) {
 		p = Slashes(p)
 		switch drive, rest, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/"); {
 		case !strings.HasPrefix(p, "/") || isShare(p) || drive == "dev":
@@ -57,7 +58,7 @@ func Join(dir, p string) string {
 // Dir is the folder that holds p. The folder of a root is that root.
 func Dir(p string) string {
 	switch {
-	case hasDrive(p):
+	case HasDrive(p):
 		return p[:2] + path.Dir(p[2:])
 	case isShare(p) && strings.Count(p, "/") > 2:
 		return "/" + path.Dir(p)
@@ -68,7 +69,7 @@ func Dir(p string) string {
 // Rel gives p relative to dir, and false when p is outside it. Windows paths compare without letter case.
 func Rel(dir, p string) (string, bool) {
 	dir = strings.TrimSuffix(dir, "/")
-	if len(p) < len(dir) || (p[:len(dir)] != dir && (!hasDrive(p) || !strings.EqualFold(p[:len(dir)], dir))) {
+	if len(p) < len(dir) || (p[:len(dir)] != dir && (!HasDrive(p) || !strings.EqualFold(p[:len(dir)], dir))) {
 		return "", false
 	}
 	rest := p[len(dir):]

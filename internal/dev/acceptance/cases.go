@@ -4,9 +4,11 @@ package acceptance
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -90,6 +92,8 @@ type Check struct {
 	Name  string
 	Case  Case
 	Steps []Step
+	// LeftOut says why it cannot be played on this system.
+	LeftOut string
 }
 
 // shortStep is the distance between the checks that -short plays. The race detector makes each some five times as slow.
@@ -98,6 +102,10 @@ const shortStep = 5
 // Load reads every case file in a folder.
 func Load(dir string) (checks []Check, err error) {
 	files, err := filepath.Glob(filepath.Join(dir, "*.toml"))
+	if runtime.GOOS == "windows" {
+		own, _ := filepath.Glob(filepath.Join(dir, "windows", "*.toml")) // The line above has judged the pattern.
+		files = append(files, own...)
+	}
 	for _, file := range files {
 		cases, err := readCases(file)
 		if err != nil {
@@ -107,6 +115,8 @@ func Load(dir string) (checks []Check, err error) {
 			checks = append(checks, c.checks(strings.TrimSuffix(filepath.Base(file), ".toml")+"/"+c.Name)...)
 		}
 	}
+	// A row that names nothing is an error on every system.
+	err = errors.Join(err, leaveOut(checks, filepath.Join(dir, "windows", "left-out.txt")))
 	if !testing.Short() {
 		return checks, err
 	}
@@ -150,11 +160,11 @@ func (c Case) checks(name string) (checks []Check) {
 	for want, commands := range map[string][]string{"clean": c.Clean, "allow": c.Allow, "warn": c.Warn, "ask": c.Ask, "deny": c.Deny, "stop": c.Stop} {
 		for i, command := range commands {
 			step := Step{Shell: command, Want: want, Dialect: c.Dialect}
-			checks = append(checks, Check{fmt.Sprintf("%s/%s %d", name, want, i+1), c, append(slices.Clone(c.Given), step)})
+			checks = append(checks, Check{Name: fmt.Sprintf("%s/%s %d", name, want, i+1), Case: c, Steps: append(slices.Clone(c.Given), step)})
 		}
 	}
 	if len(c.Steps) > 0 {
-		checks = append(checks, Check{name + "/steps", c, slices.Concat(c.Given, c.Steps)})
+		checks = append(checks, Check{Name: name + "/steps", Case: c, Steps: slices.Concat(c.Given, c.Steps)})
 	}
 	slices.SortFunc(checks, func(a, b Check) int { return strings.Compare(a.Name, b.Name) })
 	return checks

@@ -30,14 +30,17 @@ type World struct {
 
 // NewWorld lays out a check's files.
 func NewWorld(t testing.TB, check Check) *World {
+	if check.LeftOut != "" {
+		t.Skip("left out: " + check.LeftOut)
+	}
 	// t.TempDir would put the case's name, with its shell characters, into every path.
 	scratch, err := os.MkdirTemp("", "skillgate")
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
-	home := filepath.Join(paths.Real(scratch), "home")
-	w := &World{Home: home, Project: filepath.Join(home, "project"), t: t, check: check, now: time.Now(), started: map[string]bool{}}
+	home := paths.Join(paths.Real(scratch), "home")
+	w := &World{Home: home, Project: paths.Join(home, "project"), t: t, check: check, now: time.Now(), started: map[string]bool{}}
 	w.must(os.MkdirAll(w.Project, 0o755))
 	w.put(check.Case.Files, false)
 	for name, target := range check.Case.Links {

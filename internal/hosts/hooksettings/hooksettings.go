@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/base/jsonedit"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
@@ -28,21 +26,6 @@ type Hook struct {
 type group struct {
 	Hooks []json.RawMessage `json:"hooks"`
 }
-
-// Command writes a hook's words as a shell line.
-func Command(words []string, host string) string {
-	quoted := slices.Clone(words)
-	for i, word := range quoted {
-		if strings.ContainsAny(word, " \t\n'\"\\$`;&|<>()#*?[]{}~!") {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(append(quoted, host), " ")
-}
-
-var ours = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^('.*|\S*)\bskillgate(-hook(\.exe)?'?|(\.exe)?'? hook) \w+( \|\| exit \d)?$`)
-})
 
 // Editor edits settings files, and lists those that it changed.
 type Editor struct {

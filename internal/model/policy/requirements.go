@@ -126,6 +126,9 @@ func (x *RuleIndex) addProof(proof Proof) (key string) {
 	}
 	x.Proofs[key] = proof
 	x.Checks[proof.Check.Text] = append(x.Checks[proof.Check.Text], key)
+	if typed := proof.Check.Typed; typed != "" {
+		x.Checks[typed] = append(x.Checks[typed], key)
+	}
 	if run := proof.Check.Run; run != nil {
 		x.Runs[key] = run
 		x.ByTool[run.Tool] = append(x.ByTool[run.Tool], key)

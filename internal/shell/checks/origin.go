@@ -11,8 +11,11 @@ import (
 
 // installed are the folders, beside the home's own, from which a program is the one that its name says.
 var (
-	installed       = []string{"/bin", "/usr", "/opt", "/nix", "/snap", "/home/linuxbrew"}
-	installedInHome = []string{".cargo", "go", ".local", ".bun", ".deno", ".nvm", ".volta", ".pyenv", ".rbenv", ".asdf", ".dotnet", ".sdkman"}
+	installed       = []string{"/bin", "/usr", "/opt", "/nix", "/snap", "/home/linuxbrew", "C:/Program Files", "C:/Program Files (x86)", "C:/ProgramData/chocolatey", "C:/Windows"}
+	installedInHome = []string{
+		".cargo", "go", ".local", ".bun", ".deno", ".nvm", ".volta", ".pyenv", ".rbenv", ".asdf", ".dotnet", ".sdkman",
+		"scoop", "AppData/Local/Programs", "AppData/Roaming/npm",
+	}
 )
 
 // skipInterpreter reads "sh gradlew" as "./gradlew".
@@ -35,9 +38,7 @@ func (r *reader) skipInterpreter() {
 func (r *reader) findProgram() *row {
 	word := r.words[r.next]
 	dir, name := path.Split(paths.Slashes(word.Text))
-	if extension := path.Ext(name); slices.Contains([]string{".exe", ".cmd", ".bat"}, strings.ToLower(extension)) {
-		name = strings.ToLower(strings.TrimSuffix(name, extension))
-	}
+	name = withoutExtension(name)
 	found := table().subs[name]
 	if family := table().subs[strings.TrimRight(name, "0123456789.")]; found == nil && family != nil && family.has("versions") {
 		found = family
@@ -47,10 +48,19 @@ func (r *reader) findProgram() *row {
 		return nil
 	}
 	if dir != "" && !r.isGenuine(path.Clean(dir), name, found) {
-		r.run.Args = append(r.run.Args, Arg{Text: word.Text, Key: path.Clean(word.Text), Class: classProgram})
+		r.run.Args = append(r.run.Args, Arg{Text: word.Text, Key: path.Join(dir, name), Class: classProgram})
 	}
 	r.next++
 	return found
+}
+
+// withoutExtension gives go for Go.exe.
+func withoutExtension(name string) string {
+	extension := path.Ext(name)
+	if !slices.Contains([]string{".exe", ".cmd", ".bat"}, strings.ToLower(extension)) {
+		return name
+	}
+	return strings.ToLower(strings.TrimSuffix(name, extension))
 }
 
 func (r *reader) isGenuine(dir, name string, program *row) bool {
@@ -81,7 +91,10 @@ func (r *reader) isOwnModules(dir string) bool {
 }
 
 func (r *reader) isInstalled(dir string) bool {
-	holds := func(folder string) bool { return strings.HasPrefix(dir+"/", folder+"/") }
+	holds := func(folder string) bool {
+		_, isInside := paths.Rel(folder, dir)
+		return isInside
+	}
 	isProjects := r.cwd != "" && r.cwd != r.home && holds(r.cwd)
 	return !isProjects && (slices.ContainsFunc(installed, holds) ||
 		r.home != "" && slices.ContainsFunc(installedInHome, func(folder string) bool { return holds(r.home + "/" + folder) }))

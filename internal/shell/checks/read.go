@@ -39,6 +39,12 @@ func Read(command Command) *Run {
 	for launches := true; launches; {
 		launches = r.readProgram()
 	}
+	for i, arg := range r.run.Args {
+		// In what selects tests, a backslash belongs to a regular expression.
+		if arg.Class != classSelects {
+			r.run.Args[i].Key = paths.Slashes(arg.Key)
+		}
+	}
 	r.run.Writes = r.run.Writes || (r.wouldWrite && !r.onlyChecks)
 	return r.run
 }
@@ -239,6 +245,10 @@ func (r *reader) addVariable(assignment string, at []int) {
 func (r *reader) readOther(first int) {
 	r.run.Own, r.next = first, first+1
 	r.run.Tool = r.words[first].Text
+	// A script beside x.cmd may be another one, but a program on the PATH is not.
+	if !strings.ContainsAny(r.run.Tool, `/\`) || strings.EqualFold(path.Ext(r.run.Tool), ".exe") {
+		r.run.Tool = withoutExtension(r.run.Tool)
+	}
 	if strings.ContainsAny(r.run.Tool, `/\`) {
 		r.run.Tool = "./" + r.relative(r.run.Tool)
 		r.addName(path.Base(r.run.Tool))
@@ -260,7 +270,7 @@ func (r *reader) readOther(first int) {
 
 // nameFromPython knows "python test_app.py" and Django's "python manage.py test".
 func (r *reader) nameFromPython() {
-	script := path.Base(r.words[r.next].Text)
+	script := path.Base(paths.Slashes(r.words[r.next].Text))
 	isDjangos := script == "manage.py" && r.next+1 < len(r.words) && r.words[r.next+1].Text == kindTest
 	if isDjangos || strings.HasPrefix(script, "test_") {
 		r.addName(kindTest)
@@ -269,11 +279,12 @@ func (r *reader) nameFromPython() {
 
 // relative spells a path in one way: from the tool's folder, without "./" or a last slash.
 func (r *reader) relative(text string) string {
+	text = paths.Slashes(text)
 	if rel, isBelow := paths.Rel(r.run.Dir, text); isBelow && r.cwd != "" && paths.IsAbs(text) {
 		return path.Clean(rel)
 	}
 	if r.row != nil && r.row.has("imports") {
 		return strings.TrimSuffix(text, "/")
 	}
-	return path.Clean(paths.Slashes(text))
+	return path.Clean(text)
 }

@@ -209,7 +209,7 @@ func (r *reader) compute(does action, given arguments) value {
 	case "module":
 		return moduleOf(first)
 	case "env":
-		if first.text == "HOME" {
+		if first.text == "HOME" || strings.EqualFold(first.text, "USERPROFILE") {
 			return r.settled("home")
 		}
 	}

@@ -4,6 +4,7 @@ package skillgate.gates.delete
 
 import data.skillgate.lib.facts
 import data.skillgate.lib.finding
+import data.skillgate.lib.match
 import data.skillgate.lib.text
 
 needs contains _holds if _targets != set()
@@ -98,7 +99,7 @@ _empties_home(file) if {
 	regex.match(data.skillgate.gates.delete.anyEntry, concat("", [concat("", [word, " "]) | some word in file.filter]))
 }
 
-_is_within(path, folder) if startswith(concat("", [path, "/"]), concat("", [trim_suffix(folder, "/"), "/"]))
+_is_within(path, folder) if startswith(concat("", [match.folded(path), "/"]), concat("", [trim_suffix(match.folded(folder), "/"), "/"]))
 
 # A project may itself lie in a protected folder, as a host's worktrees do. Then only the part below its root counts.
 _own_part(file, whole, relative) := file[relative] if {

@@ -177,7 +177,7 @@ _checks_in_words(demand) := concat("", [concat(" or ", [sprintf("`%s`", [command
 }
 
 _where(folder) := "" if {
-	folder == input.cwd
+	match.folded(folder) == match.folded(input.cwd)
 } else := sprintf(" in %s", [folder])
 
 _misses(demand) := [miss |

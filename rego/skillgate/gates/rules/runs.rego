@@ -185,22 +185,23 @@ _place_fault(call, proof, run, wanted) := "its folder is not known to be in the 
 	folder := _folder(proof, match.checkout(call.cwd))
 	not _is_in(call, run, wanted, folder)
 } else := sprintf("the virtual environment %s is not the project's", [run.venv]) if {
-	not strings.any_prefix_match(run.venv, [concat("", [top, "/"]) | some top in {input.root, match.checkout(call.cwd)}])
+	tops := [concat("", [match.folded(top), "/"]) | some top in {input.root, match.checkout(call.cwd)}]
+	venv := match.folded(run.venv)
+	not strings.any_prefix_match(venv, tops)
 	not run.venv == wanted.venv
-	run.venv
 } else := ""
 
 # The folder of a script's one command is known in full.
 _is_in(_, run, wanted, folder) if {
 	some wanted_dir in ({concat("/", [folder, wanted.dir]), wanted.dir} | {folder | wanted.dir == "."})
-	wanted_dir in {run.dir, object.get(run, "anchor", run.dir)}
+	match.folded(wanted_dir) in {match.folded(run.dir), match.folded(object.get(run, "anchor", run.dir))}
 }
 
 # The policy's command may name a folder itself, and `in` may name either end of that step.
 _is_in(call, _, wanted, folder) if {
 	wanted.dir != "."
 	input.policy.index.checks[call.text]
-	folder in {call.cwd, call.run.cwd}
+	match.folded(folder) in {match.folded(call.cwd), match.folded(call.run.cwd)}
 }
 
 _folder(proof, checkout) := checkout if {

@@ -18,7 +18,7 @@ _other_names(call) := {{"program": lower(call[field]), "skip": skip, "sure": tru
 
 _aliases(call) := {{"program": alias, "skip": 0, "sure": true} | some alias in call.aliases}
 
-_wrapped(call) := {{"program": lower(regex.replace(operand, `^.*/|\.exe$`, "")), "skip": i + 1, "sure": false} |
+_wrapped(call) := {{"program": lower(regex.replace(operand, `(?i)^.*[/\\]|\.(exe|cmd|bat)$`, "")), "skip": i + 1, "sure": false} |
 	call.mayWrap
 	some i, operand in call.operands
 }
@@ -93,7 +93,8 @@ unknown_program(call, pattern) if {
 }
 
 _has_the_operands(call, reading, pattern) if {
-	[operand.text | some operand in array.slice(_operands(call, reading, pattern), 0, count(pattern.subcommands))] == pattern.subcommands
+	operands := array.slice(_operands(call, reading, pattern), 0, count(pattern.subcommands))
+	[_usual(operand.text) | some operand in operands] == [_usual(word) | some word in pattern.subcommands]
 }
 
 _has_the_operands(call, reading, pattern) if {
@@ -110,12 +111,18 @@ _meaning(call, reading) := call.meaning if {
 	not call.meaning.skip
 }
 
-_means(meaning, i, word) if meaning.command[i] == word
+_means(meaning, i, word) if _usual(meaning.command[i]) == _usual(word)
 
 _means(meaning, i, word) if {
 	not meaning.command[i]
-	word in meaning.targets
+	_usual(word) in {_usual(target) | some target in meaning.targets}
 }
+
+# A word with a dot or a slash is taken for a path.
+_usual(word) := lower(word) if {
+	_on_windows
+	regex.match(`[./]`, word)
+} else := word
 
 _shows_some(call, pattern) if contains(call.text, pattern.program)
 
@@ -156,7 +163,7 @@ _has_the_rest(call, pattern) if {
 		flag in call.flags
 	}
 	every word in pattern.words {
-		word in {trim_prefix(text, "./") | some field in _word_fields; some text in object.get(call, field, [])}
+		_usual(word) in {_usual(trim_prefix(text, "./")) | some field in _word_fields; some text in object.get(call, field, [])}
 	}
 }
 

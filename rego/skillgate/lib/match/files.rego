@@ -71,7 +71,15 @@ _whole_folder(access) if {
 
 _holds(".", _)
 
-_holds(folder, path) if startswith(concat("", [path, "/"]), concat("", [trim_suffix(folder, "/"), "/"]))
+_holds(folder, path) if startswith(concat("", [folded(path), "/"]), concat("", [trim_suffix(folded(folder), "/"), "/"]))
+
+# METADATA
+# description: A path as it is compared, which on Windows is without letter case.
+folded(path) := lower(path) if {
+	_on_windows
+} else := path
+
+_on_windows if regex.match(`^([A-Z]:/|//)`, input.cwd)
 
 _paths(access, pattern) := {access.path, access.real} if {
 	pattern.absolute

@@ -89,3 +89,15 @@ test_what_a_call_means[name] if {
 	}
 	_sureness(fields, wanted) == want with input.home as "/h"
 }
+
+test_paths_have_no_letter_case_on_windows if {
+	match.folded("C:/Repo") == "c:/repo" with input.cwd as "C:/Repo"
+	match.folded("/Repo") == "/Repo" with input.cwd as "/Repo"
+}
+
+test_a_path_in_a_pattern_has_no_letter_case_on_windows if {
+	call := {"operands": ["Scripts/Deploy.py"], "flags": []}
+	pattern := {"subcommands": ["scripts/deploy.py"], "flags": [], "words": []}
+	match.command(call, {"skip": 0, "sure": true}, pattern) with input.cwd as "C:/repo"
+	not match.command(call, {"skip": 0, "sure": true}, pattern) with input.cwd as "/repo"
+}
