@@ -80,14 +80,18 @@ func (r *powerShellReader) command() (tokens []powerShellToken, separator string
 
 func (r *powerShellReader) token(isFirst bool) powerShellToken {
 	start := r.position
+	if r.source[start] == '[' {
+		r.take(len(harmlessCasts().FindStringSubmatch(r.rest())[1]))
+	}
+	valueStart := r.position
 	var f fields
 	for r.position < len(r.source) {
 		rest := r.rest()
 		if rest[0] <= ' ' || strings.IndexByte(";|&,)}>", rest[0]) >= 0 || (rest[0] == '=' && isFirst && r.source[start] == '$') ||
-			(r.position > start && strings.IndexByte("({", rest[0]) >= 0 && r.source[r.position-1] != '@') {
+			(r.position > valueStart && strings.IndexByte("({", rest[0]) >= 0 && r.source[r.position-1] != '@') {
 			break
 		}
-		r.part(&f, r.position == start)
+		r.part(&f, r.position == valueStart)
 	}
 	if r.position == start {
 		f.unquoted(r.take(1))
@@ -130,19 +134,11 @@ func (r *powerShellReader) part(f *fields, startsToken bool) {
 		f.quoted(r.members(r.group()))
 	case startsToken && rest[0] == '[' && staticMember().MatchString(rest):
 		f.quoted(r.members(r.static()))
-	case startsToken && rest[0] == '[' && isCast(rest):
-		r.take(len(samePath().FindString(rest)))
-		r.part(f, false)
 	case startsToken && rest[0] == '$' && powerShellVariable().MatchString(rest):
 		f.quoted(r.members(r.variable(r.take(len(powerShellVariable().FindString(rest))))))
 	default:
 		r.expandable(f)
 	}
-}
-
-func isCast(text string) bool {
-	cast := samePath().FindString(text)
-	return cast != "" && len(text) > len(cast) && strings.ContainsAny(text[len(cast):][:1], `$'"(`)
 }
 
 // expandable reads one character, escape, variable or sub-expression.

@@ -31,9 +31,13 @@ var dotNetCommands = sync.OnceValue(func() map[string][]string {
 
 var (
 	staticMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\[(?:system\.)?([\w.+]+)\]::(\w+)`) })
-	// samePath is a member or a cast that leaves a path what it is.
+	// samePath is a member that leaves a path what it is.
 	samePath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:\.(?:fullname|path|providerpath)\b|\.tostring\(\)|\[(?:system\.)?(?:string|io\.directoryinfo)\])`)
+		return regexp.MustCompile(`(?i)^\.(?:(?:fullname|path|providerpath)\b|tostring\(\))`)
+	})
+	// harmlessCasts always matches. Its group holds the casts before a value that do the same.
+	harmlessCasts = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:((?:\[(?:system\.)?(?:void|string|io\.directoryinfo)\])+)[$'"(\[])?`)
 	})
 	deleteMethod = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\.delete\(`) })
 )

@@ -10,6 +10,9 @@ import (
 // leaveOut marks, on Windows, the checks that a list names. A row names a case, or one of its checks by its command.
 func leaveOut(checks []Check, list string) error {
 	rows, err := os.ReadFile(list)
+	if os.IsNotExist(err) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

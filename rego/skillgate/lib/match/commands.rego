@@ -163,8 +163,11 @@ _has_the_rest(call, pattern) if {
 		flag in call.flags
 	}
 	every word in pattern.words {
-		_usual(word) in {_usual(trim_prefix(text, "./")) | some field in _word_fields; some text in object.get(call, field, [])}
+		_as_path(word) in {_as_path(text) | some field in _word_fields; some text in object.get(call, field, [])}
 	}
 }
+
+# An option's value has no usual spelling in the call's meaning.
+_as_path(text) := _usual(regex.replace(trim_prefix(replace(text, `\`, "/"), "./"), `(\w)/$`, "$1"))
 
 _word_fields := [["operands"], ["values"], ["meaning", "command"], ["meaning", "targets"]]
