@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
@@ -67,7 +68,9 @@ func Read(path string, limit int64) (string, error) {
 
 // IsAbsent reports whether err says that there is no such file.
 func IsAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	// Windows refuses a name that no file can have, such as one with a *.
+	const invalidName = syscall.Errno(123)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (runtime.GOOS == "windows" && errors.Is(err, invalidName))
 }
 
 // Decode goes by a byte order mark, and drops it: UTF-16, as PowerShell writes it, becomes UTF-8. Without one the bytes stay as they are.

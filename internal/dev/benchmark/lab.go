@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -13,11 +14,18 @@ import (
 // lab is a scratch folder with the programs to measure. Nothing outside it is changed.
 type lab struct{ dir string }
 
-func (l *lab) program(name string) string { return filepath.Join(l.dir, "bin", name) }
+func (l *lab) folder() string { return filepath.Join(l.dir, "bin") }
+
+func (l *lab) program(name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(l.folder(), name)
+}
 
 func (l *lab) build() {
 	const module = "github.com/skillgate-dev/skillgate"
-	command := exec.Command("go", "build", "-o", l.program("")+"/", module+"/cmd/...", module+"/internal/dev/benchmark/empty")
+	command := exec.Command("go", "build", "-o", l.folder()+"/", module+"/cmd/...", module+"/internal/dev/benchmark/empty")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	output(command)
 }
@@ -53,7 +61,7 @@ func (p *project) write(name, content string) {
 }
 
 func (p *project) environment() []string {
-	return []string{"HOME=" + p.home, "PATH=" + p.program("") + ":" + os.Getenv("PATH"), "CLAUDE_PROJECT_DIR=" + p.root}
+	return []string{"HOME=" + p.home, "PATH=" + p.folder() + string(os.PathListSeparator) + os.Getenv("PATH"), "CLAUDE_PROJECT_DIR=" + p.root}
 }
 
 func (p *project) run(program string, args ...string) string {

@@ -27,8 +27,9 @@ var parts = []struct {
 
 func main() {
 	only := flag.String("only", "", "measure only these `parts`, separated by commas: hook, embedded, pin, pipeline, tree, memory, route, witness")
+	built := flag.String("built", "", "take skillgate, skillgate-hook and empty from this `folder`")
 	flag.Parse()
-	if err := run(*only); err != nil {
+	if err := run(*only, *built); err != nil {
 		fmt.Fprintln(os.Stderr, "benchmark:", err)
 		os.Exit(1)
 	}
@@ -48,7 +49,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func run(only string) (err error) {
+func run(only, built string) (err error) {
 	defer func() {
 		cause := recover()
 		if failed, is := cause.(failure); is {
@@ -60,7 +61,15 @@ func run(only string) (err error) {
 	machine := describeMachine()
 	l := &lab{dir: must(os.MkdirTemp("", "bench"))}
 	defer os.RemoveAll(l.dir)
-	l.build()
+	if built == "" {
+		l.build()
+	} else {
+		l.useBuilt(built)
+	}
+	if runtime.GOOS == "windows" {
+		printTables(machine, measureWindows(l))
+		return nil
+	}
 	var rows []row
 	for _, part := range parts {
 		if only == "" || slices.Contains(strings.Split(only, ","), part.name) {
@@ -76,6 +85,9 @@ func run(only string) (err error) {
 }
 
 func describeMachine() string {
+	if runtime.GOOS == "windows" {
+		return fmt.Sprintf("%d cores, windows/%s, %s.", runtime.NumCPU(), runtime.GOARCH, runtime.Version())
+	}
 	processor := regexp.MustCompile(`model name\s*: (.*)|$`).FindSubmatch(must(os.ReadFile("/proc/cpuinfo")))[1]
 	load, _, _ := strings.Cut(string(must(os.ReadFile("/proc/loadavg"))), " ")
 	return fmt.Sprintf("%d cores of %s, %s/%s, %s; load average %s at the start.", runtime.NumCPU(), processor, runtime.GOOS, runtime.GOARCH, runtime.Version(), load)

@@ -54,7 +54,7 @@ type Index struct {
 	RuleIndex
 	// Protect matches any protect string.
 	Protect string `json:"protect,omitempty"`
-	// ProtectWords has a word of each protect string, which shows in a call however its words are quoted.
+	// ProtectWords has a part of each protect string, which shows in a call whatever its quotes and slashes are.
 	ProtectWords []string `json:"protectWords,omitempty"`
 	// ProtectRuns are the entries with "runs".
 	ProtectRuns []Program `json:"protectRuns,omitempty"`

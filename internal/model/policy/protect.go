@@ -46,7 +46,7 @@ func (p *Policy) normaliseProtect(entries []protection) {
 		text := entry.mention
 		if entry.Runs == "" {
 			quoted = append(quoted, regexp.QuoteMeta(text))
-			longest := slices.MaxFunc(strings.Split(text, " "), func(a, b string) int { return len(a) - len(b) })
+			longest := slices.MaxFunc(strings.Split(strings.NewReplacer("/", " ", `\`, " ").Replace(text), " "), func(a, b string) int { return len(a) - len(b) })
 			p.Index.ProtectWords = append(p.Index.ProtectWords, longest)
 			p.Index.Examples[text] = p.Register.examples(text)
 		} else {

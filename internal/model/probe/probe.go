@@ -22,7 +22,7 @@ type Probe struct {
 	// Absent turns the whole probe round.
 	Absent bool `json:"absent,omitempty"`
 
-	// Is are words, of which the value must be one. Letter case, a folder before it and ".exe" do not matter.
+	// Is are words, of which the value must be one. Letter case, a folder before it and ".exe", ".cmd" or ".bat" do not matter.
 	Is Words `json:"is,omitzero"`
 	// Holds are texts, of which the value must contain one. Letter case does not matter.
 	Holds Words `json:"holds,omitzero"`
@@ -171,7 +171,11 @@ func (c Compiler) is(words Words) (check, error) {
 }
 
 func loose(word string) string {
-	return strings.TrimSuffix(strings.ToLower(word[strings.LastIndexByte(word, '/')+1:]), ".exe")
+	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
+	for _, extension := range []string{".exe", ".cmd", ".bat"} {
+		name = strings.TrimSuffix(name, extension)
+	}
+	return name
 }
 
 func (c Compiler) holds(words Words) (check, error) {

@@ -125,7 +125,7 @@ _levels(file) := 1 if {
 } else := 2 if {
 	startswith(file.real, concat("", [input.home, "/"]))
 } else := 0 if {
-	strings.any_prefix_match(concat("", [file.real, "/"]), data.skillgate.gates.delete.temporary)
+	_is_in_tmp(concat("", [file.real, "/"]))
 } else := 2
 
 _holds := {

@@ -80,11 +80,14 @@ _is_temporary(file) if {
 }
 
 _is_below_temporary(path) if {
-	strings.any_prefix_match(path, data.skillgate.gates.delete.temporary)
+	_is_in_tmp(path)
 	not _is_in_home(path)
 }
 
 _is_below_temporary(path) if startswith(path, concat("", [input.home, "/AppData/Local/Temp/"]))
+
+# Git Bash's /tmp comes with a drive.
+_is_in_tmp(path) if strings.any_prefix_match(regex.replace(path, `^[A-Z]:`, ""), data.skillgate.gates.delete.temporary)
 
 _is_in_home(path) if {
 	input.home != ""

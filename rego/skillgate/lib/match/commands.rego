@@ -120,7 +120,7 @@ _means(meaning, i, word) if {
 
 # A word with a dot or a slash is taken for a path.
 _usual(word) := lower(word) if {
-	_on_windows
+	on_windows
 	regex.match(`[./]`, word)
 } else := word
 

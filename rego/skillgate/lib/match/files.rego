@@ -74,12 +74,14 @@ _holds(".", _)
 _holds(folder, path) if startswith(concat("", [folded(path), "/"]), concat("", [trim_suffix(folded(folder), "/"), "/"]))
 
 # METADATA
-# description: A path as it is compared, which on Windows is without letter case.
-folded(path) := lower(path) if {
-	_on_windows
+# description: A path as it is compared, which on Windows is without letter case and with either slash.
+folded(path) := lower(replace(path, `\`, "/")) if {
+	on_windows
 } else := path
 
-_on_windows if regex.match(`^([A-Z]:/|//)`, input.cwd)
+# METADATA
+# description: True when the call is made on a drive or a share.
+on_windows if regex.match(`^([A-Z]:/|//)`, input.cwd)
 
 _paths(access, pattern) := {access.path, access.real} if {
 	pattern.absolute
