@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// leaveOut marks, on Windows, the checks that a list names. A row names a case, or one of its checks by its command.
+// leaveOut marks, on Windows, the checks that a list names. The list says how.
 func leaveOut(checks []Check, list string) error {
 	rows, err := os.ReadFile(list)
 	if os.IsNotExist(err) {
@@ -37,6 +37,9 @@ func mark(checks []Check, row, why string) (found bool) {
 	name, command, isOne := strings.Cut(row, " | ")
 	for i, check := range checks {
 		own := check.Name[:strings.LastIndexByte(check.Name, '/')]
+		if row == "with: worktree" && check.Case.Worktree != "" {
+			own = row
+		}
 		if own != name || (isOne && check.label() != command) {
 			continue
 		}

@@ -73,7 +73,7 @@ func (w *World) git(args ...string) {
 		w.t.Skip("this case needs git")
 	}
 	command := exec.Command("git", append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, args...)...)
-	command.Dir, command.Env = w.Project, []string{"HOME=" + w.Home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	command.Dir, command.Env = w.Project, []string{"HOME=" + w.Home, "PATH=" + os.Getenv("PATH")}
 	if output, err := command.CombinedOutput(); err != nil {
 		w.t.Fatalf("git %v: %v: %s", args, err, output)
 	}

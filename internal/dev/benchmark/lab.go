@@ -49,7 +49,10 @@ func (l *lab) newProject(home, name string) *project {
 	p := &project{l, filepath.Join(l.dir, home), filepath.Join(l.dir, home, name)}
 	p.write("go.mod", "module example.com/"+name+"\n")
 	p.write("main.go", "package main\n")
-	p.run("git", "init", "-q")
+	// Wine has no git, and a hook call for `git status` needs none.
+	if runtime.GOOS != "windows" {
+		p.run("git", "init", "-q")
+	}
 	p.run(l.program("skillgate"), "init", "--host", "claude")
 	return p
 }
