@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -85,8 +86,15 @@ func runCommand(c *cli.Context) error {
 // launcher runs the command, and gives its result and its exit status.
 type launcher func(*cli.Context) (*event.Result, int)
 
-// throughShell prefers bash, as the agents' hosts do.
+// throughShell prefers bash, as the agents' hosts do. Outside Git Bash, a bash on Windows is usually WSL's.
 func throughShell(command string) []string {
+	if usualDialect(runtime.GOOS, os.Getenv("MSYSTEM")) == powerShell {
+		program := powerShell
+		if _, err := exec.LookPath("pwsh"); err == nil {
+			program = "pwsh"
+		}
+		return []string{program, "-NoProfile", "-Command", command}
+	}
 	if _, err := exec.LookPath("bash"); err == nil {
 		return []string{"bash", "-c", command}
 	}

@@ -3,6 +3,7 @@ package skillgate.gates.actions
 import data.skillgate.lib.finding
 import data.skillgate.lib.help
 import data.skillgate.lib.host
+import data.skillgate.lib.match
 import data.skillgate.lib.text
 
 findings contains finding.deny("action.unbound", reason, sprintf("%s.", [host.run_in(input.root)])) if {
@@ -77,7 +78,13 @@ _mentioned contains word if {
 	word := _protected_text(line)
 }
 
-_protected_text(line) := regex.find_n(input.policy.index.protect, line, 1)[0]
+_protected_text(line) := regex.find_n(input.policy.index.protect, line, 1)[0] if not match.on_windows
+
+# There a text counts in any letter case and with either slash. It is named as the policy has it.
+_protected_text(line) := [word | some word in input.policy.protect; match.folded(word) == found][0] if {
+	match.on_windows
+	found := regex.find_n(lower(replace(input.policy.index.protect, `\\`, "/")), match.folded(line), 1)[0]
+}
 
 _readings contains _command if _gated == set()
 
@@ -116,25 +123,25 @@ _scripts(call) := {call.operands[0] | call.runs} | {operand |
 	some operand in array.concat(object.get(call, "operands", []), object.get(call, "values", []))
 }
 
-_share_text(word, name) if contains(name, word)
+_share_text(word, name) if contains(match.folded(name), match.folded(word))
 
-_share_text(word, name) if name in split(word, " ")
+_share_text(word, name) if match.folded(name) in split(match.folded(word), " ")
 
 _runs(call, program) if {
-	program.name in {call.program, object.get(call, "family", "")}
+	match.folded(program.name) in {match.folded(call.program), object.get(call, "family", "")}
 	_starts_with(object.get(call, "operands", []), program.operands)
 }
 
 _runs(call, program) if {
 	_starts_with(array.slice(call.operands, 1, count(call.operands)), program.operands)
 	some script in _scripts(call)
-	_base(script) == program.name
+	_base(script) == _base(program.name)
 }
 
 # A shell that reads the script from its input names it nowhere.
 _runs(call, program) if {
 	program.operands == []
-	_base(call.script) == program.name
+	_base(call.script) == _base(program.name)
 	not _named_as_script(program.name)
 }
 
@@ -143,7 +150,7 @@ _named_as_script(name) if {
 	name in object.filter(call, ["program", "runs"])
 }
 
-_base(path) := regex.replace(path, `^.*[/\\]`, "")
+_base(path) := regex.replace(match.folded(path), `^.*[/\\]`, "")
 
 _starts_with(words, start) if array.slice(words, 0, count(start)) == start
 
