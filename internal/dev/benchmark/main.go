@@ -1,5 +1,5 @@
 // Benchmark measures skillgate against its speed targets, and prints the tables of docs/performance.md.
-// It needs Linux, git, npm and 2 GiB in the temporary folder. From the repository's root:
+// On Windows it measures only a hook call. Otherwise it needs Linux, git, npm and 2 GiB in the temporary folder. From the repository's root:
 //
 //	go run ./internal/dev/benchmark [-only hook,embedded,pin,pipeline,tree,memory,route,witness]
 package main
