@@ -23,7 +23,7 @@ var (
 		return regexp.MustCompile(`(?i)^(?:else\b|if\s+(?:/i\s+)?(?:not\s+)?(?:(?:exist|defined|errorlevel)\s+` + value + `|` + value + `\s*(?:==|\s(?:equ|neq|lss|leq|gtr|geq)\s)\s*` + value + `))`)
 	})
 	cmdLoop = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^for\s[^(]*?%%?([a-z])\s+in\s*\(([^)]*)\)\s*do\b`)
+		return regexp.MustCompile(`(?i)^for\s[^(&\n]*?%%?([a-z])\s+in\s*\(([^()]*)\)\s*do\b`)
 	})
 	cmdAssignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^set\s+(?:"(\w+)=([^"\n]*)"|(\w+)=([^&|\n]*))`) })
 	// cmdNothing has no bearing on the command after it, or is a comment or a label.

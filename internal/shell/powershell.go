@@ -120,8 +120,9 @@ func (w *walker) powerShellCommand(tokens []powerShellToken, at *scope) []*Call 
 			}
 		}(at.venv)
 	case !first.isOperator("&") && strings.ContainsAny(first.source[:1], `$'"@([{`):
-		value := expression(tokens[:len(words)])
-		at.stdout.add(stream{text: value.text + "\n", unknown: value.dynamic})
+		for _, value := range expressions(tokens[:min(len(words), len(tokens))]) {
+			at.stdout.add(stream{text: value.text + "\n", unknown: value.dynamic})
+		}
 		return nil
 	}
 	start := len(w.calls)

@@ -39,14 +39,17 @@ func folderOf(target word) word {
 	return target
 }
 
-func pipedItems(input stream) []word {
+func pipedItems(input stream) (items []word) {
 	if input.found != nil {
 		return []word{{text: "{}", dynamic: true, origin: &input}}
 	}
-	if text := strings.TrimSpace(input.text); input.isKnown() && text != "" {
-		return []word{{text: text}}
+	if !input.isKnown() {
+		return nil
 	}
-	return nil
+	for line := range strings.Lines(input.text) {
+		items = append(items, word{text: strings.TrimSpace(line)})
+	}
+	return items
 }
 
 // itemFilter writes -Filter, -Include and -Exclude as a find expression.

@@ -130,6 +130,9 @@ func (r *powerShellReader) part(f *fields, startsToken bool) {
 		if r.take(1); strings.HasPrefix(r.rest(), `"`) {
 			f.quoted(word{text: `"`})
 		}
+	case startsToken && strings.HasPrefix(rest, "@("):
+		r.take(1)
+		f.quoted(r.group())
 	case rest[0] == '(' || rest[0] == '{':
 		f.quoted(r.members(r.group()))
 	case startsToken && rest[0] == '[' && staticMember().MatchString(rest):

@@ -107,14 +107,7 @@ func (r *powerShellReader) methodArguments() (given []word) {
 	inner := powerShellReader{walker: r.walker, source: list, at: r.at}
 	for inner.position < len(list) {
 		tokens, _ := inner.command()
-		for len(tokens) > 0 {
-			end := 1
-			for end < len(tokens) && !tokens[end].continues {
-				end++
-			}
-			given = append(given, expression(tokens[:end]))
-			tokens = tokens[end:]
-		}
+		given = append(given, expressions(tokens)...)
 	}
 	return given
 }
@@ -140,6 +133,19 @@ func (r *powerShellReader) callMethod(name string, given []word) {
 		}
 	}
 	obstruct(r.run(words, nil, r.at), "it is a method")
+}
+
+// expressions gives the values of a list with commas.
+func expressions(tokens []powerShellToken) (values []word) {
+	for len(tokens) > 0 {
+		end := 1
+		for end < len(tokens) && !tokens[end].continues {
+			end++
+		}
+		values = append(values, expression(tokens[:end]))
+		tokens = tokens[end:]
+	}
+	return values
 }
 
 // expression gives the value of strings that + joins. Any other operator makes it unknown.

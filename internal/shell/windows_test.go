@@ -39,3 +39,9 @@ func TestBackslashesInACheck(t *testing.T) {
 		}
 	}
 }
+
+func FuzzCmdAnalysis(f *testing.F) {
+	fuzzDialect(f, "cmd", map[string]string{
+		`@if not "%1"=="" (rd /s/q "%~dp0d" 2>nul) else call s.cmd ^& x`: "", `set "A=b" & for /d %%i in (d\*) do del %%i !A! | more`: "",
+	})
+}
