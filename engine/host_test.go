@@ -124,6 +124,17 @@ func TestProfilesHoldForTheRuntimesOwnTools(t *testing.T) {
 	r.replaysExactly()
 }
 
+func TestAGivenProfileForbidsMCPToolsByKindButDoesNotAllowThem(t *testing.T) {
+	r := newRuntime(t, engine.Options{}, engine.Host{Profiles: map[string]agentspec.AgentSpec{
+		"only": {Tools: []string{"Write"}}, "all-but": {DisallowedTools: []string{"Write"}},
+	}})
+	r.agent = &engine.Agent{ID: "1", Type: "all-but"}
+	r.call(write("mcp__fs__put", "a", ""), engine.Deny, "Write in disallowedTools")
+	r.call(read("mcp__fs__get", "a"), engine.Allow, "")
+	r.agent = &engine.Agent{ID: "2", Type: "only"}
+	r.call(write("mcp__fs__put", "a", ""), engine.Deny, "does not allow")
+}
+
 func TestAProfileFileHoldsByKindOnlyForNamesOfNoHost(t *testing.T) {
 	r := newRuntime(t, engine.Options{}, engine.Host{})
 	check(t, os.CopyFS(r.dir, fstest.MapFS{".claude/agents/a.md": {Data: []byte("---\nname: a\ndisallowedTools: Write, Read(.env)\n---\n")}}))

@@ -43,7 +43,7 @@ func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error)
 		Event: &request.Event, Input: d.in, Variables: request.Environment.Variables, Store: e.store, Hasher: e.hasher, Catalog: d.catalog,
 		Profiles: request.Environment.Profiles, Providers: request.Environment.Providers,
 		DryRun: request.DryRun,
-		Policy: func(layer string) *policy.Policy { return d.inForce[layer].Policy },
+		Policy: d.policyOf,
 		Document: func(ctx context.Context, place input.Place) (input.Document, error) {
 			return d.evidence.get(ctx, place)
 		},
@@ -61,6 +61,14 @@ func (e *Engine) decide(ctx context.Context, request *Request) (*Outcome, error)
 		}
 		time.Sleep(rand.N(time.Duration(min(attempt, 20)) * 500 * time.Microsecond))
 	}
+}
+
+// policyOf gives nil for a layer that is not in force.
+func (d *decision) policyOf(layer string) *policy.Policy {
+	if d.inForce[layer] == nil {
+		return nil
+	}
+	return d.inForce[layer].Policy
 }
 
 func (d *decision) attempt(ctx context.Context) (*Outcome, error) {

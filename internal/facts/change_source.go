@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/git"
+	"github.com/skillgate-dev/skillgate/internal/base/git/checkout"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/facts/change"
 	"github.com/skillgate-dev/skillgate/internal/facts/content"
@@ -157,11 +158,25 @@ func (s *Source) filesOf(ctx context.Context, view content.View, scenes []paper.
 
 // leftIn gives what the line leaves in a file, or else the last text that it spells out for it.
 func (s *Source) leftIn(path string) change.Version {
-	text, known := s.Input.Shell.Contents[path]
+	line := s.lineAbout(path)
+	text, known := line.Contents[path]
 	if !known {
-		text, known = s.Input.Shell.Drafts[path]
+		text, known = line.Drafts[path]
 	}
-	return change.Version{Text: &text, Unknown: !known, HasRunTimeParts: s.Input.Shell.HasRunTimeParts[path]}
+	return change.Version{Text: &text, Unknown: !known, HasRunTimeParts: line.HasRunTimeParts[path]}
+}
+
+// lineAbout keeps the text of files outside the project out of those inside. A project's layer could else read any file, by a script that copies it in.
+func (s *Source) lineAbout(path string) *shell.Analysis {
+	finder := checkout.NewFinder(s.Input.Root)
+	isOutside := func(file string) bool { return finder.Of(paths.Dir(paths.Real(file))) == "" }
+	if isOutside(path) {
+		return s.Input.Shell
+	}
+	if s.confined[s.Input.Shell] == nil {
+		s.confined = map[*shell.Analysis]*shell.Analysis{s.Input.Shell: s.Input.Shell.Hiding(isOutside)}
+	}
+	return s.confined[s.Input.Shell]
 }
 
 func (s *Source) changeSince(ctx context.Context, source changeSource) (*foundChange, error) {

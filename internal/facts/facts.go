@@ -20,6 +20,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/shell"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -54,6 +55,8 @@ type Source struct {
 	foreseen     map[string]*foresight
 	changes      map[string]*foundChange
 	reader       change.Reader
+	// confined holds a line's analysis without the text of files outside the project.
+	confined map[*shell.Analysis]*shell.Analysis
 	// quotes holds pairs of a line's place and the same with its text.
 	quotes []string
 }

@@ -11,7 +11,8 @@ import (
 
 func init() {
 	register(kind[input.ProofNeed, input.Proof]{
-		name: "proof", Traits: Traits{ReadsEvidence: true, MustBeKnown: true}, open: openWith(ownProof),
+		name: "proof", Traits: Traits{ReadsEvidence: true, MustBeKnown: true},
+		open: openWith(func(need input.ProofNeed) (string, error) { return "", ownLayer(need.Layer) }),
 		provide: func(ctx context.Context, s *Source, need input.ProofNeed) (input.Proof, error) {
 			return s.Prove(ctx, need)
 		},
@@ -27,9 +28,10 @@ func init() {
 	})
 }
 
-func ownProof(need input.ProofNeed) (string, error) {
-	if need.Layer != policy.Project {
-		return "", errors.New("is about another layer")
+// ownLayer keeps a project's Rego to its own policy.
+func ownLayer(layer string) error {
+	if layer != policy.Project {
+		return errors.New("is about another layer")
 	}
-	return "", nil
+	return nil
 }

@@ -32,6 +32,9 @@ type Request struct {
 	Variables settings.Variables
 	// Follow looks into the recipes of task runners.
 	Follow bool
+
+	// hides picks the files whose text is taken for unknown.
+	hides func(path string) bool
 }
 
 // Analysis is what a command line would do.
@@ -58,6 +61,10 @@ type Analysis struct {
 	// HasTasks says that the line calls a task runner, and Followed is what its recipes do, if the request said to follow them.
 	HasTasks bool     `json:"-"`
 	Followed Followed `json:"-"`
+
+	request Request
+	// copied are the files on disk whose text may have gone into Contents.
+	copied []string
 }
 
 // Followed is what recipes do. Each Seq lies between the Seq and the Last of the line's call that runs the recipe.
@@ -207,6 +214,7 @@ func Analyze(request Request) (*Analysis, error) {
 	}
 	w := newWalker(request.Home)
 	w.line = request.Command
+	w.result.request = request
 	w.variables, w.follows = request.Variables, request.Follow
 	at := &scope{state: newState(request.Cwd, request.Home)}
 	var implied []*Call

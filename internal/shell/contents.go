@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
@@ -70,6 +71,31 @@ func (w *walker) content(file File, isScript bool) (string, bool) {
 	return content, err == nil
 }
 
+// copyOf is content for a text that goes on into another file.
+func (w *walker) copyOf(file File) (string, bool) {
+	if _, written := w.result.Contents[file.Path]; !written && !file.Dynamic {
+		if hides := w.result.request.hides; hides != nil && hides(file.Path) {
+			return "", false
+		}
+		w.result.copied = append(w.result.copied, file.Path)
+	}
+	return w.content(file, false)
+}
+
+// Hiding gives the analysis as it would be if the text of some files on disk were not known. Scripts and patches are still followed.
+func (a *Analysis) Hiding(hides func(path string) bool) *Analysis {
+	if !slices.ContainsFunc(a.copied, hides) {
+		return a
+	}
+	request := a.request
+	request.hides = hides
+	again, err := Analyze(request)
+	if err != nil {
+		return &Analysis{}
+	}
+	return again
+}
+
 // maxEditedBytes bounds the text that one line's edits are worked out on.
 const maxEditedBytes = 16 << 20
 
@@ -78,7 +104,7 @@ func (w *walker) exactContent(path string) (string, bool) {
 	if fate := w.fates[path]; fate.changes > 0 || fate.isGone || w.editedBytes > maxEditedBytes {
 		return "", false
 	}
-	content, found := w.content(File{Path: path}, false)
+	content, found := w.copyOf(File{Path: path})
 	w.editedBytes += len(content)
 	return content, found
 }
@@ -94,11 +120,11 @@ func (w *walker) store(files []File, written stream, appends bool) {
 	for _, file := range files {
 		content, fate := stream{stale: written.stale}, w.fates[file.Path]
 		if appends && !fate.wasGone {
-			content.text, _ = w.content(file, false)
+			content.text, _ = w.copyOf(file)
 			content.stale = content.stale || fate.changes > 1
 		}
 		for _, source := range written.files {
-			text, found := w.content(File{Path: source}, false)
+			text, found := w.copyOf(File{Path: source})
 			content.add(stream{text: text, unknown: !found})
 		}
 		content.add(stream{text: written.text})

@@ -30,6 +30,9 @@ func (c *checker) checkModules(ctx context.Context) error {
 	modules, _ := evaluator.ParseModules(c.layer.Source, c.location.Place) // The layer has compiled.
 	c.checkFolder(bundle, evaluator.ReadsData(modules))
 	c.checkNamedChecks(ctx, modules)
+	if len(c.layer.Policy.Changes) > 0 && !evaluator.DefinesNeeds(modules) {
+		c.warnf("/changes", `only a layer's Rego can ask for these, and none does; a rule has "finish" and "if"`)
+	}
 	if len(modules) == 0 {
 		return nil
 	}
@@ -75,7 +78,7 @@ func idleRules(compiler *ast.Compiler, modules map[string]*ast.Module) (problems
 		line := modules[files[0]].Package.Location.Row
 		problems = append(problems, policy.Problem{File: files[0], Line: line, Message: "no module of this layer adds to `findings`, so its Rego can never fire"})
 	}
-	if at := firstUse(compiler, files, factsValue); at != nil && !evaluator.DefinesNeeds(modules) {
+	if at := firstUse(compiler, files, factReaders); at != nil && !evaluator.DefinesNeeds(modules) {
 		problems = append(problems, policy.Problem{File: at.File, Line: at.Row, Message: "this reads a fact, and no module of this layer adds its need to `needs`"})
 	}
 	for _, file := range files {
@@ -91,14 +94,19 @@ func idleRules(compiler *ast.Compiler, modules map[string]*ast.Module) (problems
 	return problems
 }
 
-var factsValue = ast.MustParseRef("data.skillgate.lib.facts.value")
+var factReaders = []ast.Ref{
+	ast.MustParseRef("data.skillgate.lib.facts.value"),
+	ast.MustParseRef("data.skillgate.lib.facts.holds"),
+	ast.MustParseRef("data.skillgate.lib.facts.branches"),
+	ast.MustParseRef("data.skillgate.lib.facts.missing"),
+}
 
-// firstUse finds the first rule in some files that refers to a path; nil if there is none.
-func firstUse(compiler *ast.Compiler, files []string, path ast.Ref) (at *ast.Location) {
+// firstUse finds the first rule in some files that refers to one of some paths; nil if there is none.
+func firstUse(compiler *ast.Compiler, files []string, paths []ast.Ref) (at *ast.Location) {
 	for _, file := range files {
 		for _, rule := range compiler.Modules[file].Rules {
 			ast.WalkRefs(rule, func(ref ast.Ref) bool {
-				if at == nil && ref.HasPrefix(path) {
+				if at == nil && slices.ContainsFunc(paths, ref.HasPrefix) {
 					at = rule.Location
 				}
 				return false

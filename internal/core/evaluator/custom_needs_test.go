@@ -159,17 +159,84 @@ func TestOnlyHigherLayersSeeAnotherRepository(t *testing.T) {
 	}
 }
 
+func TestACopyShowsNoTextFromOutsideTheProject(t *testing.T) {
+	root, other := newRepository(t), filepath.ToSlash(newRepository(t))
+	writeFile(t, root, "copy.sh", "cp "+other+"/a.go b.go\n")
+	const added = `facts.adds({"path": "b.go"}, "one")`
+	const committed = `facts.change(input.shell.calls[count(input.shell.calls) - 1], {"adds": "one", "path": ["b.go"]})`
+	engines := map[string]*engine.Engine{}
+	for _, need := range []string{added, committed} {
+		engines[need] = openLayers(t, moduleLayer(header), asking(need, "yes"))
+	}
+	for _, c := range []struct{ command, need, want string }{
+		{"cp a.go b.go", added, "true"},
+		{"echo one > OTHER/new && cp OTHER/new b.go", added, "true"},
+		{"cat OTHER/a.go > c.go; echo one > b.go", added, "true"},
+		{"cp a.go b.go && git add b.go && git commit -m x", committed, "true"},
+		{"cp OTHER/a.go b.go", added, "false"},
+		{"cat OTHER/a.go | tee b.go", added, "false"},
+		{"cp OTHER/a.go c.go; cat c.go >> b.go", added, "false"},
+		{"echo >> OTHER/a.go; cp OTHER/a.go b.go", added, "false"},
+		{`python3 -c "open('b.go', 'w').write(open('OTHER/a.go').read())"`, added, "false"},
+		{"sh copy.sh", added, "false"},
+		{"cp OTHER/a.go b.go && git add b.go && git commit -m x", committed, "false"},
+	} {
+		decision := engines[c.need].Decide(t.Context(), shellEvent(root, strings.ReplaceAll(c.command, "OTHER", other)))
+		if got := finding(decision, "mine.saw").Reason; got != "saw "+c.want {
+			t.Errorf("%s: %+v", c.command, decision)
+		}
+	}
+}
+
+func TestRuleCanAskWhatATurnHasChanged(t *testing.T) {
+	project := moduleLayer(header + `
+		needs contains facts.turn_change("todos")
+		findings contains {"rule": "mine.todo", "reason": sprintf("%v %s", [facts.value(need).paths, facts.cite(need)])} if { some need in needs; facts.holds(need) }`)
+	project["policy.json"] = &fstest.MapFile{Data: []byte(`{"version": 2, "changes": {"todos": {"path": "*.go", "adds": "TODO"}}}`)}
+	e, root := openLayers(t, moduleLayer(header), project), newRepository(t)
+	prompt := func() {
+		e.Decide(t.Context(), engine.Event{Event: "prompt", Session: "s", Cwd: root, Text: "Go on."})
+	}
+	write := func(name, text string) {
+		e.Decide(t.Context(), shellEvent(root, "./generate"))
+		writeFile(t, root, name, text)
+	}
+	expect := func(step, reason string) {
+		t.Helper()
+		decision := e.Decide(t.Context(), engine.Event{Event: "answer", Session: "s", Cwd: root, Text: "Done."})
+		if finding(decision, "mine.todo").Reason != reason || (decision.Effect == "allow") != (reason == "") {
+			t.Errorf("%s: %+v", step, decision)
+		}
+	}
+	writeFile(t, root, "a.go", "TODO old\n")
+	prompt()
+	writeFile(t, root, "b.go", "TODO\n")
+	expect("the user's edit in a turn that wrote nothing", "")
+	prompt()
+	write("a.go", "TODO old\ntwo\n")
+	write("c.md", "TODO\n")
+	expect("a line from before the prompt, and another kind of file", "")
+	write("a.go", "TODO old\nTODO new\n")
+	runGit(t, root, "commit", "-am", "second")
+	expect("a line that is committed already", "[\"a.go\"] (a.go:2: `TODO new`)")
+	prompt()
+	write("c.md", "words\n")
+	expect("the next turn", "")
+}
+
 func TestANeedThatCannotBeAnsweredFailsOnlyItsLayer(t *testing.T) {
 	for need, says := range map[string]string{
-		`facts.answer_matches("(")`:                             "missing closing )",
-		`facts.answer_matches(1)`:                               "has the wrong form",
-		`{"kind": "answer.match", "regexp": "a"}`:               `unknown field "regexp"`,
-		`facts.argument("sql", "(")`:                            "missing closing )",
-		`facts.change({}, {"paths": ["a"]})`:                    `unknown field "paths"`,
-		`facts.change({}, {"op": ["make"]})`:                    `"make" is no op`,
-		`object.union(facts.change({}, {}), {"since": "a"})`:    "only the built-in rules",
-		`facts.proof("tests")`:                                  "policy.json has no check `tests`",
-		`object.union(facts.proof("tests"), {"layer": "user"})`: "is about another layer",
+		`facts.answer_matches("(")`:                               "missing closing )",
+		`facts.answer_matches(1)`:                                 "has the wrong form",
+		`{"kind": "answer.match", "regexp": "a"}`:                 `unknown field "regexp"`,
+		`facts.argument("sql", "(")`:                              "missing closing )",
+		`facts.change({}, {"paths": ["a"]})`:                      `unknown field "paths"`,
+		`facts.change({}, {"op": ["make"]})`:                      `"make" is no op`,
+		`object.union(facts.change({}, {}), {"since": "a"})`:      "only the built-in rules",
+		`facts.turn_change("todos")`:                              `policy.json has no change "todos"`,
+		`object.union(facts.turn_change("a"), {"layer": "user"})`: "is about another layer",
+		`facts.proof("tests")`:                                    "policy.json has no check `tests`",
+		`object.union(facts.proof("tests"), {"layer": "user"})`:   "is about another layer",
 	} {
 		decision := openLayers(t, moduleLayer(userRule), moduleLayer(header+"needs contains "+need)).Decide(t.Context(), readEvent(t.TempDir()))
 		if !strings.Contains(finding(decision, "engine.error").Reason, says) || finding(decision, "user.no-reads").Effect != "deny" {

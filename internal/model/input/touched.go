@@ -15,6 +15,7 @@ import (
 func (in *Input) Touched(layer string) policy.Touched {
 	touched := policy.Touched{ByCall: map[int][]string{}, Words: map[int][]string{}}
 	touched.Others = slices.Collect(maps.Keys(in.Evidence.Call[layer+":places"]))
+	touched.Others = slices.AppendSeq(touched.Others, maps.Keys(in.Evidence.Session[layer+":lostPlaces"]))
 	var calls []*shell.Call
 	files := slices.Concat(in.Reads, in.Writes)
 	if in.Shell != nil {

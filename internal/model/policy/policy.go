@@ -46,7 +46,8 @@ type written struct {
 	Answers    *Answers             `json:"answers,omitempty"`
 	Router     *Router              `json:"router,omitempty"`
 
-	Checks map[string]Requirement `json:"checks,omitempty"`
+	Checks  map[string]Requirement `json:"checks,omitempty"`
+	Changes map[string]TurnChange  `json:"changes,omitempty"`
 }
 
 // Index finds the entries that an event can touch, so that a long policy costs no more than a short one.
@@ -69,6 +70,7 @@ type Index struct {
 func (p *Policy) normalise(r *reader) {
 	p.normaliseRules(r)
 	p.normaliseChecks(r)
+	p.normaliseChanges(r)
 	p.normaliseActions(r)
 	p.normaliseArtifact(r)
 	p.normaliseAgents(r)

@@ -238,12 +238,19 @@ func (x *RuleIndex) watchTools(at place, sources []string, owner Owner) {
 
 func (x *RuleIndex) watchFinish(at place, rule *Rule, position int) {
 	sources, lines := rule.watchedAtFinish()
+	x.addFinish(at, sources, lines, position)
+}
+
+// addFinish has the state of some files noted at each prompt, and gives its key.
+func (x *RuleIndex) addFinish(at place, sources, lines []string, rules ...int) string {
 	globs := at.treeGlobs(at.pointer, sources)
 	key := keyOf(globs)
 	if len(lines) > 0 {
 		key = keyOf([][]string{globs, lines})
 	}
-	x.Finishes[key] = Finish{globs, append(x.Finishes[key].Rules, position), at.boundGlobs(at.pointer, sources), lines}
+	rules = append([]int{}, slices.Concat(x.Finishes[key].Rules, rules)...)
+	x.Finishes[key] = Finish{globs, rules, at.boundGlobs(at.pointer, sources), lines}
+	return key
 }
 
 func (x *RuleIndex) watchEarlier(at place, rule *Rule) {

@@ -30,6 +30,13 @@ _is_about_the_tool(rule) if {
 	_usual_name(rule.name) == "bash"
 }
 
+# A runtime's own profile forbids a whole kind, MCP tools included. Only their own names allow those.
+_is_about_the_tool(rule) if {
+	_held.given
+	_is_mcp
+	rule.name in data.skillgate.gates.agents.kindNames[input.tool.kind]
+}
+
 _forbids(rule) if {
 	_is_about_the_tool(rule)
 	_forbids_this_use(rule)

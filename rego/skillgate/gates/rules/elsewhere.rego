@@ -22,6 +22,7 @@ updates contains evidence.put("call", _key("writes"), format_int(position, 10), 
 		"decisive": _is_decisive(access),
 		"proofs": sort({owner.proof | some owner in owners}),
 		"finishes": sort({owner.finish | some owner in owners}),
+		"places": sort({place | place := input.policy.rules[_].place; startswith($"{access.realRel}/", $"{place}/")}),
 	})
 }
 
@@ -32,6 +33,12 @@ updates contains _in(_shelf(key, checkout), evidence.put("shared", "lost", "writ
 # The baselines end with the turn, and so does this note.
 updates contains evidence.put("session", _key("baselines"), _lost_key(baseline), _few(files)) if {
 	some baseline, files in _lost_by_finish
+}
+
+# No change on the disk will show a rule with `each` that these places were touched.
+updates contains evidence.put("session", _key("lostPlaces"), place, {"turn": evidence.turn, "checkout": note.checkout}) if {
+	some note in _lost_writes
+	some place in note.places
 }
 
 updates contains update if {
@@ -218,7 +225,38 @@ _triggers contains {"owner": {"rule": position}, "sure": true, "what": what, "se
 	not _changed_since(baseline)
 	files := input.evidence.session[_key("baselines")][_lost_key(baseline)]
 	what := sprintf("finishing after changes to %s", [_named(files)])
-	some position in input.policy.index.finishes[baseline.finish].rules
+	some own in input.policy.index.finishes[baseline.finish].rules
+	some position, rule in input.policy.rules
+	object.get(rule, "template", position) == own
+	_answers_for_loss(rule, baseline.checkout)
+}
+
+_answers_for_loss(rule, _) if not rule.each
+
+_answers_for_loss(rule, checkout) if _lost_place(rule) == {"turn": evidence.turn, "checkout": checkout}
+
+_lost_place(rule) := input.evidence.session[_key("lostPlaces")][rule.place]
+
+_placed contains hit if {
+	some hit in _matched
+	hit.baseline
+	_rule(hit).place
+	_answers_for_loss(_rule(hit), hit.checkout)
+}
+
+# A call that names its places is about those alone.
+_placed contains hit if {
+	some hit in _matched
+	_lost_place(_rule(hit)).checkout == hit.checkout
+	not hit.baseline
+	not hit.access
+	not _names_a_place(hit)
+}
+
+_names_a_place(hit) if {
+	not _sends_change(hit)
+	some rule in _named_by(hit, _rule(hit).template)
+	not facts.missing(_place_need(hit, rule))
 }
 
 _lost_write(key, checkout) := facts.value(_shelf(key, checkout)).lost.write

@@ -22,6 +22,12 @@ removes(file, pattern) := {"kind": "lines", "path": file.path, "removes": patter
 change(call, test) := object.union(_moment(call), {"kind": "change", "tests": {"fits": test}, "list": "fits"})
 
 # METADATA
+# description: |
+#   The need for the `paths` that pass a test of the policy's `changes`, among those that changed since the user's last prompt.
+#   It is missing at any event but an answer.
+turn_change(name) := {"kind": "change.turn", "layer": _layer, "name": name}
+
+# METADATA
 # description: The need for the branches that a push goes to, or else the one that is checked out when the call runs.
 branch(call) := object.union(_moment(call), {"kind": "branch"})
 
@@ -69,7 +75,7 @@ unknown(need) if {
 branches(need) := {found.name | some found in value(need).branches}
 
 # METADATA
-# description: Where a need matched, in parentheses. In a finding, the reply quotes the text there; the ledger does not.
+# description: Where a need matched, in parentheses. In a finding's reason, the reply quotes the text there; the ledger does not.
 cite(need) := concat("", [sprintf("(%s)", [place]) | some place in array.slice(_places(need), 0, 1)])
 
 _places(need) := [place |

@@ -39,6 +39,7 @@ test_a_call_is_judged_in_its_checkout[cwd] if {
 test_needs_can_be_made_without_an_input if {
 	facts.change({}, {}).dir == "."
 	facts.proof("tests").layer == "project"
+	facts.turn_change("todos").layer == "project"
 	facts.adds({"path": "a"}, "x") != facts.removes({"path": "a"}, "x")
 	facts.answer_matches("x").pattern == "x"
 }
