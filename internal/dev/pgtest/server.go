@@ -19,7 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Password is that of the server's only user.
+// Password is that of every user of the server.
 const Password = "test-only-password"
 
 // Server is a PostgreSQL cluster.
@@ -89,12 +89,19 @@ func (s *Server) create() (err error) {
 		return err
 	}
 	// The port is picked last, so that another test has no time to take it.
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	s.port, err = freePort()
 	if err != nil {
 		return err
 	}
-	s.port = listener.Addr().(*net.TCPAddr).Port
-	return errors.Join(listener.Close(), s.Start())
+	return s.Start()
+}
+
+func freePort() (int, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {
@@ -164,6 +171,16 @@ func (s *Server) NewStore(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return s.url("postgres") + "&search_path=" + name
+}
+
+// NewDatabase gives the URL of an empty database.
+func (s *Server) NewDatabase(t testing.TB) string {
+	t.Helper()
+	name := fmt.Sprint("database", s.stores.Add(1))
+	if err := Exec(s.url("postgres"), "CREATE DATABASE "+name); err != nil {
+		t.Fatal(err)
+	}
+	return s.url(name)
 }
 
 // Restored backs a store up with pg_dump, and gives the URL of its copy in a new database.

@@ -1,4 +1,4 @@
-package postgres
+package pg
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 var errSilent = errors.New("the database did not answer in time")
@@ -22,6 +24,7 @@ const (
 	duplicateTable    = "42P07"
 	noPrivilege       = "42501"
 	noDatabase        = "3D000"
+	noSchema          = "3F000"
 	readOnly          = "25006"
 	diskFull          = "53100"
 	tooManyClients    = "53300"
@@ -53,25 +56,29 @@ func isLostConnection(err error) bool {
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed))
 }
 
-func (b *backend) Explain(err error) error {
+func (b *Backend) Explain(err error) error {
 	wayOut := ""
 	switch state := sqlState(err); {
 	case strings.HasPrefix(state, badAuthorization):
-		wayOut = "; check the user and the password in SKILLGATE_STORE or ~/.pgpass"
+		wayOut = "; check the user and the password in " + b.use.Setting + " or ~/.pgpass"
 	case state == noDatabase:
-		wayOut = "; create that database, or correct SKILLGATE_STORE"
+		wayOut = "; create that database, or correct " + b.use.Setting
 	case state == noPrivilege:
-		wayOut = "; grant this user the right to create and write skillgate's tables"
+		wayOut = "; " + b.use.IfDenied
+	case state == noSchema:
+		wayOut = "; " + b.use.IfEmpty
+	case strings.Contains(err.Error(), "unsupported startup parameter"):
+		wayOut = "; the connection pooler does not pass that on: take it out of " + b.use.Setting + ", and set it with ALTER ROLE"
 	case state == duplicateTable:
 		wayOut = "; give skillgate a database or a schema of its own"
-	case state == readOnly:
-		wayOut = "; point SKILLGATE_STORE at the primary server"
+	case state == readOnly, errors.Is(err, store.ErrStandby):
+		wayOut = "; point " + b.use.Setting + " at the primary server"
 	case state == diskFull:
 		wayOut = "; free space on the database's disk"
 	case state == tooManyClients:
-		wayOut = "; send the call again, and raise the server's max_connections"
+		wayOut = "; try again, and raise the server's max_connections"
 	case isFailedConnect(err), isLostConnection(err), errors.Is(err, errSilent):
-		wayOut = "; the database is away: send the call again once it is back"
+		wayOut = "; the database is away: " + b.use.IfAway
 	}
 	if isFailedConnect(err) {
 		// The driver gives a line for each try, and a timeout of its own must not pass for the decision's.

@@ -1,4 +1,4 @@
-package postgres
+package pg
 
 import (
 	"context"
@@ -19,13 +19,18 @@ type transaction struct {
 	held *pgx.Batch
 }
 
+// beginning makes the commit wait for the disk, and keeps a machine that vanishes in mid-commit from holding its locks.
+// Both settings end with the transaction.
+const beginning = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s';
+	SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`
+
 func begin(ctx context.Context, db *sql.DB) (*transaction, error) {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
 	t := &transaction{ctx, conn, &pgx.Batch{}}
-	if _, err := conn.ExecContext(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED`); err != nil {
+	if _, err := conn.ExecContext(ctx, beginning); err != nil {
 		t.end()
 		return nil, err
 	}

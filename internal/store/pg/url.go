@@ -1,4 +1,4 @@
-package postgres
+package pg
 
 import (
 	"errors"
@@ -40,6 +40,10 @@ func parseURL(text string) (*pgx.ConnConfig, error) {
 	}
 	if err != nil {
 		return nil, errURL
+	}
+	// A named prepared statement would stay on a pooler's connection, and meet the next client's.
+	if !strings.Contains(text, "default_query_exec_mode=") {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout

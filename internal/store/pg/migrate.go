@@ -1,4 +1,4 @@
-package postgres
+package pg
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 // migrationLock is the key of an advisory lock: "skillgat" in ASCII.
 const migrationLock int64 = 0x736b696c6c676174
 
-// migrate brings the tables up to date in one transaction. Of machines that start together, one does it and the rest wait.
-func (b *backend) migrate(ctx context.Context, all store.Migrations) error {
+// Migrate brings the tables up to date in one transaction. Of machines that start together, one does it and the rest wait.
+func (b *Backend) Migrate(ctx context.Context, all store.Migrations) error {
 	var pending store.Migrations
 	err := b.Read(ctx, func(q store.Querier) (err error) {
 		pending, err = stillNeeded(ctx, q, all)
