@@ -37,9 +37,10 @@ func init() {
 			}, {
 				Name:        "export",
 				Usage:       "print whole rows as NDJSON",
-				Description: example("skillgate audit export --since 30d > ledger.ndjson"),
-				Flags:       append(filterFlags(), jsonFlag()),
-				Action:      withLedger(exportLedger),
+				Description: example("skillgate audit export --since 30d > ledger.ndjson", "skillgate audit export --after 1042.1767268800000.9f86d081884c7d65"),
+				Flags: append(filterFlags(),
+					&cli.StringFlag{Name: "after", Usage: "only the rows that follow the line with this `CURSOR`; empty or 0 for all"}, jsonFlag()),
+				Action: withLedger(exportLedger),
 			}, {
 				Name:        "prune",
 				Usage:       "remove old rows, and the evidence and policies that only they needed",
@@ -112,10 +113,22 @@ func exportLedger(c *cli.Context, s *store.Store) error {
 	if err != nil {
 		return err
 	}
-	if terminal.Is(c.App.Writer) {
-		return ledger.Export(c.Context, s, filter, textOut(c))
+	out := c.App.Writer
+	if terminal.Is(out) {
+		out = textOut(c)
 	}
-	return ledger.Export(c.Context, s, filter, c.App.Writer)
+	if !c.IsSet("after") {
+		return ledger.Export(c.Context, s, filter, out)
+	}
+	after, err := ledger.ParseCursor(c.String("after"))
+	if err != nil {
+		return fmt.Errorf("--after: %w", err)
+	}
+	startedOver, err := ledger.ExportAfter(c.Context, s, filter, after, out)
+	if startedOver {
+		fmt.Fprintln(c.App.ErrWriter, "skillgate: this ledger does not have the cursor's row, as after a restore, so the export started over; drop repeated rows by their hash.")
+	}
+	return err
 }
 
 func pruneLedger(c *cli.Context, s *store.Store) error {

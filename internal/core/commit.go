@@ -8,6 +8,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/redact"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
+	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Update) error {
@@ -34,6 +35,7 @@ func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Upd
 func (e *Engine) row(outcome *Outcome, redactor *redact.Redactor) *store.Row {
 	in, decision := outcome.Input, outcome.Decision
 	entry := input.Entry{Input: mustEncode(in), Bundle: e.bundle.Digest, Decision: decision, Records: outcome.Records, Failure: outcome.Failure}
+	entry.Author = ledger.ThisProcess()
 	body, redacted := redactor.JSON(mustEncode(entry))
 	if redacted {
 		entry.Redacted = true

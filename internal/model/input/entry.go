@@ -18,4 +18,13 @@ type Entry struct {
 	Failure *Failure `json:"failure,omitempty"`
 	// Redacted says that secrets were taken out of the entry.
 	Redacted bool `json:"redacted,omitempty"`
+	Author
+}
+
+// Author says who wrote a ledger row. A row of the first release has none.
+type Author struct {
+	// User is the account under which the engine ran, Machine the host name, and Version skillgate's.
+	User    string `json:"user,omitempty"`
+	Machine string `json:"machine,omitempty"`
+	Version string `json:"version,omitempty"`
 }

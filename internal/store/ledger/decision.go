@@ -52,6 +52,7 @@ type Line struct {
 	Findings []event.Finding   `json:"findings"`
 	Records  []json.RawMessage `json:"records,omitempty"`
 	Redacted bool              `json:"redacted,omitempty"`
+	input.Author
 }
 
 // LineOf describes a row. A damaged one says so, and does not hide the rows around it.
@@ -62,6 +63,7 @@ func LineOf(row *store.Row) Line {
 		Agent: r.Input.Agent, Event: row.Event, Call: r.Input.Call, Subject: Subject(&r.Input), Effect: event.Effect(row.Effect),
 		Findings: append([]event.Finding{}, r.Entry.Decision.Findings...), Records: r.Entry.Records, Redacted: r.Entry.Redacted,
 	}
+	line.Author = r.Entry.Author
 	if r.Input.Tool != nil {
 		line.Tool = cmp.Or(r.Input.Tool.Name, string(r.Input.Tool.Kind))
 	}

@@ -2,54 +2,47 @@ package ledger
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-const (
-	pollInterval = 200 * time.Millisecond
-	// On PostgreSQL a row can commit after one with a later position, so each poll goes back this many polls.
-	overlapPolls = 10
-)
+const pollInterval = 200 * time.Millisecond
 
 // Tail visits the last count rows that a filter selects, oldest first; all of them if count is 0.
 // With follow it then visits new rows until the context ends.
 func Tail(ctx context.Context, s *store.Store, f store.Filter, count int, follow bool, visit func(*store.Row) error) error {
 	// The end is read first, so that no row can fall between the old ones and the new.
 	end, err := lastKey(ctx, s, f)
+	if err == nil && follow {
+		err = settle(ctx, s, f)
+	}
 	if err != nil {
 		return err
 	}
-	old := f
-	old.Before = end + 1
-	if err := tail(ctx, s, old, count, visit); err != nil || !follow {
+	f.Before = end + 1
+	if err := tail(ctx, s, f, count, visit); err != nil || !follow {
 		return err
 	}
-	ends, seen := []int64{end}, map[int64]bool{}
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(pollInterval):
 		}
+		f.After = end
 		end, err = lastKey(ctx, s, f)
+		if err == nil && end > f.After {
+			err = settle(ctx, s, f)
+		}
 		if err == nil {
-			f.After = ends[0]
-			maps.DeleteFunc(seen, func(key int64, _ bool) bool { return key <= f.After })
-			err = s.Walk(ctx, f, func(row *store.Row) error {
-				if seen[f.Key(row)] {
-					return nil
-				}
-				seen[f.Key(row)] = true
-				return visit(row)
-			})
+			f.Before = end + 1
+			err = s.Walk(ctx, f, visit)
 		}
 		if err != nil && ctx.Err() == nil {
 			return err
 		}
-		ends = append(ends[max(0, len(ends)-overlapPolls):], end)
 	}
 }
 
@@ -59,6 +52,18 @@ func lastKey(ctx context.Context, s *store.Store, f store.Filter) (int64, error)
 		return 0, err
 	}
 	return f.Key(&last[0]), err
+}
+
+// settle waits until no row is still to come before one that has been read, as far as the server can tell.
+func settle(ctx context.Context, s *store.Store, f store.Filter) error {
+	// The rows of one session commit in their order.
+	if f.Session != "" {
+		return nil
+	}
+	if err := s.AwaitWriters(ctx); !errors.Is(err, store.ErrStandby) {
+		return err
+	}
+	return nil
 }
 
 // tail pages back to the first of the rows, and then walks forward: memory does not grow with count.

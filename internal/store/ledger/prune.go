@@ -96,6 +96,7 @@ func recordPrune(ctx context.Context, s *store.Store, cutoff int64, now time.Tim
 	record, _ := json.Marshal(pruneRecord{EventPrune, cutoff})
 	body, _ := json.Marshal(input.Entry{
 		Input: in, Decision: event.Decision{ID: id, Effect: event.Allow, Findings: []event.Finding{}}, Records: []json.RawMessage{record},
+		Author: ThisProcess(),
 	})
 	row := &store.Row{ID: id, Session: auditSession, Time: now.UnixMilli(), Event: EventPrune, Effect: string(event.Allow), Body: body}
 	return s.Commit(ctx, store.Commit{Row: row, Version: store.AnyVersion})
