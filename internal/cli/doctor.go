@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
-	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -35,6 +35,7 @@ func init() {
 type doctorReport struct {
 	OK       bool           `json:"ok"`
 	Layers   []input.Layer  `json:"layers"`
+	Notes    []string       `json:"notes,omitempty"`
 	Store    string         `json:"store,omitempty"`
 	Resident residentReport `json:"resident"`
 	Hosts    []hostReport   `json:"hosts"`
@@ -112,20 +113,18 @@ func (r *doctorReport) problem(what, cure string) {
 
 func (r *doctorReport) checkEngine(ctx context.Context, w *workspace, engine *core.Engine) {
 	r.Store = engine.Store().Location()
-	outcome := engine.Decide(ctx, core.Request{
-		Event: event.Event{Session: core.OwnSession + "doctor", Cwd: w.cwd}, Environment: w.environment, Control: &input.Control{Action: "status"}, DryRun: true,
-	})
+	outcome := engine.Decide(ctx, w.statusRequest(""))
 	if outcome.Failure != nil {
 		r.problem("The engine fails: "+outcome.Failure.Cause, "Remove that cause; `skillgate check` and `skillgate audit verify` help to find it.")
 	}
-	r.Layers = append(r.Layers, outcome.Input.Layers...)
+	r.Layers, r.Notes = append(r.Layers, outcome.Input.Layers...), w.layerNotes(outcome)
 	for _, layer := range r.Layers {
 		if layer.Error != "" {
 			r.problem("The "+layer.Name+" policy does not load: "+layer.Error, "Correct it, and run `skillgate check`.")
 		}
 	}
 	if by := outcome.Input.Settings.Off; by != "" {
-		r.problem("The gates are switched off by "+by+".", "Run `skillgate on`.")
+		r.problem("The gates are switched off by "+by+explain.ExceptLocked(r.Layers)+".", "Run `skillgate on`.")
 	}
 }
 
@@ -185,7 +184,7 @@ func (r *doctorReport) print(out io.Writer) {
 	}
 	var layers []string
 	for _, layer := range r.Layers {
-		layers = append(layers, fmt.Sprintf("%s, %s (%s)", layer.Name, layer.State, layer.Path))
+		layers = append(layers, describeLayer(layer))
 	}
 	fmt.Fprintf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
 	if r.GitHook != "" {
@@ -193,6 +192,9 @@ func (r *doctorReport) print(out io.Writer) {
 	}
 	if r.Judge != "" {
 		fmt.Fprintln(out, "Judge:   ", r.Judge, "answers a trial")
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(out, "Note:    ", note)
 	}
 	if r.NoRule {
 		fmt.Fprintln(out, noRule)

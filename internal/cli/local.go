@@ -27,6 +27,11 @@ func (l *localEngine) open(ctx context.Context, request core.Request) (*openEngi
 	if opened := l.opened.Load(); opened != nil {
 		return opened, nil
 	}
+	if request.IsHurried() {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, request.Patience())
+		defer cancel()
+	}
 	// Callers do not wait for each other here: each has a deadline of its own.
 	s, err := openStore(ctx, request.Environment.Variables)
 	if err != nil {
@@ -45,7 +50,7 @@ func (l *localEngine) open(ctx context.Context, request core.Request) (*openEngi
 func (l *localEngine) Decide(ctx context.Context, request core.Request) *core.Outcome {
 	engine, err := l.open(ctx, request)
 	if err != nil {
-		return core.Fail(&request, input.Failure{Rule: core.RuleEngineError, Cause: err.Error()})
+		return core.Fail(ctx, request, input.Failure{Rule: core.RuleEngineError, Cause: err.Error()})
 	}
 	return engine.Decide(ctx, request)
 }
@@ -54,7 +59,7 @@ func (l *localEngine) Decide(ctx context.Context, request core.Request) *core.Ou
 func (l *localEngine) Refuse(ctx context.Context, request core.Request, cause error) *core.Outcome {
 	engine, err := l.open(ctx, request)
 	if err != nil {
-		return core.Fail(&request, input.Failure{Rule: core.RuleEventInvalid, Cause: cause.Error()})
+		return core.Fail(ctx, request, input.Failure{Rule: core.RuleEventInvalid, Cause: cause.Error()})
 	}
 	return engine.Refuse(ctx, request, cause)
 }

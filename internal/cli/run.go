@@ -135,6 +135,7 @@ func runRequest(w *workspace, line string) core.Request {
 func ungated(request core.Request) core.Request {
 	request.Environment.Variables = maps.Clone(request.Environment.Variables)
 	request.Environment.Variables["SKILLGATE"] = "0"
+	request.Ungated = true
 	return request
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,11 +9,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/base/version"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
-	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
@@ -41,6 +40,7 @@ type statusReport struct {
 	Root    string        `json:"root"`
 	Store   string        `json:"store"`
 	Layers  []input.Layer `json:"layers"`
+	Notes   []string      `json:"notes,omitempty"`
 	Skills  int           `json:"skills"`
 	Session string        `json:"session,omitempty"`
 	// Evidence is the session's and its main agent's.
@@ -62,10 +62,7 @@ func status(c *cli.Context) error {
 				return err
 			}
 		}
-		outcome := engine.Decide(c.Context, core.Request{
-			Event:       event.Event{Session: cmp.Or(report.Session, core.OwnSession+"status"), Cwd: w.cwd},
-			Environment: w.environment, Control: &input.Control{Action: "status"}, DryRun: true,
-		})
+		outcome := engine.Decide(c.Context, w.statusRequest(report.Session))
 		if outcome.Failure != nil {
 			return errors.New(outcome.Failure.Cause)
 		}
@@ -76,6 +73,7 @@ func status(c *cli.Context) error {
 		}
 		report.Root, report.Layers, report.Evidence, report.OffBy = in.Root, in.Layers, in.Evidence, report.summary.Off
 		report.Enabled, report.Skills = report.OffBy == "", len(catalog.Scan("", in.Root, w.environment.Variables))
+		report.Notes = w.layerNotes(outcome)
 		if c.Bool("json") {
 			return printJSON(c, report)
 		}
@@ -87,14 +85,17 @@ func status(c *cli.Context) error {
 func (r *statusReport) print(out io.Writer) {
 	state := "on"
 	if !r.Enabled {
-		state = "off (by " + r.OffBy + ")"
+		state = "off (by " + r.OffBy + ")" + explain.ExceptLocked(r.Layers)
 	}
 	fmt.Fprintf(out, "skillgate %s: the gates are %s\nProject: %s\nStore:   %s\nSkills:  %d installed\n", r.Version, state, r.Root, r.Store, r.Skills)
 	for _, layer := range r.Layers {
-		fmt.Fprintf(out, "Layer:   %s, %s (%s)\n", layer.Name, layer.State, layer.Path)
+		fmt.Fprintln(out, "Layer:  ", describeLayer(layer))
 		if layer.Error != "" {
 			fmt.Fprintf(out, "         %s\n", layer.Error)
 		}
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(out, "Note:   ", note)
 	}
 	if r.Session == "" {
 		fmt.Fprintln(out, "No session has been seen in this project.")

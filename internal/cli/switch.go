@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
@@ -16,7 +18,7 @@ import (
 )
 
 func init() {
-	for name, usage := range map[string]string{"off": "stop all gates, on the record", "on": "start the gates again"} {
+	for name, usage := range map[string]string{"off": "stop all gates but those of a locked policy, on the record", "on": "start the gates again"} {
 		register(func() *cli.Command {
 			return &cli.Command{
 				Name:        name,
@@ -44,20 +46,37 @@ func flip(c *cli.Context) error {
 			return err
 		}
 	}
+	var engine localEngine
+	defer engine.close()
+	outcome := engine.Decide(c.Context, w.controlRequest(session, &input.Control{Action: action, Session: session != ""}))
 	// The switch for all sessions is the way out of a broken store, so it does not depend on being recorded.
-	if err := w.control(c, session, input.Control{Action: action, Session: session != ""}); err != nil && session != "" {
-		return err
-	} else if err != nil {
-		fmt.Fprintln(terminal.SafeWriter(c.App.ErrWriter), "skillgate: the switch is not on the record:", err)
+	switch notes := terminal.SafeWriter(c.App.ErrWriter); {
+	case outcome.Failure == nil:
+	case session != "":
+		return fmt.Errorf("%s; without --session, the switch needs no store", outcome.Failure.Cause)
+	case outcome.RecordedLater:
+		fmt.Fprintln(notes, "skillgate: the switch is not on the record until the store works:", outcome.Failure.Cause)
+	default:
+		fmt.Fprintln(notes, "skillgate: the switch works, but the engine fails:", outcome.Failure.Cause)
 	}
 	if by := variables.OffSwitch(); action == "on" && by != "" {
 		return fmt.Errorf("the gates are still off: unset %s", by)
 	}
+	report := switchReport{Enabled: action == "on", Locked: input.Locked(outcome.Input.Layers)}
 	if c.Bool("json") {
-		return printJSON(c, map[string]bool{"enabled": action == "on"})
+		return printJSON(c, report)
+	}
+	if !report.Enabled {
+		action += explain.ExceptLocked(outcome.Input.Layers)
 	}
 	fmt.Fprintf(textOut(c), "The gates are %s.\n", action)
 	return nil
+}
+
+type switchReport struct {
+	Enabled bool `json:"enabled"`
+	// Locked names the layers whose rules hold either way.
+	Locked []string `json:"locked,omitempty"`
 }
 
 func setOffFile(variables settings.Variables, off bool) (err error) {
@@ -75,16 +94,14 @@ func setOffFile(variables settings.Variables, off bool) (err error) {
 	return err
 }
 
-// control sends a command of the user's through the engine, which records it. session may be empty.
-func (w *workspace) control(c *cli.Context, session string, control input.Control) error {
-	if session == "" {
-		session = core.OwnSession + "control"
-	}
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
-		request := core.Request{Event: event.Event{Session: session, Cwd: w.cwd}, Environment: w.environment, Control: &control}
-		if failure := engine.Decide(c.Context, request).Failure; failure != nil {
-			return errors.New(failure.Cause)
-		}
-		return nil
-	})
+// controlRequest is a command of the user's for the engine, which records it. session may be empty.
+func (w *workspace) controlRequest(session string, control *input.Control) core.Request {
+	return core.Request{Event: event.Event{Session: cmp.Or(session, core.OwnSession+"control"), Cwd: w.cwd}, Environment: w.environment, Control: control}
+}
+
+// statusRequest finds the switches and the layers in force, and records nothing.
+func (w *workspace) statusRequest(session string) core.Request {
+	request := w.controlRequest(session, &input.Control{Action: "status"})
+	request.DryRun = true
+	return request
 }

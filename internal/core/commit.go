@@ -21,6 +21,11 @@ func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Upd
 	}
 	redactor := secretsOf(d.in)
 	outcome.Records = slices.Concat(d.deferredRecords, records)
+	if d.request.onlyLocked {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, briefWait)
+		defer cancel()
+	}
 	return d.store.Commit(ctx, store.Commit{
 		Row:     d.row(outcome, redactor),
 		Version: d.evidence.version,

@@ -92,12 +92,18 @@ type Request struct {
 	Control *input.Control
 	// DryRun records nothing.
 	DryRun bool
+	// Ungated sets locks aside, for an event of skillgate's own that only gathers evidence while the gates are off.
+	Ungated bool
 	// ToolAliases give the event's MCP tool as mcp__SERVER__TOOL, where its host has a form of its own.
 	ToolAliases []string
 
 	// mcp is what an MCP call evidently does, and sent is its tool as the host gave it.
 	mcp  *mcp.Call
 	sent *event.Tool
+	// sessionIsOff is set once the session's switch has been read.
+	sessionIsOff *atomic.Bool
+	// onlyLocked leaves out the layers that are not locked, and waits only briefly for the store.
+	onlyLocked bool
 }
 
 // Outcome is a decision and what lay behind it.
@@ -110,6 +116,8 @@ type Outcome struct {
 	Records []json.RawMessage
 	// Failure is set when the decision is that of the failure rules.
 	Failure *input.Failure
+	// RecordedLater says that the store failed, and the row is kept until it works.
+	RecordedLater bool
 
 	quote func(string) string
 }
@@ -128,8 +136,8 @@ func (o *Outcome) addQuotes() {
 // Busy reports whether a file is still being hashed for a decision that ran out of time.
 func (e *Engine) Busy() bool { return e.hasher.Busy() }
 
-// Decide always gives a decision, by the deadline: its own failures are findings.
-func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
+// complete fills in what a request may leave out.
+func (e *Engine) complete(request *Request) {
 	if request.Event.Time.IsZero() {
 		request.Event.Time = e.clock()
 	}
@@ -138,13 +146,21 @@ func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
 	}
 	if request.Control != nil {
 		request.Event.Event = input.EventControl
-	} else if err := event.Validate(&request.Event); err != nil {
-		return e.Refuse(ctx, request, err)
+	}
+}
+
+// Decide always gives a decision, by the deadline: its own failures are findings.
+func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
+	e.complete(&request)
+	if request.Control == nil {
+		if err := event.Validate(&request.Event); err != nil {
+			return e.Refuse(ctx, request, err)
+		}
 	}
 	deadline := request.Environment.Variables.Deadline()
 	working, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	outcome, err := watch(working, func() (*Outcome, error) { return e.decide(working, &request) })
+	outcome, err := e.decideUnlessOff(working, &request)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no decision within %s (%w); send the call again, or raise SKILLGATE_DEADLINE_MS", deadline, err)
 	}
@@ -163,6 +179,7 @@ func (e *Engine) afterCommit(ctx context.Context, request *Request, outcome *Out
 	for _, observe := range e.observers {
 		observe(ctx, request, outcome)
 	}
+	e.recordLate(ctx, request, outcome)
 	e.applyRetention(ctx, request, outcome)
 }
 

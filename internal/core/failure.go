@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 
@@ -39,57 +40,77 @@ func (e *Engine) Refuse(ctx context.Context, request Request, cause error) *Outc
 	return e.fail(ctx, &request, session, input.Failure{Rule: RuleEventInvalid, Cause: cause.Error()})
 }
 
+// Fail gives the decision of the failure rules, without a store.
+func Fail(ctx context.Context, request Request, failure input.Failure) *Outcome {
+	bundle, _ := evaluator.BuiltIn() // Without one, judgeFailure denies.
+	e := &Engine{bundle: bundle, clock: time.Now}
+	if failure.Rule == RuleEventInvalid {
+		return e.Refuse(ctx, request, errors.New(failure.Cause))
+	}
+	e.complete(&request)
+	outcome := e.fail(ctx, &request, request.Event.Session, failure)
+	outcome.addQuotes()
+	return outcome
+}
+
 // fail records a failure if the store allows. It gains no evidence.
 func (e *Engine) fail(ctx context.Context, request *Request, session string, failure input.Failure) *Outcome {
-	in := sketch(request)
-	in.Evidence.Session = e.sessionEvidence(ctx, session)
-	outcome := judgeFailure(request, in, failure)
-	if request.DryRun {
+	full, storeAnswers := e.survey(ctx, request, session, failure)
+	outcome, needsLocked := judgeFailure(request.ID, full)
+	if needsLocked {
+		verdict := e.decideLocked(ctx, *request, storeAnswers)
+		if verdict != nil && verdict.isRecorded {
+			return verdict.Outcome
+		}
+		if verdict != nil {
+			full.LockedLayers = &input.LockedLayers{Findings: verdict.Decision.Findings, WithoutEvidence: verdict.withoutEvidence}
+			outcome, _ = judgeFailure(request.ID, full)
+			outcome.quote = verdict.quote
+		}
+	}
+	if request.DryRun || e.bundle == nil {
 		return outcome
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), failureGrace)
-	defer cancel()
-	recorded, _ := watch(ctx, func() (*input.Entry, error) {
-		own, in := *outcome, *outcome.Input
-		own.Input, in.Root = &in, FindRoot(in.Cwd)
-		err := e.store.Commit(ctx, store.Commit{Row: e.row(&own, secretsOf(&in)), Version: store.AnyVersion})
-		if err == nil {
-			return nil, nil
-		}
-		// An id is recorded once. If this one is there, an earlier try or the late work got in first, and its decision stands.
-		row, err := e.store.Row(ctx, request.ID)
-		if row == nil {
-			return nil, err
-		}
-		entry := &input.Entry{}
-		return entry, json.Unmarshal(row.Body, entry)
-	})
-	if recorded != nil && recorded.Decision.ID == request.ID {
-		outcome.Decision, outcome.Failure = recorded.Decision, recorded.Failure
+	row := e.row(outcome, secretsOf(outcome.Input))
+	isSwitch := request.Control != nil && !request.Control.Session && (request.Control.Action == "off" || request.Control.Action == "on")
+	if !e.recordFailure(ctx, request, *row, outcome) && (needsLocked || isSwitch) {
+		outcome.RecordedLater = keepForLater(request, row)
 	}
 	return outcome
 }
 
-// sessionEvidence lets the failure rules see the session's own switch, if the store answers soon.
-func (e *Engine) sessionEvidence(ctx context.Context, session string) input.Document {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), failureGrace/4)
-	defer cancel()
-	document, _ := watch(ctx, func() (input.Document, error) {
-		return newDocuments(e.store, &input.Input{Session: session}).get(ctx, sessionPlace)
-	})
-	if document == nil {
-		return input.Document{}
+// recordFailure reports whether the ledger has a row of the request's id.
+func (e *Engine) recordFailure(ctx context.Context, request *Request, row store.Row, outcome *Outcome) bool {
+	if e.store == nil {
+		return false
 	}
-	return document
+	wait := failureGrace
+	if request.IsHurried() {
+		wait = briefWait
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait)
+	defer cancel()
+	earlier, err := watch(ctx, func() (*input.Entry, error) {
+		err := e.store.Commit(ctx, store.Commit{Row: &row, Version: store.AnyVersion})
+		if err == nil {
+			return nil, nil
+		}
+		// An id is recorded once. If this one is there, an earlier try or the late work got in first, and its decision stands.
+		present, _ := e.store.Row(ctx, request.ID)
+		if present == nil {
+			return nil, err
+		}
+		entry := &input.Entry{}
+		return entry, json.Unmarshal(present.Body, entry)
+	})
+	if earlier != nil && earlier.Decision.ID == request.ID {
+		outcome.Decision, outcome.Failure = earlier.Decision, earlier.Failure
+	}
+	return err == nil
 }
 
-// Fail gives the decision of the failure rules, without a store.
-func Fail(request *Request, failure input.Failure) *Outcome {
-	return judgeFailure(request, sketch(request), failure)
-}
-
-// judgeFailure denies in Go only if Rego itself cannot run.
-func judgeFailure(request *Request, in *input.Input, failure input.Failure) *Outcome {
+// judgeFailure denies in Go only if Rego itself cannot run. It also reports whether the locked layers must be judged by themselves.
+func judgeFailure(id string, full input.Full) (outcome *Outcome, needsLocked bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), failureGrace)
 	defer cancel()
 	out, err := watch(ctx, func() (*input.Output, error) {
@@ -98,14 +119,11 @@ func judgeFailure(request *Request, in *input.Input, failure input.Failure) *Out
 			return nil, err
 		}
 		out := &input.Output{}
-		return out, bundle.Eval(ctx, "failure", "result", input.Full{Input: *in, Failure: &failure}, out)
+		return out, bundle.Eval(ctx, "failure", "result", full, out)
 	})
 	if err != nil {
-		out = &input.Output{Findings: []event.Finding{{Rule: failure.Rule, Effect: event.Deny, Reason: failure.Cause + "; also: " + err.Error()}}}
+		out = &input.Output{Findings: []event.Finding{{Rule: full.Failure.Rule, Effect: event.Deny, Reason: full.Failure.Cause + "; also: " + err.Error()}}}
 	}
-	id := request.ID
-	if id == "" {
-		id = decisionid.New(time.Now())
-	}
-	return &Outcome{Decision: evaluator.Decision(id, out), Input: in, Failure: &failure}
+	_, records := splitRecords(out.Updates)
+	return &Outcome{Decision: evaluator.Decision(id, out), Input: &full.Input, Records: records, Failure: full.Failure}, len(out.Needs) > 0
 }

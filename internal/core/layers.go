@@ -140,6 +140,11 @@ func (d *decision) loadLayers(ctx context.Context) error {
 			state.State = input.LayerInvalid
 		} else {
 			state.Digest, state.Revision, d.inForce[location.Name] = layer.Digest, layer.Revision, layer
+			state.Locked = location.Locks(layer.Policy) && !d.request.Ungated
+		}
+		if d.request.onlyLocked && !state.Locked {
+			delete(d.inForce, location.Name)
+			continue
 		}
 		d.in.Layers = append(d.in.Layers, state)
 	}

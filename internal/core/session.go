@@ -78,6 +78,7 @@ func (d *decision) loadSession(ctx context.Context) error {
 	d.in.Evidence.Call = call
 	d.in.Evidence.Session, _ = d.evidence.get(ctx, sessionPlace)
 	d.in.Evidence.Agent, _ = d.evidence.get(ctx, agentPlace)
+	d.noteSessionSwitch()
 	return err
 }
 

@@ -49,6 +49,7 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 	if c.layer != nil {
 		report.Rules, report.Actions = len(c.layer.Policy.OwnRules()), c.layer.Policy.ActionCount
 		report.Packs = c.layer.Policy.Use
+		c.problems = append(c.problems, location.Unheeded(c.layer.Policy)...)
 		c.checkActions(ctx, c.layer.Policy.Register.All)
 		c.checkRules(ctx)
 		c.checkRows(ctx)

@@ -53,6 +53,8 @@ type Finding struct {
 	event.Finding
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Locked says that the finding's layer is.
+	Locked bool `json:"locked,omitempty"`
 }
 
 // Policies holds the policy.json of each layer in force, by the layer's name.
@@ -80,7 +82,7 @@ func New(ctx context.Context, decision event.Decision, in *input.Input, policies
 	}
 	for _, finding := range decision.Findings {
 		place := locate(finding, in, policies[finding.Layer])
-		e.Findings = append(e.Findings, Finding{finding, place.File, place.Line})
+		e.Findings = append(e.Findings, Finding{finding, place.File, place.Line, slices.Contains(input.Locked(in.Layers), finding.Layer)})
 	}
 	return e, errors.Join(summaryErr, lookupErr)
 }

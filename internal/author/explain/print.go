@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
 // The limits of the text form. The JSON form has everything.
@@ -20,7 +22,9 @@ func (e *Explanation) Print(out io.Writer, shown func(path string) string) {
 		fmt.Fprintf(out, "  %s at %s, in session %s\n", e.Event, clock(e.Time.UnixMilli()), e.Session)
 	}
 	switch {
-	case e.Off != "":
+	case e.Off != "" && input.Locked(e.Layers) != nil:
+		fmt.Fprintf(out, "\nThe gates are off (by %s)%s.\n", e.Off, ExceptLocked(e.Layers))
+	case e.Off != "" && len(e.Findings) == 0:
 		fmt.Fprintf(out, "\nThe gates are off (by %s), so nothing objects.\n", e.Off)
 	case len(e.Findings) == 0:
 		fmt.Fprintln(out, "\nNo rule objects.")
@@ -46,10 +50,21 @@ func (e *Explanation) Print(out io.Writer, shown func(path string) string) {
 	}
 }
 
+// ExceptLocked ends a sentence that says that the gates are off; "" if no layer is locked.
+func ExceptLocked(layers []input.Layer) string {
+	if names := input.Locked(layers); names != nil {
+		return ", except for the rules of the locked " + strings.Join(names, " and ") + " policy"
+	}
+	return ""
+}
+
 func (f Finding) label(shown func(string) string) string {
 	label := string(f.Effect)
 	if f.Muted != "" {
 		label = fmt.Sprintf("%s, would %s", f.Muted, f.Would)
+	}
+	if f.Locked {
+		label += ", locked"
 	}
 	switch {
 	case f.Line > 0:

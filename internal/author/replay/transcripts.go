@@ -162,7 +162,9 @@ func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root st
 			return nil, err
 		}
 		if layer != nil {
-			p.layers[location.Name], in.Layers = layer, append(in.Layers, stateOf(location.Name, location.Path, layer))
+			state := stateOf(location.Name, location.Path, layer)
+			state.Locked = location.Locks(layer.Policy)
+			p.layers[location.Name], in.Layers = layer, append(in.Layers, state)
 		}
 	}
 	// Globs, links and folders were looked up on the disk of today.

@@ -94,6 +94,10 @@ func (v Variables) UserLayerDir() string {
 // SystemLayerDir holds the machine's policy layer. No skillgate variable moves it, so a user cannot shed it.
 func (v Variables) SystemLayerDir() string {
 	if filepath.Separator == '\\' {
+		// Any user can set the variable, so it counts only where the machine's own folder has no layer.
+		if dir := under(machineFolder(), "skillgate"); exists(dir) {
+			return dir
+		}
 		return under(v["ProgramData"], "skillgate")
 	}
 	return "/etc/skillgate"

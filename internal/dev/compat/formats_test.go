@@ -3,16 +3,14 @@ package compat
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/cli"
-	"github.com/skillgate-dev/skillgate/rego"
+	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/schema"
 )
 
@@ -99,21 +97,9 @@ func TestRoutes(t *testing.T) {
 }
 
 func TestRuleIDs(t *testing.T) {
-	ruleID := regexp.MustCompile(`("kind": )?"((?:format|help|action|artifact|delete|guard|agent|answer|policy|engine|event)\.[a-z]+)"`)
-	var offered []string
-	err := fs.WalkDir(rego.Files(), ".", func(path string, _ fs.DirEntry, err error) error {
-		if content, _ := fs.ReadFile(rego.Files(), path); !strings.HasSuffix(path, "_test.rego") {
-			for _, match := range ruleID.FindAllSubmatch(content, -1) {
-				// Kinds of need, an event and a file have names of the same form.
-				if id := string(match[2]); match[1] == nil && id != "agent.start" && id != "policy.json" {
-					offered = append(offered, id)
-				}
-			}
-		}
-		return err
-	})
+	bundle, err := evaluator.BuiltIn()
 	if err != nil {
 		t.Fatal(err)
 	}
-	keeps(t, "rules.txt", offered)
+	keeps(t, "rules.txt", bundle.RuleIDs())
 }

@@ -144,12 +144,14 @@ func (p *payload) step() event.Event {
 
 // noteMode learns whether the answer gate may withhold an answer, which the plugin must know before one streams.
 func (p *payload) noteMode(outcome *core.Outcome) {
-	if p.Event != preStep || outcome.Input.Settings.Off != "" {
+	if p.Event != preStep {
 		return
 	}
-	p.hold = outcome.Input.Settings.AnswerGate == "block"
-	for _, layer := range outcome.Layers {
-		p.hold = p.hold || (layer != nil && layer.Policy.Answers != nil && layer.Policy.Answers.Mode == "block")
+	isOn := outcome.Input.Settings.Off == ""
+	p.hold = isOn && outcome.Input.Settings.AnswerGate == "block"
+	for _, state := range outcome.Input.Layers {
+		layer := outcome.Layers[state.Name]
+		p.hold = p.hold || ((isOn || state.Locked) && layer != nil && layer.Policy.Answers != nil && layer.Policy.Answers.Mode == "block")
 	}
 }
 

@@ -66,6 +66,8 @@ type Full struct {
 	Asked *ProofNeed `json:"asked,omitempty"`
 	// Failure is set only for the failure rules.
 	Failure *Failure `json:"failure,omitempty"`
+	// LockedLayers is set for the failure rules once those layers have been judged by themselves.
+	LockedLayers *LockedLayers `json:"lockedLayers,omitempty"`
 }
 
 // Tool is a call without its bulk.
@@ -136,6 +138,18 @@ type Layer struct {
 	// Revision is that of the bundle that the layer came from.
 	Revision string `json:"revision,omitempty"`
 	Error    string `json:"error,omitempty"`
+	// Locked says that the layer asks for a lock, and is in a place that may.
+	Locked bool `json:"locked,omitempty"`
+}
+
+// Locked gives the names of the layers that are.
+func Locked(layers []Layer) (names []string) {
+	for _, layer := range layers {
+		if layer.Locked {
+			names = append(names, layer.Name)
+		}
+	}
+	return names
 }
 
 // Control is a command of the user's that changes what the gates do.
@@ -145,6 +159,8 @@ type Control struct {
 	// Session says that a switch is for the event's session alone.
 	Session bool   `json:"session,omitempty"`
 	Rule    string `json:"rule,omitempty"`
+	// Owners are the layers that have Rule; "" stands for the built-in gates.
+	Owners []string `json:"owners,omitempty"`
 	// Until is in milliseconds since 1970.
 	Until  int64  `json:"until,omitempty"`
 	Reason string `json:"reason,omitempty"`
@@ -157,6 +173,13 @@ type Control struct {
 type Failure struct {
 	Rule  string `json:"rule"`
 	Cause string `json:"cause"`
+}
+
+// LockedLayers is what the locked layers say of an event on which the engine as a whole has failed.
+type LockedLayers struct {
+	Findings []event.Finding `json:"findings"`
+	// WithoutEvidence says that the store could not be used.
+	WithoutEvidence bool `json:"withoutEvidence,omitempty"`
 }
 
 // Fact answers one need. Exactly one of Value, Missing and Error is set.

@@ -33,6 +33,8 @@ type Policy struct {
 // written is what the file itself may set.
 type written struct {
 	Mode       string               `json:"mode,omitempty"`
+	Locked     bool                 `json:"locked,omitempty"`
+	MaxWaiver  *Duration            `json:"maxWaiver,omitempty"`
 	Use        textList             `json:"use,omitempty"`
 	Skip       textList             `json:"skip,omitempty"`
 	Rules      []Rule               `json:"rules,omitempty"`

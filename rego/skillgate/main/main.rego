@@ -28,7 +28,7 @@ needs contains facts.waivers if {
 
 findings contains _muted(finding) if {
 	some finding in _raised
-	not off
+	_is_heard(finding)
 }
 
 # Evidence is gathered while the gates are off, so that it is there when they come back on.
@@ -47,11 +47,11 @@ updates contains {"op": "record", "value": {"stage": "disabled", "by": off}} if 
 context contains text if {
 	some gate in _gates
 	some text in data.skillgate.gates[gate].context
-	not off
+	not _silenced
 }
 
 context contains concat("\n- ", array.concat([head], _custom.context)) if {
-	not off
+	not _silenced
 	not input.policy.mode == "observe"
 	head := sprintf("The %s policy of skillgate says:", [input.layer.name])
 }
@@ -65,6 +65,18 @@ skills := [skill |
 # METADATA
 # description: What switched the gates off; undefined while they are on.
 off := switches.off
+
+_silenced if {
+	off
+	not input.layer.locked
+}
+
+_is_heard(_) if not off
+
+_is_heard(finding) if switches.is_locked(finding)
+
+# The user's own command is answered, whatever is switched off.
+_is_heard(finding) if finding.rule == "waiver.refused"
 
 _raised contains _in_layer(finding) if {
 	some gate in _gates
@@ -86,16 +98,44 @@ _in_layer(finding) := object.union(finding, {"layer": input.layer.name}) if {
 	input.layer
 } else := finding
 
-_muted(finding) := _mute(finding, "observe") if {
-	_mode(input.policies[finding.layer], finding.rule) == "observe"
-} else := _mute(finding, "waived") if {
-	waiver := facts.value(facts.waivers).rules[finding.rule]
-	waiver.from <= input.time
-	input.time < waiver.until
+_muted(finding) := finding if {
+	finding.rule == "waiver.refused"
+} else := switches.muted(finding, "observe") if {
+	_is_observed(finding)
+} else := switches.muted(finding, "waived") if {
+	switches.is_waived(finding.rule)
+	_may_be_waived(finding)
+} else := object.union(finding, {"reason": concat(" ", [finding.reason, _despite(finding)])}) if {
+	switches.is_locked(finding)
 } else := finding
+
+_may_be_waived(finding) if not switches.is_locked(finding)
+
+_may_be_waived(finding) if finding.rule in switches.failures
+
+_despite(finding) := $"The {finding.layer} policy is locked, so `skillgate off` does not lift this, but the user can run `skillgate waive {finding.rule}`." if {
+	off
+	finding.rule in switches.failures
+} else := $"The {finding.layer} policy is locked, so this holds while the gates are off." if {
+	off
+} else := $"The {finding.layer} policy is locked, so the waiver does not lift this." if {
+	switches.is_waived(finding.rule)
+}
+
+_is_observed(finding) if _mode(input.policies[finding.layer], finding.rule) == "observe"
+
+# A failure may hide what an enforcing layer would say.
+_is_observed(finding) if {
+	not finding.layer
+	not finding.rule in {"policy.invalid", "policy.stale", "engine.error"}
+	switches.built_ins_observe
+}
+
+_is_observed(finding) if {
+	finding.rule == "engine.error"
+	switches.all_observe
+}
 
 _mode(policy, rule) := mode if {
 	mode := policy.index.modes[rule]
 } else := policy.mode
-
-_mute(finding, why) := object.union(finding, {"effect": "allow", "muted": why, "would": finding.effect})

@@ -56,3 +56,42 @@ test_a_gates_context_and_skills_pass_through if {
 		with data.skillgate.gates as {"other": {"context": {"Hello."}, "skills": [{"name": "pdf"}], "findings": {_finding}}}
 	[result.context, result.skills, result.findings] == [{"Hello."}, [{"name": "pdf"}], {_finding}]
 }
+
+_locked := {"layer": {"name": "system", "locked": true}, "layers": [{"name": "system", "locked": true}]}
+
+test_nothing_lifts_a_locked_finding[name] if {
+	waived := t.fact(_waivers, {"rules": {"mine.x": {"from": 0, "until": 2000000}}})
+	some name, fields in {"off": {"settings": {"off": "SKILLGATE"}}, "waiver": {"facts": [waived]}}
+	some finding in main.findings with input as _input(object.union(_locked, fields))
+	finding.effect == "deny"
+	contains(finding.reason, "The system policy is locked")
+}
+
+test_only_a_waiver_lifts_a_locked_layers_failure[effect] if {
+	some effect, until in {"allow": 2000000, "deny": 0}
+	waived := t.fact(_waivers, {"rules": {"engine.error": {"from": 0, "until": until}}})
+	fields := {"settings": {"off": "SKILLGATE"}, "facts": [waived], "custom": {"findings": [object.union(_finding, {"rule": "engine.error"})]}}
+	some finding in main.findings with input as _input(object.union(_locked, fields))
+	finding.effect == effect
+}
+
+test_an_older_waiver_ends_at_the_limit[limit] if {
+	some limit, effect in {1000001: "allow", 1000000: "deny", 0: "deny"}
+	waived := t.fact(_waivers, {"rules": {"mine.x": {"from": 0, "until": 9000000}}})
+	some finding in main.findings with input as _input({"facts": [waived], "policies": {"system": {"maxWaiver": limit}}})
+	finding.effect == effect
+}
+
+test_only_the_system_layer_makes_the_built_in_gates_observe[layer] if {
+	some layer, effect in {"system": "allow", "user": "deny", "project": "deny"}
+	some finding in main.findings with input as t.before("ls", {"gates": ["other"], "policies": {layer: {"mode": "observe"}}})
+		with data.skillgate.gates as {"other": {"findings": {_finding}}}
+	finding.effect == effect
+}
+
+test_a_refused_waiver_is_told_while_the_gates_are_off if {
+	control := {"action": "waive", "rule": "rule.x", "until": 2000000}
+	fields := {"gates": ["switches"], "control": control, "settings": {"off": "file"}, "policies": {"system": {"mode": "observe", "maxWaiver": 0}}}
+	some finding in main.findings with input as t.event("control", fields)
+	finding.effect == "deny"
+}

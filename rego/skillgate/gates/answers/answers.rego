@@ -7,6 +7,7 @@ package skillgate.gates.answers
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
 import data.skillgate.lib.finding
+import data.skillgate.lib.switches
 
 needs contains _claims if _answering
 
@@ -16,8 +17,8 @@ needs contains _waiver if {
 }
 
 findings contains object.union(finding.new(words.rule, _effect(check), reason, words.fix), setting.origin) if {
-	not _waived
 	some check, setting in _setting
+	not _is_freed(setting)
 	_issues_of(check) != []
 	words := _checks[check]
 	reason := _reason(check, _worst(_issues_of(check)))
@@ -88,6 +89,11 @@ _waived if {
 	not input.agent
 	input.evidence.session.answers.waivedTurn == evidence.turn
 	not input.evidence.session.answers.waiverUsed
+}
+
+_is_freed(setting) if {
+	_waived
+	not switches.is_locked(setting.origin)
 }
 
 _issues := [claim |
@@ -170,8 +176,8 @@ _effect(check) := "deny" if {
 default _blocks := false
 
 _blocks if {
-	not _waived
-	some check, _ in _setting
+	some check, setting in _setting
+	not _is_freed(setting)
 	_effect(check) == "deny"
 }
 

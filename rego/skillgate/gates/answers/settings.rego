@@ -1,6 +1,7 @@
 package skillgate.gates.answers
 
 import data.skillgate.lib.evidence
+import data.skillgate.lib.switches
 
 # Which checks are on and how strictly, and what the model is told of them.
 
@@ -9,13 +10,18 @@ context contains _reminder if _reminding
 updates contains evidence.put("agent", "answers", "reminded", _summary) if _reminding
 
 # The strictest setting of a check holds, so no layer loosens another. One that only observes gives way to any that acts.
-_setting[check] := max(ranked)[2] if {
+# Of equal ones a locked layer's holds, since the others can be lifted.
+_setting[check] := max(ranked)[3] if {
 	some check in _names
-	ranked := [[wish.acts, _strictness[mode], {"mode": mode, "origin": wish.origin}] |
+	ranked := [[wish.acts, _strictness[mode], _is_locked(wish), {"mode": mode, "origin": wish.origin}] |
 		some wish in _wishes
 		mode := _wished_mode(wish.answers, check)
 	]
 }
+
+default _is_locked(_) := false
+
+_is_locked(wish) if switches.is_locked(wish.origin)
 
 _wishes contains {"acts": true, "answers": {"mode": input.settings.answerGate}, "origin": {}}
 

@@ -7,12 +7,13 @@ import data.skillgate.lib.facts
 import data.skillgate.lib.finding
 import data.skillgate.lib.host
 import data.skillgate.lib.rows
+import data.skillgate.lib.switches
 
 needs contains facts.skills(use.row.skills) if some use in _unskilled
 
 findings contains rows.attributed(finding.deny("format.skill", reason, fix), demand.row) if {
 	some demand in _demands
-	not _given_up(demand.skill)
+	not _given_up(demand)
 	reason := sprintf("This command works on %s files (%s), and the skill `%s` is not loaded.", [
 		demand.row.name, concat(", ", demand.signs), demand.skill.name,
 	])
@@ -22,7 +23,7 @@ findings contains rows.attributed(finding.deny("format.skill", reason, fix), dem
 # "denials" is the count towards giving up, which a load resets; "denied" is the session's total.
 updates contains evidence.on_deny(evidence.add("session", section, evidence.skill_key(demand.skill.name), 1)) if {
 	some demand in _demands
-	not _given_up(demand.skill)
+	not _given_up(demand)
 	some section in ["denials", "denied"]
 }
 
@@ -32,19 +33,20 @@ updates contains evidence.drop("session", "denials", skill) if {
 	evidence.same_skill(loaded, skill)
 }
 
-updates contains evidence.record(_stage(demand.skill), {"skill": demand.skill.name}) if some demand in _demands
+updates contains evidence.record(_stage(demand), {"skill": demand.skill.name}) if some demand in _demands
 
 updates contains evidence.record("gate-skip", {"skill": use.row.skills[0]}) if {
 	some use in _unskilled
 	facts.value(facts.skills(use.row.skills)) == []
 }
 
-_stage(skill) := "gate-giveup" if {
-	_given_up(skill)
+_stage(demand) := "gate-giveup" if {
+	_given_up(demand)
 } else := "gate-deny"
 
-_given_up(skill) if {
-	object.get(input.evidence.session, ["denials", evidence.skill_key(skill.name)], 0) >= object.get(input.settings, "maxDeny", 3)
+_given_up(demand) if {
+	not switches.is_locked(demand.row)
+	object.get(input.evidence.session, ["denials", evidence.skill_key(demand.skill.name)], 0) >= object.get(input.settings, "maxDeny", 3)
 }
 
 _demands contains object.union(use, {"skill": installed[0]}) if {
@@ -58,12 +60,16 @@ _demands contains object.union(use, {"skill": installed[0]}) if {
 
 _unskilled contains {"row": row, "signs": signs} if {
 	input.shell
-	not input.settings.formatGate == false
 	some row in rows.in_force(data.skillgate.gates.format.table, "formats")
+	_is_on(row)
 	signs := (_imports(row) | _calls(row)) | _programs(row)
 	signs != set()
 	not _skilled(row)
 }
+
+_is_on(_) if not input.settings.formatGate == false
+
+_is_on(row) if switches.is_locked(row)
 
 _skilled(row) if {
 	some name in row.skills

@@ -4,6 +4,7 @@ package skillgate.gates.router
 
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
+import data.skillgate.lib.switches
 
 needs contains _ranking_need if _on
 
@@ -26,8 +27,12 @@ updates contains evidence.put("agent", "candidates", pick.name, evidence.turn) i
 
 _on if {
 	input.source == "user"
-	not input.settings.off
-	not input.evidence.session.switches.off
+	not switches.off
+}
+
+_on if {
+	input.source == "user"
+	_locking != []
 }
 
 # The ranking goes past the shortlist, since some of it may be loaded or suppressed.

@@ -11,3 +11,30 @@ test_updates[name] if {
 	}
 	t.changes(switches.updates) == want with input as given
 }
+
+_waive(rule, owners, limit) := t.event("control", {
+	"control": {"action": "waive", "rule": rule, "owners": owners, "until": 9000000},
+	"layers": [{"name": "system", "locked": true}],
+	"policies": {"system": limit},
+})
+
+test_a_waiver_that_would_not_work_is_refused[words] if {
+	some words, given in {
+		"which is locked": _waive("rule.x", ["system"], {}),
+		"`--for 90m`": _waive("rule.x", ["project"], {"maxWaiver": 5400000}),
+		"`--for 45s`": _waive("format.skill", [""], {"maxWaiver": 45000}),
+		"allows no waivers": _waive("rule.x", ["project"], {"maxWaiver": 0}),
+		"`--for 1h`": _waive("engine.error", [""], {"maxWaiver": 0}),
+	}
+	t.says(switches.findings, words) with input as given
+	switches.updates == set() with input as given
+}
+
+test_an_id_that_another_layer_shares_can_be_waived if {
+	switches.findings == set() with input as _waive("rule.x", ["project", "system"], {})
+}
+
+test_the_waiver_of_a_malformed_event_is_for_all_projects if {
+	some update in switches.updates with input as t.event("control", {"control": {"action": "waive", "rule": "event.invalid", "until": 5}})
+	update.doc == "waivers/"
+}
