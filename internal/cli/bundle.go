@@ -112,7 +112,7 @@ func bundleBuild(c *cli.Context) error {
 	}
 	source, err := location.Read()
 	if err == nil {
-		err = w.checkBundled(source, location.Place, terminal.SafeWriter(c.App.ErrWriter))
+		_, err = w.checkBundled(source, location.Place, terminal.SafeWriter(c.App.ErrWriter))
 	}
 	if err != nil {
 		return err
@@ -135,17 +135,21 @@ func bundleBuild(c *cli.Context) error {
 }
 
 // checkBundled loads a layer as the engine would, and prints its warnings.
-func (w *workspace) checkBundled(source policy.Source, place func(file string) string, warnings io.Writer) error {
+func (w *workspace) checkBundled(source policy.Source, place func(file string) string, warnings io.Writer) (*evaluator.Layer, error) {
 	builtIn, err := evaluator.BuiltIn()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	layer, err := builtIn.Compile(source, place, w.environment.Variables.Home())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, warning := range layer.Warnings {
-		fmt.Fprintln(warnings, "skillgate: warning:", warning)
+	printWarnings(warnings, layer.Warnings)
+	return layer, layer.Policy.NeedsVersion2()
+}
+
+func printWarnings(out io.Writer, warnings policy.Problems) {
+	for _, warning := range warnings {
+		fmt.Fprintln(out, "skillgate: warning:", warning)
 	}
-	return layer.Policy.NeedsVersion2()
 }

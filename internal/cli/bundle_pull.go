@@ -9,7 +9,9 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/author/bundles"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
+	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 )
 
 func bundlePullCommand() *cli.Command {
@@ -22,6 +24,8 @@ func bundlePullCommand() *cli.Command {
 			example("skillgate bundle pull https://policy.example.com/bundle.tar.gz --key team.pub --layer system --quiet"),
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "key", Usage: "trust the public key in this PEM `FILE`; repeat it while keys are changed", TakesFile: true},
+			&cli.StringSliceFlag{Name: "secret", Usage: "trust the shared secret in this `FILE`, for HS256, HS384 or HS512", TakesFile: true},
+			&cli.StringFlag{Name: "scope", Usage: "take only a bundle that is signed for this `SCOPE`", DefaultText: "any"},
 			&cli.StringFlag{Name: "layer", Value: policy.User, Usage: "install as this `LAYER`: user or system"},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print nothing if the bundle is installed already"},
 			jsonFlag(),
@@ -31,7 +35,7 @@ func bundlePullCommand() *cli.Command {
 }
 
 func bundlePull(c *cli.Context) error {
-	if c.NArg() != 1 || len(c.StringSlice("key")) == 0 {
+	if c.NArg() != 1 || len(c.StringSlice("key"))+len(c.StringSlice("secret")) == 0 {
 		return usageError(c, errors.New("give --key and one file or URL"), false)
 	}
 	w, err := newWorkspace(c)
@@ -51,6 +55,8 @@ func bundlePull(c *cli.Context) error {
 		return fmt.Errorf("the bundle was not installed, and the %s layer is as it was: %w", c.String("layer"), err)
 	case c.Bool("json"):
 		return printJSON(c, installed)
+	case installed.Repaired:
+		fmt.Fprintf(textOut(c), "Repaired %s, which was damaged or changed, with revision %s.\n", installed.Path, installed.Revision)
 	case installed.Changed:
 		fmt.Fprintf(textOut(c), "Installed revision %s in %s.\n", installed.Revision, installed.Path)
 	case !c.Bool("quiet"):
@@ -59,27 +65,48 @@ func bundlePull(c *cli.Context) error {
 	return nil
 }
 
-func (w *workspace) pull(c *cli.Context, dir string) (none bundles.Installed, err error) {
-	keys := make([]*bundles.PublicKey, len(c.StringSlice("key")))
-	for i, path := range c.StringSlice("key") {
-		keys[i], err = bundles.ReadPublicKey(path)
+// trustedKeys reads the files that --key and --secret name.
+func trustedKeys(c *cli.Context) (keys []signed.Key, err error) {
+	for _, path := range c.StringSlice("key") {
+		key, err := bundles.ReadPublicKey(path)
 		if err != nil {
-			return none, err
+			return nil, fmt.Errorf("%w; for a shared secret, use --secret", err)
 		}
+		keys = append(keys, key.Key)
+	}
+	for _, path := range c.StringSlice("secret") {
+		secrets, err := bundles.ReadSecret(path)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, secrets...)
+	}
+	return keys, nil
+}
+
+func (w *workspace) pull(c *cli.Context, dir string) (none bundles.Installed, err error) {
+	keys, err := trustedKeys(c)
+	if err != nil {
+		return none, err
 	}
 	archive, err := bundles.Fetch(c.Context, c.Args().First(), strings.TrimSpace(w.environment.Variables["SKILLGATE_BUNDLE_TOKEN"]))
 	if err != nil {
 		return none, err
 	}
-	source, err := bundles.Read(archive, keys[0], keys[1:]...)
+	bundle, err := signed.Read(archive, keys...)
 	if err != nil {
 		return none, err
 	}
+	if c.IsSet("scope") && bundle.Scope != c.String("scope") {
+		return none, fmt.Errorf("it is signed for the scope %q, not %q", bundle.Scope, c.String("scope"))
+	}
 	var warnings strings.Builder
-	if err := w.checkBundled(source, func(file string) string { return file }, &warnings); err != nil {
+	layer, err := w.checkBundled(bundle.Layer, func(file string) string { return file }, &warnings)
+	if err != nil {
 		return none, err
 	}
-	installed, err := bundles.Install(source, dir)
+	printWarnings(&warnings, core.Location{Name: c.String("layer")}.Unheeded(layer.Policy))
+	installed, err := bundles.Install(bundle, dir, keys)
 	// On a schedule, a warning is given once and not at every run.
 	if installed.Changed {
 		fmt.Fprint(terminal.SafeWriter(c.App.ErrWriter), warnings.String())

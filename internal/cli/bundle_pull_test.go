@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/author/bundles"
+	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
@@ -41,7 +42,7 @@ func TestPullOverHTTPRefusesASignedLayerThatDoesNotLoad(t *testing.T) {
 			t.Fatal(err)
 		}
 		output, _ := skillgate("bundle", "pull", server.URL+"/bundle.tar.gz", "--key", "team.pub")
-		installed, err := policy.ReadPath(filepath.Join(home, ".config", "skillgate"))
+		installed, err := core.Location{Path: filepath.Join(home, ".config", "skillgate")}.Read()
 		if !strings.Contains(output, step.want) || installed.Revision() != "1" {
 			t.Errorf("revision %q is installed (%v) after: %s", installed.Revision(), err, output)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 )
 
 // describeLayer is a layer's line in `status` and `doctor`.
@@ -30,6 +31,9 @@ func (w *workspace) layerNotes(outcome *core.Outcome) (notes []string) {
 		}
 		for _, warning := range location.Unheeded(layer.Policy) {
 			notes = append(notes, warning.Message+".")
+		}
+		if signed.IsUnverified(layer.Source) {
+			notes = append(notes, "An older skillgate pulled the "+location.Name+" policy and kept no signature, so an edit would go unnoticed. The next pull adds it.")
 		}
 		if location.Name != policy.System {
 			continue

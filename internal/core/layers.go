@@ -15,6 +15,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -76,6 +77,9 @@ func (l Location) Read() (source policy.Source, err error) {
 	default:
 		source, err = policy.Reader(largeFiles.Read).Path(l.Path)
 		err = cmp.Or(err, l.confine(source))
+	}
+	if err == nil {
+		source, err = signed.Open(source)
 	}
 	if err == nil && len(source) == 0 && l.Named {
 		err = fmt.Errorf("there is no policy at %s", l.Place(policy.FileName))

@@ -21,6 +21,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 )
 
 const module = `package skillgate.rules.mine
@@ -67,6 +68,18 @@ func build(source policy.Source, revision string, key *PrivateKey) []byte {
 	return must(Build(source, must(ParseRevision(revision)), key))
 }
 
+func readLayer(archive []byte, trusted ...*PublicKey) (policy.Source, error) {
+	var keys []signed.Key
+	for _, key := range trusted {
+		keys = append(keys, key.Key)
+	}
+	read, err := signed.Read(archive, keys...)
+	if err != nil {
+		return nil, err
+	}
+	return read.Layer, nil
+}
+
 // repack edits a bundle's files.
 func repack(t testing.TB, archive []byte, edit func(files map[string]string)) []byte {
 	files, reader := map[string]string{}, tar.NewReader(must(gzip.NewReader(bytes.NewReader(archive))))
@@ -99,11 +112,11 @@ func TestALayerSurvivesTheTrip(t *testing.T) {
 			t.Errorf("%s: %v", values, err)
 			continue
 		}
-		read := must(Read(archive, key.public))
+		read := must(readLayer(archive, key.public))
 		var got, want any
 		check(t, errors.Join(json.Unmarshal(read[policy.FileName], &got), json.Unmarshal([]byte(`{"x": `+values+`}`), &want)))
 		if !reflect.DeepEqual(got, want) || len(read) != 3 || string(read["mine.rego"]) != module || read.Revision() != "7+abc" {
-			t.Errorf("%s came back as %s", values, read.Pack())
+			t.Errorf("%s came back as %s", values, read)
 		}
 	}
 }
@@ -116,12 +129,12 @@ func TestDataSurvivesTheTripAndStopsTheFirstRelease(t *testing.T) {
 		policy.DataName: []byte(`{"c": 1.0}`),
 	}
 	archive := build(source, "1", key)
-	read := must(Read(archive, key.public))
+	read := must(readLayer(archive, key.public))
 	if len(read) != 3 || string(read[policy.DataName]) != `{"a":{"b":[9007199254740993,"\u003c\u0026\u003e"]},"c":1.0}` {
-		t.Errorf("it came back as %s", read.Pack())
+		t.Errorf("it came back as %s", read)
 	}
 	stopsIt := func(archive []byte) (stops bool) {
-		repack(t, archive, func(files map[string]string) { stops = files["/"+newerModuleName] != "" })
+		repack(t, archive, func(files map[string]string) { stops = files["/"+signed.NewerModuleName] != "" })
 		return stops
 	}
 	if !stopsIt(archive) || stopsIt(build(layer, "1", key)) {
@@ -152,14 +165,14 @@ func TestReadRefuses(t *testing.T) {
 		"delta":            {edited("/patch.json", "", `{"data": [{"op": "remove", "path": "/skillgate"}]}`), "delta"},
 		"cut short":        {good[:len(good)-4], "damaged"},
 		"a web page":       {[]byte("<html>"), "not a .tar.gz"},
-		"too big unpacked": {edited("/padding", "", strings.Repeat(" ", MaxBytes)), "limit"},
+		"too big unpacked": {edited("/padding", "", strings.Repeat(" ", signed.MaxBytes)), "limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := Read(c.archive, key.public)
+			_, err := readLayer(c.archive, key.public)
 			wantError(t, err, c.want)
 		})
 	}
-	must(Read(repack(t, good, func(map[string]string) {}), other.public, key.public, other.public))
+	must(readLayer(repack(t, good, func(map[string]string) {}), other.public, key.public, other.public))
 	_, err := Build(policy.Source{}, must(ParseRevision("1")), key)
 	wantError(t, err, "holds no layer")
 	_, err = Build(policy.Source{"a/mine.rego": []byte(module), "b/mine.rego": []byte(module)}, must(ParseRevision("1")), key)
@@ -169,7 +182,7 @@ func TestReadRefuses(t *testing.T) {
 func FuzzOnlyTheSignedLayerIsRead(f *testing.F) {
 	key := newKey()
 	good := build(layer, "2", key)
-	want := must(Read(good, key.public))
+	want := must(readLayer(good, key.public))
 	for _, name := range []string{"/data.json", "data.json", "/data.yaml", "/.manifest", "/x/.manifest", "/.signatures.json", "/../a.rego", "/policy.json"} {
 		f.Add(name, `{"skillgate": {"policy": {"version": 1}}}`)
 	}
@@ -177,9 +190,9 @@ func FuzzOnlyTheSignedLayerIsRead(f *testing.F) {
 		if strings.ContainsRune(name, 0) || strings.HasSuffix(name, "/") {
 			t.Skip("tar cannot hold such a file")
 		}
-		got, err := Read(repack(t, good, func(files map[string]string) { files[name] = content }), key.public)
+		got, err := readLayer(repack(t, good, func(files map[string]string) { files[name] = content }), key.public)
 		if err == nil && !reflect.DeepEqual(got, want) {
-			t.Errorf("read %s", got.Pack())
+			t.Errorf("read %s", got)
 		}
 	})
 }
@@ -189,8 +202,8 @@ func TestKeys(t *testing.T) {
 	check(t, err)
 	for _, signer := range []crypto.Signer{edwards, must(ecdsa.GenerateKey(elliptic.P384(), rand.Reader)), must(rsa.GenerateKey(rand.Reader, minRSABits))} {
 		key := must(newPrivateKey(signer))
-		private, public := write(t, "a.key", key.pem), write(t, "a.pub", "\uFEFF  "+strings.ReplaceAll(key.public.pem, "\n", " \r\n  "))
-		must(Read(build(layer, "1", must(ReadPrivateKey(private))), must(ReadPublicKey(public))))
+		private, public := write(t, "a.key", key.pem), write(t, "a.pub", "\uFEFF  "+strings.ReplaceAll(key.public.Text, "\n", " \r\n  "))
+		must(readLayer(build(layer, "1", must(ReadPrivateKey(private))), must(ReadPublicKey(public))))
 		_, err = ReadPublicKey(private)
 		wantError(t, err, "it is a private key")
 		_, err = ReadPrivateKey(public)
@@ -202,10 +215,14 @@ func TestKeys(t *testing.T) {
 	wantError(t, err, "at least 2048 bits")
 }
 
-func TestStockOPA(t *testing.T) {
+func needOPA(t *testing.T) {
 	if _, err := exec.LookPath("opa"); err != nil && os.Getenv("SKILLGATE_TEST_OPA") == "" {
 		t.Skip("opa is not installed")
 	}
+}
+
+func TestStockOPA(t *testing.T) {
+	needOPA(t)
 	privateText, publicText, err := NewKeyPair()
 	check(t, err)
 	private, public := write(t, "team.key", privateText), write(t, "team.pub", publicText)
@@ -225,7 +242,7 @@ func TestStockOPA(t *testing.T) {
 	if output, err := opa("build", "-b", tampered, "--verification-key", public, "-o", tampered+".out"); err == nil || !strings.Contains(output, "digest mismatch") {
 		t.Errorf("opa took a tampered bundle: %v\n%s", err, output)
 	}
-	if read := must(Read(must(os.ReadFile(theirs)), must(ReadPublicKey(public)))); read.Revision() != "43" || read["mine.rego"] == nil {
-		t.Errorf("opa's own bundle was read as %s", read.Pack())
+	if read := must(readLayer(must(os.ReadFile(theirs)), must(ReadPublicKey(public)))); read.Revision() != "43" || read["mine.rego"] == nil {
+		t.Errorf("opa's own bundle was read as %s", read)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 // Its errors leave out a URL's user and query, which are often credentials.
 func Fetch(ctx context.Context, from, token string) ([]byte, error) {
 	if !strings.Contains(from, "://") {
-		return textfile.ReadBytes(from, MaxBytes)
+		return textfile.ReadBytes(from, signed.MaxBytes)
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
@@ -58,9 +59,9 @@ func download(request *http.Request) ([]byte, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	archive, err := io.ReadAll(io.LimitReader(response.Body, MaxBytes+1))
-	if len(archive) > MaxBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
+	archive, err := io.ReadAll(io.LimitReader(response.Body, signed.MaxBytes+1))
+	if len(archive) > signed.MaxBytes {
+		return nil, fmt.Errorf("it is larger than the limit of %d bytes", signed.MaxBytes)
 	}
 	return archive, err
 }

@@ -6,6 +6,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 )
 
 func TestFetch(t *testing.T) {
@@ -19,7 +21,7 @@ func TestFetch(t *testing.T) {
 		case "/loop":
 			http.Redirect(w, r, r.URL.String(), http.StatusFound)
 		case "/huge":
-			fmt.Fprint(w, strings.Repeat("x", MaxBytes+1))
+			fmt.Fprint(w, strings.Repeat("x", signed.MaxBytes+1))
 		case "/cut":
 			w.Header().Set("Content-Length", "10")
 		default:

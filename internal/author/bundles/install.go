@@ -3,6 +3,7 @@ package bundles
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 )
 
 // Installed says what Install did.
@@ -19,14 +21,24 @@ type Installed struct {
 	// Previous is the revision that was there before, if any.
 	Previous string `json:"previous,omitempty"`
 	Changed  bool   `json:"changed"`
+	// Repaired says that what was there did not load.
+	Repaired bool `json:"repaired,omitempty"`
 }
 
-// Install makes a layer that Read gave the one in dir, in one step. It refuses one that is not newer than a different one there.
-func Install(source policy.Source, dir string) (Installed, error) {
-	result := Installed{Path: filepath.Join(dir, policy.PulledName), Revision: source.Revision()}
-	packed := source.Pack()
-	if len(packed) > policy.MaxFileBytes {
-		return result, fmt.Errorf("its layer is larger than the limit of %d bytes", policy.MaxFileBytes)
+// Install makes a bundle the layer in dir, in one step. It refuses one that is not newer than a different one there,
+// unless none of the trusted keys vouches for that one.
+func Install(bundle *signed.Bundle, dir string, trusted []signed.Key) (Installed, error) {
+	result := Installed{Path: filepath.Join(dir, policy.PulledName), Revision: bundle.Layer.Revision()}
+	revision, err := ParseRevision(result.Revision)
+	if err != nil {
+		return result, err
+	}
+	bundle, err = withoutSecret(bundle, revision)
+	if err != nil {
+		return result, err
+	}
+	if len(bundle.Pack()) > policy.MaxPolicyBytes {
+		return result, fmt.Errorf("its layer is larger than the limit of %d bytes", policy.MaxPolicyBytes)
 	}
 	if err := createFolder(dir); err != nil {
 		return result, err
@@ -38,20 +50,36 @@ func Install(source policy.Source, dir string) (Installed, error) {
 		return result, err
 	}
 	defer lock.Close()
-	present, err := presentIn(dir)
+	present, err := presentIn(dir, publicKeys(trusted))
 	if err != nil {
 		return result, err
 	}
-	result.Previous = present.Revision()
-	if bytes.Equal(present.Pack(), packed) {
+	result.Previous = present.layer.Revision()
+	isSame := maps.EqualFunc(present.layer, bundle.Layer, bytes.Equal)
+	if isSame && present.loads && present.isVouched && present.key == bundle.Key {
 		return result, nil
 	}
-	if err := checkNewer(result.Revision, result.Previous); err != nil {
+	if err := checkNewer(revision, result.Previous, isSame || !present.isVouched); err != nil {
 		return result, err
 	}
-	err = textfile.Replace(result.Path, packed, 0o644)
-	result.Changed = err == nil
+	err = keep(bundle, dir)
+	result.Changed, result.Repaired = err == nil, err == nil && present.exists && !present.loads
 	return result, err
+}
+
+// keep leaves a layer that loads after each of its steps: without the key's file, the key beside the signature is used.
+func keep(bundle *signed.Bundle, dir string) error {
+	const readable = 0o644
+	keyFile, key := filepath.Join(dir, policy.PulledKeyName), []byte(bundle.Key.Text)
+	if present, _ := textfile.ReadBytes(keyFile, maxKeyBytes); !bytes.Equal(present, key) {
+		if err := os.Remove(keyFile); err != nil && !textfile.IsAbsent(err) {
+			return err
+		}
+	}
+	if err := textfile.Replace(filepath.Join(dir, policy.PulledName), bundle.Pack(), readable); err != nil {
+		return err
+	}
+	return textfile.Replace(keyFile, key, readable)
 }
 
 // createFolder overrides the umask: a system layer that users cannot read denies all their calls.
@@ -65,36 +93,51 @@ func createFolder(dir string) error {
 	return os.Chmod(dir, 0o755)
 }
 
-// presentIn gives the pulled layer in a folder; none if it is damaged, so that a pull repairs it.
-func presentIn(dir string) (policy.Source, error) {
+// pulled is what an earlier pull left in a folder.
+type pulled struct {
+	// layer is as it was signed if isVouched, and otherwise as a release that kept no signature wrote it, or nil.
+	layer     policy.Source
+	isVouched bool
+	// key is the one in the key's file.
+	key           signed.Key
+	exists, loads bool
+}
+
+func presentIn(dir string, trusted []signed.Key) (present pulled, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return present, err
 	}
+	files := policy.Source{}
 	for _, entry := range entries {
-		if name := entry.Name(); name != policy.PulledName && policy.IsLayerFile(name) {
-			return nil, fmt.Errorf("%s was not pulled, and is not overwritten; move it away first", filepath.Join(dir, name))
+		switch name := entry.Name(); {
+		case name == policy.PulledName, name == policy.PulledKeyName:
+			files[name], _ = policy.FolderAt(dir).Read(name) // What cannot be read is replaced.
+		case policy.IsLayerFile(name):
+			return present, fmt.Errorf("%s was not pulled, and is not overwritten; move it away first", filepath.Join(dir, name))
 		}
 	}
-	packed, err := textfile.ReadBytes(filepath.Join(dir, policy.PulledName), policy.MaxFileBytes)
-	if err != nil && !textfile.IsAbsent(err) {
-		return nil, err
+	_, present.exists = files[policy.PulledName]
+	present.key.Text = string(files[policy.PulledKeyName])
+	loaded, err := signed.Open(files)
+	present.loads = err == nil
+	if signed.IsUnverified(loaded) {
+		present.layer = loaded
+	} else if kept, err := signed.Unpack(files[policy.PulledName]); err == nil {
+		if read, err := signed.Read(kept.Archive, trusted...); err == nil {
+			present.layer, present.isVouched = read.Layer, true
+		}
 	}
-	present, _ := policy.Source{policy.PulledName: packed}.Unpack()
 	return present, nil
 }
 
-func checkNewer(offered, installed string) error {
-	next, err := ParseRevision(offered)
-	if err != nil {
-		return err
-	}
+func checkNewer(offered Revision, installed string, mayBeEqual bool) error {
 	// With nothing installed this is the zero Revision, which is older than any.
 	current, _ := ParseRevision(installed)
-	switch order := next.compare(current); {
+	switch order := offered.compare(current); {
 	case order < 0:
 		return fmt.Errorf("its revision %s is older than the installed %s; to go back, build the old layer with a new revision", offered, installed)
-	case order == 0:
+	case order == 0 && !mayBeEqual:
 		return fmt.Errorf("it differs from the installed revision %s but is no newer; build it with a new revision", installed)
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
+	"github.com/skillgate-dev/skillgate/internal/model/signed"
 )
 
 const (
@@ -21,8 +22,12 @@ const (
 	minRSABits  = 2048
 )
 
-// PublicKey verifies bundles. Its type fixes the algorithm, so that a bundle cannot choose one.
-type PublicKey struct{ pem, algorithm string }
+// PublicKey verifies bundles.
+type PublicKey struct {
+	signed.Key
+	// algorithm is the one with which skillgate signs.
+	algorithm string
+}
 
 // PrivateKey signs bundles.
 type PrivateKey struct {
@@ -40,7 +45,7 @@ func NewKeyPair() (private, public string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	return key.pem, key.public.pem, nil
+	return key.pem, key.public.Text, nil
 }
 
 // ReadPrivateKey reads a PEM file.
@@ -138,7 +143,7 @@ func newPublicKey(key crypto.PublicKey) (*PublicKey, error) {
 		return nil, fmt.Errorf("use an RSA key of at least %d bits, an ECDSA key on P-256, P-384 or P-521, or an Ed25519 key", minRSABits)
 	}
 	der, err := x509.MarshalPKIXPublicKey(key)
-	return &PublicKey{toPEM("PUBLIC KEY", der), algorithm}, err
+	return &PublicKey{signed.Key{Text: toPEM("PUBLIC KEY", der)}, algorithm}, err
 }
 
 func toPEM(kind string, der []byte) string {

@@ -31,14 +31,14 @@ const (
 	ManifestName = ".manifest"
 )
 
-// MaxFileBytes limits each file of a layer but policy.json, which may pin 100,000 files.
+// MaxFileBytes limits each file of a layer but policy.json, which may pin 100,000 files, and a pulled bundle.
 const (
 	MaxFileBytes   = 4 << 20
 	MaxPolicyBytes = 32 << 20
 )
 
 func limitOf(name string) int64 {
-	if strings.EqualFold(name, FileName) {
+	if strings.EqualFold(name, FileName) || name == PulledName {
 		return MaxPolicyBytes
 	}
 	return MaxFileBytes
@@ -51,13 +51,10 @@ type Reader func(path string, limit int64) ([]byte, error)
 type Source map[string][]byte
 
 func belongsToLayer(name string) bool {
-	return name == FileName || name == ManifestName || name == PulledName || (strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") && name[0] != '.')
+	return name == FileName || name == ManifestName || name == PulledName || name == PulledKeyName || (strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") && name[0] != '.')
 }
 
-// ReadPath reads the layer in a folder, or takes a file for its policy.json. Where there is nothing, it is empty.
-func ReadPath(path string) (Source, error) { return Reader(textfile.ReadBytes).Path(path) }
-
-// Path is ReadPath with this reader.
+// Path reads the layer in a folder, or takes a file for its policy.json. Where there is nothing, it is empty.
 func (read Reader) Path(path string) (Source, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -106,7 +103,7 @@ func FolderIn(files fs.FS) Folder {
 	}}
 }
 
-// Layer reads the files that the engine loads.
+// Layer reads the files that the engine loads. A pulled layer is still packed.
 func (f Folder) Layer() (Source, error) {
 	entries, err := fs.ReadDir(f.files, ".")
 	if err != nil {
@@ -129,7 +126,7 @@ func (f Folder) Layer() (Source, error) {
 		source[name] = content
 	}
 	if source[PulledName] != nil || !source.mayReadData() {
-		return source.Unpack()
+		return source, nil
 	}
 	data, err := f.Data()
 	if err != nil {
