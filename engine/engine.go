@@ -101,6 +101,9 @@ func (e *Engine) decide(ctx context.Context, request core.Request) Decision {
 
 // Close releases the engine's own store, if it has one.
 func (e *Engine) Close() error {
+	if e.core != nil {
+		e.core.Stop()
+	}
 	if e.ownStore == nil {
 		return nil
 	}

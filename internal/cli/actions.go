@@ -13,7 +13,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/author/authoring"
 	"github.com/skillgate-dev/skillgate/internal/author/progress"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/facts/lineage"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
@@ -67,7 +66,7 @@ func (w *workspace) standings(ctx context.Context, engine *core.Engine, name str
 	}
 	for _, register := range registers {
 		survey := progress.Survey{
-			Walker: &lineage.Walker{Register: register, Root: w.root, Home: w.home(), Hasher: hashing.New(engine.Store()), Store: engine.Store()},
+			Walker: &lineage.Walker{Register: register, Root: w.root, Home: w.home(), Hasher: engine.Hasher(), Store: engine.Store()},
 			Findings: func(ctx context.Context, command string) ([]event.Finding, error) {
 				return w.objections(ctx, engine, session, command)
 			},

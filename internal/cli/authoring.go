@@ -35,6 +35,7 @@ func (w *workspace) withAuthoring(ctx context.Context, work func(authoring.Proje
 	engine, err := core.New(s, time.Now)
 	if err == nil {
 		err = work(w.authoring(engine))
+		engine.Stop()
 	}
 	return errors.Join(err, s.Close())
 }

@@ -89,6 +89,7 @@ func (l *localEngine) close() {
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
+		engine.Stop()
 		_ = engine.Store().Close()
 	}()
 	select {

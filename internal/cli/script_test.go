@@ -28,7 +28,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SKILLGATE_DEADLINE_MS", "60000")
 			return os.Mkdir(home, 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "expand": expand, "capture": capture, "judge": serveJudge},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "expand": expand, "capture": capture, "sparse": sparse, "judge": serveJudge},
 	})
 }
 
@@ -47,6 +47,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit status %d, want %d", got, want)
 	}
+}
+
+// sparse makes a file so long that no machine hashes it in time: sparse data/x.bin
+func sparse(ts *testscript.TestScript, _ bool, files []string) {
+	ts.Check(os.Truncate(ts.MkAbs(files[0]), 4<<40))
 }
 
 // expand replaces variables such as $WORK in files: expand events.jsonl

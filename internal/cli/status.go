@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skillgate-dev/skillgate/internal/author/authoring"
 	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/base/version"
 	"github.com/skillgate-dev/skillgate/internal/core"
@@ -43,6 +44,8 @@ type statusReport struct {
 	Notes   []string      `json:"notes,omitempty"`
 	Skills  int           `json:"skills"`
 	Session string        `json:"session,omitempty"`
+	// Holdups are the files that keep rules from being judged in time.
+	Holdups []authoring.Holdup `json:"holdups,omitempty"`
 	// Evidence is the session's and its main agent's.
 	Evidence input.Evidence `json:"evidence"`
 
@@ -74,6 +77,7 @@ func status(c *cli.Context) error {
 		report.Root, report.Layers, report.Evidence, report.OffBy = in.Root, in.Layers, in.Evidence, report.summary.Off
 		report.Enabled, report.Skills = report.OffBy == "", len(catalog.Scan("", in.Root, w.environment.Variables))
 		report.Notes = w.layerNotes(outcome)
+		report.Holdups = w.authoring(engine).Holdups(c.Context, outcome.Layers)
 		if c.Bool("json") {
 			return printJSON(c, report)
 		}
@@ -96,6 +100,9 @@ func (r *statusReport) print(out io.Writer) {
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(out, "Note:   ", note)
+	}
+	for _, holdup := range r.Holdups {
+		fmt.Fprintf(out, "Too slow: %s.\n", holdup)
 	}
 	if r.Session == "" {
 		fmt.Fprintln(out, "No session has been seen in this project.")

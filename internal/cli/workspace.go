@@ -45,6 +45,7 @@ func (w *workspace) withEngine(ctx context.Context, work func(*core.Engine) erro
 	engine, err := newEngine(s)
 	if err == nil {
 		err = work(engine)
+		engine.Stop()
 	}
 	return errors.Join(err, s.Close())
 }

@@ -136,6 +136,12 @@ func (o *Outcome) addQuotes() {
 // Busy reports whether a file is still being hashed for a decision that ran out of time.
 func (e *Engine) Busy() bool { return e.hasher.Busy() }
 
+// Hasher is the one that Stop ends.
+func (e *Engine) Hasher() *hashing.Hasher { return e.hasher }
+
+// Stop ends that hashing. It comes before the store is closed, and the engine hashes nothing after it.
+func (e *Engine) Stop() { e.hasher.Stop() }
+
 // complete fills in what a request may leave out.
 func (e *Engine) complete(request *Request) {
 	if request.Event.Time.IsZero() {

@@ -21,15 +21,15 @@ func init() {
 	found := func(_ setNeed, set setFact) string {
 		return fmt.Sprintf("%d files, SHA-256 %.12s", set.Files, set.SHA256)
 	}
-	register(kind[setNeed, setFact]{name: "files", provide: hashSet, lookedFor: setNeed.words, found: found})
+	register(kind[setNeed, setFact]{name: "files", provide: hashSet, Traits: Traits{MayBeLate: true, ForReceipt: true}, lookedFor: setNeed.words, found: found})
 	register(kind[setNeed, setFact]{name: "files.stat", provide: statSet, lookedFor: setNeed.words})
 	register(kind[lineageNeed, lineageFact]{
-		name: "lineage", provide: findGaps, Traits: Traits{ReadsEvidence: true},
+		name: "lineage", provide: findGaps, Traits: Traits{ReadsEvidence: true, MayBeLate: true, ForReceipt: true},
 		lookedFor: func(lineageNeed, func(string) string) string { return "differences from the receipts of earlier steps" },
 		found:     func(_ lineageNeed, found lineageFact) string { return strconv.Itoa(found.Total) },
 	})
 	register(kind[struct{}, originFact]{
-		name: "origin", provide: findOrigin, Traits: Traits{OnlyRecorded: true},
+		name: "origin", provide: findOrigin, Traits: Traits{OnlyRecorded: true, MayBeLate: true},
 		lookedFor: func(struct{}, func(string) string) string {
 			return "the commit and skillgate's version, for the receipt"
 		},
@@ -111,6 +111,9 @@ func findGaps(ctx context.Context, s *Source, need lineageNeed) (lineageFact, er
 		return lineageFact{}, err
 	}
 	gaps, err := walker.Sources(ctx, action)
+	if walker.Late != nil {
+		return lineageFact{}, walker.Late
+	}
 	if err != nil {
 		return lineageFact{}, fatal{err}
 	}

@@ -18,7 +18,7 @@ import (
 
 func init() {
 	register(kind[changeNeed, changeFact]{
-		name: "change", provide: describeChange, Traits: Traits{MustBeKnown: true}, open: openWith(changeNeed.place),
+		name: "change", provide: describeChange, Traits: Traits{MustBeKnown: true, MayBeLate: true}, open: openWith(changeNeed.place),
 		lookedFor: changeNeed.words, found: changeNeed.found,
 	})
 }

@@ -13,7 +13,7 @@ import (
 
 func init() {
 	register(kind[turnNeed, changeFact]{
-		name: "change.turn", provide: describeTurn, Traits: Traits{ReadsEvidence: true, MustBeKnown: true},
+		name: "change.turn", provide: describeTurn, Traits: Traits{ReadsEvidence: true, MustBeKnown: true, MayBeLate: true},
 		open:      openWith(func(need turnNeed) (string, error) { return "", ownLayer(need.Layer) }),
 		lookedFor: func(need turnNeed, _ func(string) string) string { return "this turn's change " + need.Name },
 		found:     func(_ turnNeed, fact changeFact) string { return changeNeed{}.found(fact) },

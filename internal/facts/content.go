@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -20,7 +19,7 @@ import (
 
 func init() {
 	register(kind[contentNeed, contentFact]{
-		name: "content", provide: findContent, Traits: Traits{OfCheckout: true}, lookedFor: contentNeed.words, found: contentNeed.found,
+		name: "content", provide: findContent, Traits: Traits{OfCheckout: true, MayBeLate: true}, lookedFor: contentNeed.words, found: contentNeed.found,
 	})
 }
 
@@ -34,8 +33,6 @@ type contentNeed struct {
 	Guard  int
 	// AnyRef only asks whether the call sends anything. If it does, the fact is missing.
 	AnyRef bool
-	// WithinMs, if set, makes the fact an error once it has taken that long.
-	WithinMs int
 }
 
 type contentFact struct {
@@ -141,11 +138,6 @@ func (s *Source) repositoryOf(ctx context.Context, files boundFiles, cwd string)
 }
 
 func findContent(ctx context.Context, s *Source, need contentNeed) (contentFact, error) {
-	if need.WithinMs > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(need.WithinMs)*time.Millisecond)
-		defer cancel()
-	}
 	f, err := s.foresee(ctx, need)
 	switch {
 	case err != nil:

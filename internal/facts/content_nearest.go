@@ -16,7 +16,7 @@ import (
 
 func init() {
 	register(kind[nearestNeed, nearestFact]{
-		name: "content.nearest", provide: findNearest, Traits: Traits{OfCheckout: true},
+		name: "content.nearest", provide: findNearest, Traits: Traits{OfCheckout: true, MayBeLate: true},
 		lookedFor: func(nearestNeed, func(string) string) string { return "the pass that is nearest to it" },
 		found:     func(_ nearestNeed, fact nearestFact) string { return fact.Differences.String() },
 	})

@@ -52,6 +52,7 @@ type Source struct {
 	answered     map[string]input.Fact
 	repositories *content.Checkouts
 	hostDeadline time.Time
+	schedule     schedule
 	foreseen     map[string]*foresight
 	changes      map[string]*foundChange
 	reader       change.Reader
@@ -77,14 +78,14 @@ func (s *Source) Fill(ctx context.Context, need json.RawMessage) (input.Fact, er
 	if fact, known := s.answered[string(need)]; known {
 		return fact, nil
 	}
-	k := kindOf(need)
+	k, isBrief := readHead(need)
 	switch {
 	case k.provide == nil:
 		return input.Fact{}, fmt.Errorf("the need %s is of no known kind", need)
 	case s.Past && !k.Replayable:
 		return input.Fact{}, errPast
 	}
-	value, err := k.provide(ctx, s, need)
+	value, err := s.provideInTime(ctx, k, need, isBrief)
 	fact, err := factOf(ctx, need, value, err)
 	if err != nil || k.ReadsEvidence {
 		return fact, err
@@ -105,7 +106,7 @@ func factOf(ctx context.Context, need json.RawMessage, value any, cause error) (
 	case errors.Is(cause, errMissing) || textfile.IsAbsent(cause):
 		return input.Fact{Need: need, Missing: true}, nil
 	case cause != nil:
-		return input.Fact{Need: need, Error: cause.Error()}, nil
+		return input.Fact{Need: need, Error: cause.Error(), Cure: cureOf(cause)}, nil
 	}
 	encoded, err := json.Marshal(value)
 	return input.Fact{Need: need, Value: encoded}, err

@@ -13,7 +13,7 @@ import (
 
 func init() {
 	register(kind[fileNeed, fileFact]{
-		name: "file", provide: hashFile, open: openByPath(), lookedFor: fileNeed.words,
+		name: "file", provide: hashFile, Traits: Traits{MayBeLate: true, ForReceipt: true}, open: openByPath(), lookedFor: fileNeed.words,
 		found: func(_ fileNeed, file fileFact) string {
 			return fmt.Sprintf("%d bytes, SHA-256 %.12s", file.Bytes, file.SHA256)
 		},

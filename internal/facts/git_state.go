@@ -12,17 +12,17 @@ import (
 
 func init() {
 	register(kind[trigger, branchFact]{
-		name: "branch", provide: findBranches, Traits: Traits{MustBeKnown: true}, open: openWith(trigger.place),
+		name: "branch", provide: findBranches, Traits: Traits{MustBeKnown: true, MayBeLate: true}, open: openWith(trigger.place),
 		lookedFor: func(trigger, func(string) string) string { return "the branch" },
 		found:     func(_ trigger, fact branchFact) string { return fact.String() },
 	})
 	register(kind[trigger, workFact]{
-		name: "dirty", provide: findUncommitted, Traits: Traits{MustBeKnown: true}, open: openWith(trigger.place),
+		name: "dirty", provide: findUncommitted, Traits: Traits{MustBeKnown: true, MayBeLate: true}, open: openWith(trigger.place),
 		lookedFor: func(trigger, func(string) string) string { return "uncommitted work" },
 		found:     func(_ trigger, fact workFact) string { return fact.String() },
 	})
 	register(kind[trigger, workFact]{
-		name: "loss", provide: findLosses,
+		name: "loss", provide: findLosses, Traits: Traits{MayBeLate: true},
 		lookedFor: func(trigger, func(string) string) string { return "work that the call would lose" },
 		found:     func(_ trigger, fact workFact) string { return fact.String() },
 	})

@@ -29,6 +29,11 @@ type Traits struct {
 	MustBeKnown bool
 	// OnlyRecorded says that it goes into a record, and that no verdict depends on it.
 	OnlyRecorded bool
+	// MayBeLate says that it gets only a share of the decision's time, and is an error after that.
+	// Every rule that asks for it must say what an error means.
+	MayBeLate bool
+	// ForReceipt says that a call's result is left unjudged rather than judged without it, so that the user can still settle the run.
+	ForReceipt bool
 }
 
 // kind is all that skillgate knows of one kind of fact. Only name and provide are required.
@@ -82,9 +87,18 @@ func (k kind[Need, Value]) words(fact input.Fact, short func(string) string) (lo
 
 // kindOf gives the zero value for a need of no known kind.
 func kindOf(need json.RawMessage) registered {
-	var head struct{ Kind string }
+	k, _ := readHead(need)
+	return k
+}
+
+// readHead also says whether a need is "brief": no verdict on this event depends on it, so it is not worth a long wait.
+func readHead(need json.RawMessage) (k registered, isBrief bool) {
+	var head struct {
+		Kind  string
+		Brief bool
+	}
 	_ = json.Unmarshal(need, &head) // A need of another form has no kind.
-	return kinds[head.Kind]
+	return kinds[head.Kind], head.Brief
 }
 
 // TraitsOf gives those of a need's kind.

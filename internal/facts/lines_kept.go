@@ -17,7 +17,7 @@ import (
 
 func init() {
 	register(kind[keptNeed, string]{
-		name: "lines.kept", provide: keepLines,
+		name: "lines.kept", provide: keepLines, Traits: Traits{MayBeLate: true},
 		lookedFor: func(keptNeed, func(string) string) string { return "the matching lines that are there already" },
 		found:     func(keptNeed, string) string { return "noted" },
 	})

@@ -14,7 +14,7 @@ import (
 
 func init() {
 	register(kind[messageNeed, matchFact]{
-		name: "message", provide: matchMessage,
+		name: "message", provide: matchMessage, Traits: Traits{MayBeLate: true},
 		lookedFor: func(need messageNeed, _ func(string) string) string {
 			return fmt.Sprintf("`%s` in the message", need.Pattern)
 		},

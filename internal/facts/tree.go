@@ -16,7 +16,15 @@ import (
 )
 
 func init() {
-	register(kind[treeNeed, treeFact]{name: "tree", provide: describeTree, Traits: Traits{OfCheckout: true}, lookedFor: treeNeed.words, found: treeNeed.found})
+	register(kind[treeNeed, treeFact]{
+		name: "tree", provide: describeTree, Traits: Traits{OfCheckout: true, MayBeLate: true}, lookedFor: treeNeed.words, found: treeNeed.found,
+	})
+	register(kind[treeNeed, []string]{
+		name: "tree.ready", provide: tryTree, Traits: Traits{OnlyWords: true, MayBeLate: true},
+		lookedFor: func(need treeNeed, short func(string) string) string {
+			return "an obstacle to hashing " + need.words(short)
+		},
+	})
 }
 
 // maxChangedShown is how many changed paths reach Rego.
@@ -118,6 +126,12 @@ func describeTree(ctx context.Context, s *Source, need treeNeed) (treeFact, erro
 		fact.ChangedAt = hashing.LastChange(s.treeQuery(need.boundFiles).Dir, fact.all)
 	}
 	return fact, err
+}
+
+// tryTree is asked for its error alone.
+func tryTree(ctx context.Context, s *Source, need treeNeed) ([]string, error) {
+	_, err := hashTree(ctx, s, need)
+	return []string{}, err
 }
 
 func hashTree(ctx context.Context, s *Source, need treeNeed) (treeFact, error) {

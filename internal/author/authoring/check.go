@@ -13,7 +13,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts"
-	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -37,6 +36,8 @@ type checker struct {
 	layer    *evaluator.Layer
 	facts    *facts.Source
 	problems policy.Problems
+	// isHeldUp says that some files cannot be hashed in time, so that no check may wait for them.
+	isHeldUp bool
 }
 
 // Check gives a layer's problems; nil if there is no such layer.
@@ -51,6 +52,7 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 		report.Packs = c.layer.Policy.Use
 		c.problems = append(c.problems, location.Unheeded(c.layer.Policy)...)
 		c.checkActions(ctx, c.layer.Policy.Register.All)
+		c.checkHoldups(ctx)
 		c.checkRules(ctx)
 		c.checkRows(ctx)
 		c.checkRego(ctx)
@@ -73,12 +75,16 @@ func (p Project) CheckAction(ctx context.Context, location core.Location, entry 
 
 func (p Project) newChecker(location core.Location) *checker {
 	layer, problems := p.compile(location)
+	return &checker{Project: p, location: location, layer: layer, problems: slices.Clone(problems), facts: p.newSource()}
+}
+
+func (p Project) newSource() *facts.Source {
 	skills := sync.OnceValue(func() []catalog.Skill { return catalog.Scan("", p.Root, p.Variables) })
-	return &checker{Project: p, location: location, layer: layer, problems: slices.Clone(problems), facts: &facts.Source{
+	return &facts.Source{
 		Event: &event.Event{}, Input: &input.Input{Root: p.Root, Home: p.Home}, Variables: p.Variables,
-		Store: p.Engine.Store(), Hasher: hashing.New(p.Engine.Store()),
+		Store: p.Engine.Store(), Hasher: p.Engine.Hasher(),
 		Catalog: func(context.Context) ([]catalog.Skill, error) { return skills(), nil },
-	}}
+	}
 }
 
 func (c *checker) add(pointer string, warning bool, message string) {
@@ -98,18 +104,24 @@ func (c *checker) inProject() bool { return c.location.Name == policy.Project }
 
 // need is one of those that Rego may have.
 type need struct {
-	Kind  string   `json:"kind"`
-	Path  string   `json:"path,omitempty"`
-	Dir   string   `json:"dir,omitempty"`
-	Globs []string `json:"globs,omitempty"`
-	Names []string `json:"names,omitempty"`
+	Kind   string   `json:"kind"`
+	Path   string   `json:"path,omitempty"`
+	Dir    string   `json:"dir,omitempty"`
+	Globs  []string `json:"globs,omitempty"`
+	Except []string `json:"except,omitempty"`
+	Names  []string `json:"names,omitempty"`
+}
+
+// fill gives the zero fact where there is none.
+func fill(ctx context.Context, source *facts.Source, question need) input.Fact {
+	encoded, _ := json.Marshal(question) // Texts always encode.
+	fact, _ := source.Fill(ctx, encoded) // What cannot be known gives no warning.
+	return fact
 }
 
 // ask decodes the value of a fact, and reports whether it has one.
 func (c *checker) ask(ctx context.Context, question need, into any) bool {
-	encoded, _ := json.Marshal(question) // Texts always encode.
-	fact, err := c.facts.Fill(ctx, encoded)
-	return err == nil && json.Unmarshal(fact.Value, into) == nil
+	return json.Unmarshal(fill(ctx, c.facts, question).Value, into) == nil
 }
 
 // actionRemedies lists the findings that no evidence can lift, with what the policy's author can do about each.

@@ -20,7 +20,7 @@ func (c *checker) checkRules(ctx context.Context) {
 		for _, part := range rule.Parts() {
 			part.Pointer = fmt.Sprintf("/rules/%d%s", i, part.Pointer)
 			c.checkPart(ctx, part)
-			if part.Syntax == policy.Checks {
+			if part.Syntax == policy.Checks && !c.isHeldUp {
 				c.checkOwnChecks(ctx, i, part)
 			}
 		}
@@ -37,7 +37,7 @@ func (c *checker) checkPart(ctx context.Context, part policy.Part) {
 			c.checkPattern(part, pattern)
 		}
 	case policy.TreeGlobs:
-		c.checkTree(ctx, part.Pointer, part.Entries, part.Unmatched)
+		c.checkTree(ctx, part)
 	case policy.SkillNames:
 		c.checkSkills(ctx, part.Pointer, part.Entries, part.Unmatched)
 	case policy.ExistingPath:
@@ -91,15 +91,11 @@ func (c *checker) whyNoPathMatches(pattern string) string {
 	return ""
 }
 
-func (c *checker) checkTree(ctx context.Context, pointer string, globs []string, consequence string) {
-	cleaned := make([]string, len(globs))
-	for i, glob := range globs {
-		cleaned[i] = policy.CleanGlob(glob)
-	}
+func (c *checker) checkTree(ctx context.Context, part policy.Part) {
 	var tree struct{ Files int }
-	if len(globs) > 0 && c.inProject() && c.ask(ctx, need{Kind: "tree", Dir: c.Root, Globs: cleaned}, &tree) && tree.Files == 0 {
-		c.warnf(pointer, "no file matches %s, so %s until one does (* stays in one folder, ** does not; git-ignored files are skipped)",
-			strings.Join(globs, " or "), consequence)
+	if len(part.Entries) > 0 && c.inProject() && !c.isHeldUp && c.ask(ctx, c.treeOf(part), &tree) && tree.Files == 0 {
+		c.warnf(part.Pointer, "no file matches %s, so %s until one does (* stays in one folder, ** does not; git-ignored files are skipped)",
+			strings.Join(part.Entries, " or "), part.Unmatched)
 	}
 }
 

@@ -70,6 +70,11 @@ func readNeed(raw json.RawMessage) need {
 func (n need) key() string {
 	var value any
 	_ = json.Unmarshal(n.raw, &value) // Both are valid JSON.
+	// How long a need would wait is no part of what it asks.
+	if fields, is := value.(map[string]any); is {
+		delete(fields, "brief")
+		delete(fields, "withinMs")
+	}
 	encoded, _ := json.Marshal(value)
 	return string(encoded)
 }

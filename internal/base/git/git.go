@@ -63,7 +63,10 @@ func Open(ctx context.Context, dir string, variables settings.Variables) (*Repos
 		r.options = append(r.options, "-c", option)
 	}
 	if _, err := r.run(ctx, nil, "rev-parse", "--git-dir"); err != nil {
-		return nil, cmp.Or(ctx.Err(), ErrNoRepository)
+		if ctx.Err() != nil {
+			return nil, err
+		}
+		return nil, ErrNoRepository
 	}
 	if err := r.readConfig(ctx); err != nil {
 		return nil, err
@@ -132,8 +135,10 @@ func (r *Repository) run(ctx context.Context, stdin []byte, arguments ...string)
 	if stdin != nil {
 		command.Stdin = bytes.NewReader(stdin)
 	}
-	err := command.Run()
+	err := await(ctx, command)
 	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return "", &Slow{Top: r.Top, Command: arguments[0]}
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
@@ -141,6 +146,40 @@ func (r *Repository) run(ctx context.Context, stdin []byte, arguments ...string)
 		return "", fmt.Errorf("git %s failed: %.300s", arguments[0], cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	return stdout.String(), nil
+}
+
+// await runs a command. It returns when the context ends, even if git cannot be killed or a child of it keeps the output open.
+func await(ctx context.Context, command *exec.Cmd) error {
+	if err := command.Start(); err != nil {
+		return err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+		_ = command.Process.Kill() // The context's own kill might come after this process has left.
+		return ctx.Err()
+	}
+}
+
+// Slow is the error of a command of git's that the deadline ended.
+type Slow struct {
+	Top, Command string
+	// Index lists the index, if git got so far.
+	Index []Entry
+}
+
+func (s *Slow) Error() string {
+	return fmt.Sprintf("`git %s` did not answer in time in %s", s.Command, s.Top)
+}
+
+func (s *Slow) Unwrap() error { return context.DeadlineExceeded }
+
+// Cure is a step that is likely to help: a status of the user's own also brings git's index up to date.
+func (s *Slow) Cure() string {
+	return "Run `git status` there and let it finish, and add any large folder that it lists and that no check reads to .gitignore"
 }
 
 // records splits what a command printed with -z.

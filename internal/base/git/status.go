@@ -54,10 +54,15 @@ func (r *Repository) Status(ctx context.Context, folder string) (*Status, error)
 	})
 	output, err := r.run(ctx, nil, limited(folder,
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")...)
-	if err := cmp.Or(err, group.Wait()); err != nil {
+	err = cmp.Or(err, group.Wait())
+	s := &Status{Dirty: map[string]*Dirty{}}
+	if slow, is := errors.AsType[*Slow](err); is {
+		s.readIndex(r.Top, records(index))
+		slow.Index = s.Index
+	}
+	if err != nil {
 		return nil, err
 	}
-	s := &Status{Dirty: map[string]*Dirty{}}
 	for _, line := range records(output) {
 		s.read(line)
 	}

@@ -35,6 +35,11 @@ func Safe(text string) string {
 	return out.String()
 }
 
+var lineEscaper = strings.NewReplacer("\n", `\n`, "\u2028", `\u2028`, "\u2029", `\u2029`)
+
+// Line is Safe for a text that must stay on one line, so that no name in it can pose as a line of skillgate's.
+func Line(text string) string { return lineEscaper.Replace(Safe(text)) }
+
 type safeWriter struct{ io.Writer }
 
 // SafeWriter applies Safe to each write, which must end on a whole character.

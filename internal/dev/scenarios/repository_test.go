@@ -33,6 +33,7 @@ type repository struct {
 	engine        *core.Engine
 	session       string
 	calls         int
+	deadlineMs    string
 }
 
 func newRepository(t testing.TB, policy string) *repository {
@@ -47,7 +48,7 @@ func newRepository(t testing.TB, policy string) *repository {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
-	r := &repository{t: t, home: paths.Real(scratch), session: "s"}
+	r := &repository{t: t, home: paths.Real(scratch), session: "s", deadlineMs: "120000"}
 	r.project = r.home + "/project"
 	r.write(".skillgate/policy.json", policy)
 	for name, text := range startFiles {
@@ -61,6 +62,7 @@ func newRepository(t testing.TB, policy string) *repository {
 	}
 	t.Cleanup(func() { _ = s.Close() })
 	r.engine, _ = core.New(s, time.Now)
+	t.Cleanup(r.engine.Stop)
 	return r
 }
 
@@ -90,7 +92,7 @@ func (r *repository) must(line string) string {
 func (r *repository) decide(e event.Event) event.Decision {
 	r.t.Helper()
 	e.Session, e.Cwd = r.session, r.project
-	variables := settings.Variables{"HOME": r.home, "GIT_CONFIG_NOSYSTEM": "1", "SKILLGATE_DEADLINE_MS": "120000"}
+	variables := settings.Variables{"HOME": r.home, "GIT_CONFIG_NOSYSTEM": "1", "SKILLGATE_DEADLINE_MS": r.deadlineMs}
 	outcome := r.engine.Decide(r.t.Context(), core.Request{Event: e, Environment: core.Environment{Variables: variables}})
 	if outcome.Failure != nil {
 		r.t.Fatal(outcome.Failure.Cause)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -180,6 +181,8 @@ func (r *Reader) Lines(ctx context.Context, v Version, pattern *regexp.Regexp) (
 		return nil, err
 	}
 	defer file.Close()
-	err = r.scan(ctx, key, file, pattern)
-	return r.scanned[key], err
+	if err := r.scan(ctx, key, file, pattern); err != nil {
+		return nil, &fs.PathError{Op: "read", Path: v.Disk, Err: err}
+	}
+	return r.scanned[key], nil
 }

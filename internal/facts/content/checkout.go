@@ -3,12 +3,7 @@ package content
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -89,7 +84,7 @@ func (c *Checkout) Status(ctx context.Context) (*git.Status, error) {
 	}
 	status, err := c.Repository.Status(ctx, c.Folder)
 	if err != nil {
-		return nil, err
+		return nil, c.blamed(err)
 	}
 	c.status = status
 	if _, known := c.files[status.Head]; known {
@@ -125,47 +120,6 @@ func (c *Checkout) Between(ctx context.Context, from, to string) ([]git.Change, 
 		c.diffs[[2]string{from, to}] = changes
 	}
 	return changes, err
-}
-
-// largeBytes is the size from which a file's hash is kept between decisions.
-const largeBytes = 8 << 20
-
-// hash fills in c.hashed for some files of the work tree.
-func (c *Checkout) hash(ctx context.Context, files []git.Entry) error {
-	var small []git.Entry
-	for _, file := range files {
-		if _, known := c.hashed[file.Path]; known {
-			continue
-		}
-		info, err := os.Lstat(c.Top + "/" + file.Path)
-		switch {
-		case err != nil || (!info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink):
-			// It is gone by now, or is a FIFO or the like, which has no content.
-			c.hashed[file.Path] = git.Version{}
-		case info.Size() < largeBytes:
-			small = append(small, file)
-		default:
-			if err := c.hashLarge(ctx, file); err != nil {
-				return err
-			}
-		}
-	}
-	versions, err := c.Hash(ctx, small)
-	maps.Copy(c.hashed, versions)
-	return err
-}
-
-func (c *Checkout) hashLarge(ctx context.Context, file git.Entry) error {
-	both, err := c.all.Hasher.Remember(ctx, c.Top+"/"+file.Path, "git "+file.ID, func(ctx context.Context) (string, error) {
-		versions, err := c.Hash(ctx, []git.Entry{file})
-		return versions[file.Path].Mode + " " + versions[file.Path].ID, err
-	})
-	if err != nil {
-		return fmt.Errorf("%s: %w", file.Path, err)
-	}
-	mode, id, _ := strings.Cut(both, " ")
-	c.hashed[file.Path] = git.Version{Mode: mode, ID: id}
-	return nil
 }
 
 // nested opens the repository at a path; nil if none is checked out there.

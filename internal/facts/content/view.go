@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io/fs"
 	"iter"
 	"maps"
@@ -64,9 +63,6 @@ func (v View) Layers(ctx context.Context) (head, index, work State, err error) {
 		if file.Work == git.Differs && v.bindsOnDisk(path) && v.hashes(file) {
 			toHash = append(toHash, git.Entry{Path: path, Version: file.Index})
 		}
-	}
-	if len(toHash) > hashing.MaxTreeFiles {
-		return head, index, work, fmt.Errorf("more than %d files are not committed; git-ignore what is generated", hashing.MaxTreeFiles)
 	}
 	if err := v.hash(ctx, toHash); err != nil {
 		return head, index, work, err

@@ -103,15 +103,16 @@ func StatSet(ctx context.Context, root, home, name string) (Set, error) {
 func (h *Hasher) Set(ctx context.Context, root, home, name string) (Set, error) {
 	base, pattern := splitSet(root, home, name)
 	cache := h.cacheName("set", base, pattern)
-	return outlasting(ctx, h, cache, func(ctx context.Context) (Set, error) {
+	own := &job{name: cache, resumable: true}
+	return outlasting(ctx, h, own, func(ctx context.Context) (Set, error) {
 		began := h.now()
 		entries, err := listSet(ctx, base, pattern)
 		if err != nil {
 			return Set{}, err
 		}
 		cached, _ := h.store.CachedEntries(ctx, cache) // As for a single file, the cache may fail without harm.
-		unknown := recall(entries, cached)
-		if err := readAll(ctx, base, unknown); err != nil {
+		unknown, err := batch{Hasher: h, dir: base, job: own, pinned: true, entries: entries, began: began}.fill(ctx, cached, "")
+		if err != nil {
 			return Set{}, err
 		}
 		if i := slices.IndexFunc(unknown, func(e *entry) bool { return !e.readable }); i >= 0 {

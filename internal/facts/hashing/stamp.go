@@ -2,6 +2,7 @@ package hashing
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -23,6 +24,8 @@ func (s stamp) appendTo(out []byte) []byte {
 	}
 	return out
 }
+
+func (s stamp) key() string { return hex.EncodeToString(s.appendTo(nil)) }
 
 // A file system's clock moves in steps: of a few milliseconds, or of up to two seconds if it keeps no fractions.
 const (

@@ -5,17 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io/fs"
-	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -46,7 +38,8 @@ type Tree struct {
 // Tree hashes a set of files on all cores.
 func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 	name := h.cacheName(slices.Concat([]string{"", query.Dir}, query.Globs, exceptMark(query.Except))...)
-	return outlasting(ctx, h, name, func(ctx context.Context) (Tree, error) {
+	own := &job{name: name, resumable: true}
+	return outlasting(ctx, h, own, func(ctx context.Context) (Tree, error) {
 		began := h.now()
 		entries, err := walk(ctx, query)
 		if err != nil {
@@ -62,8 +55,8 @@ func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 			return Tree{Digest: digest, State: state, Files: len(entries)}, nil
 		}
 		cached, _ := h.store.CachedEntries(ctx, name)
-		unknown := recall(entries, cached)
-		if err := readAll(ctx, query.Dir, unknown); err != nil {
+		unknown, err := batch{Hasher: h, dir: query.Dir, job: own, entries: entries, began: began}.fill(ctx, cached, known.Digest)
+		if err != nil {
 			return Tree{}, err
 		}
 		manifest := encodeManifest(entries)
@@ -89,18 +82,6 @@ func exceptMark(globs []string) []string {
 	return append([]string{""}, globs...)
 }
 
-// cheapToReread reports whether reading some files again next time costs less than writing the tree's cache anew.
-func cheapToReread(files []*entry, cacheBytes int) bool {
-	const costOfOpening = 16 << 10
-	var cost int64
-	for _, file := range files {
-		cost += costOfOpening + file.stamp.size
-	}
-	return cost < int64(cacheBytes)
-}
-
-func (e *entry) cacheable(began time.Time) bool { return e.readable && e.stamp.vouchesFor(began) }
-
 // treeStamp stands for all paths and their stamps.
 func treeStamp(entries []entry) string {
 	hash := sha256.New()
@@ -110,37 +91,4 @@ func treeStamp(entries []entry) string {
 		hash.Write(record)
 	}
 	return hex.EncodeToString(hash.Sum(nil))
-}
-
-func readAll(ctx context.Context, dir string, unknown []*entry) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), len(unknown)) {
-		workers.Go(func() (err error) {
-			defer recoverInto(&err)
-			for i := next.Add(1) - 1; i < int64(len(unknown)) && err == nil; i = next.Add(1) - 1 {
-				err = unknown[i].read(ctx, dir)
-			}
-			return err
-		})
-	}
-	return workers.Wait()
-}
-
-// read takes the stamp for the content of a file that may not be read or is gone by now, so that a change still shows.
-func (e *entry) read(ctx context.Context, dir string) error {
-	file, info, err := textfile.Open(dir + "/" + e.path)
-	if textfile.IsAbsent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, textfile.ErrNotRegular) || errors.Is(err, textfile.ErrWithheld) {
-		e.sum = sha256.Sum256(e.stamp.appendTo(nil))
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	e.sum, err = sumOf(ctx, file, info.Size(), func(int64) {})
-	// The path may have led to another file meanwhile, whose content must not be kept under this stamp.
-	after, statErr := stampOf(file)
-	e.readable = statErr == nil && after == e.stamp
-	return err
 }

@@ -27,6 +27,7 @@ func newHasher(t testing.TB) (h *Hasher, dir string) {
 	must(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	h = New(s)
+	t.Cleanup(h.Stop)
 	h.now = func() time.Time { return time.Now().Add(time.Minute) }
 	return h, paths.Real(t.TempDir())
 }

@@ -79,11 +79,22 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 	w.workers.SetLimit(8 * runtime.GOMAXPROCS(0))
 	var top listing
 	w.workers.Go(func() error { return w.list(ctx, w.root, rules, &top) })
-	if err := w.workers.Wait(); err != nil {
+	err = w.workers.Wait()
+	entries := top.appendTo(make([]entry, 0, w.count.Load()))
+	if errors.Is(err, errTooMany) && !query.everything {
+		backlog := &Backlog{Dir: query.Dir}
+		for i := range entries {
+			backlog.Add(entries[i].path, entries[i].stamp.size, false)
+		}
+		return nil, TooMany{backlog}
+	}
+	if err != nil {
 		return nil, err
 	}
-	return top.appendTo(make([]entry, 0, w.count.Load())), nil
+	return entries, nil
 }
+
+var errTooMany = fmt.Errorf("it holds more than %d files", MaxTreeFiles)
 
 // list takes a folder's path with its slash, and the rules of the folder around it (for the root, its own).
 func (w *walker) list(ctx context.Context, dir string, rules ignore.Folder, into *listing) (err error) {
@@ -93,7 +104,7 @@ func (w *walker) list(ctx context.Context, dir string, rules ignore.Folder, into
 		return nil
 	}
 	if w.count.Add(int64(len(into.files))) > MaxTreeFiles {
-		return fmt.Errorf("more than %d files under %s match; narrow the globs, or git-ignore what is generated", MaxTreeFiles, w.root)
+		return errTooMany
 	}
 	for _, path := range inner {
 		if err = errors.Join(err, ctx.Err()); err != nil {

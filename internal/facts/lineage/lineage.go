@@ -49,6 +49,8 @@ type Walker struct {
 	Root, Home string
 	Hasher     *hashing.Hasher
 	Store      *store.Store
+	// Late is set once there was no time to hash a file. The gaps then say nothing.
+	Late error
 
 	files    map[string]fileState
 	receipts map[string]*Receipt
@@ -228,6 +230,9 @@ func (w *Walker) state(ctx context.Context, file policy.File) fileState {
 	} else {
 		state.set, state.err = w.Gathered(ctx, file)
 		state.sha256 = store.Digest(state.set.Listing())
+	}
+	if backlog, isLate := errors.AsType[*hashing.Backlog](state.err); isLate {
+		w.Late = backlog
 	}
 	if w.files == nil {
 		w.files = map[string]fileState{}

@@ -188,4 +188,6 @@ type Fact struct {
 	Value   json.RawMessage `json:"value,omitempty"`
 	Missing bool            `json:"missing,omitempty"`
 	Error   string          `json:"error,omitempty"`
+	// Cure comes with the Error of a fact that takes too long. It is a step, without a full stop, after which the fact can be known.
+	Cure string `json:"cure,omitempty"`
 }

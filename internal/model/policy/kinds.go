@@ -147,7 +147,7 @@ var requireKinds = []requireKind{{
 		return []Part{
 			{Pointer: "/passed", Syntax: Checks, Entries: q.Passed, In: q.In},
 			{Pointer: "/in", Syntax: ExistingPath, Entries: []string{q.In}, Unmatched: cannotBeMet},
-			{Pointer: "/unchanged", Syntax: TreeGlobs, Entries: q.Unchanged, Unmatched: "no edit ends a pass"},
+			{Pointer: "/unchanged", Syntax: TreeGlobs, Entries: q.Unchanged, Except: q.Except, Unmatched: "no edit ends a pass"},
 		}
 	},
 }, {
@@ -207,6 +207,8 @@ type Part struct {
 	Pointer string
 	Syntax  Syntax
 	Entries []string
+	// Except are the globs that TreeGlobs leave out.
+	Except []string
 	// In is the folder in which Checks run.
 	In string
 	// Unmatched is what follows if nothing fits the entries.

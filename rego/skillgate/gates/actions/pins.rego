@@ -14,6 +14,12 @@ _broken_pins contains file if {
 	_differs(file)
 }
 
+# What an earlier step has made has no pin, but the run is bound to its hash.
+_broken_pins contains file if {
+	some file in _inputs
+	facts.cure(_hash_need(file))
+}
+
 _differs(file) if {
 	facts.answered(_hash_need(file))
 	not _matches(file)
@@ -23,6 +29,8 @@ _matches(file) if _state(file).sha256 == file.sha256
 
 _file_problem(file) := sprintf("%s is pinned, and is missing.", [file.path]) if {
 	facts.missing(_hash_need(file))
+} else := sprintf("This rests on %s, and %s.", [file.path, facts.error(_hash_need(file))]) if {
+	facts.cure(_hash_need(file))
 } else := sprintf("%s is pinned, and cannot be hashed: %s.", [file.path, cause]) if {
 	cause := facts.error(_hash_need(file))
 } else := sprintf("%s does not hold the pinned files: one of them has changed, come or gone.", [file.path]) if {
@@ -31,4 +39,8 @@ _file_problem(file) := sprintf("%s is pinned, and is missing.", [file.path]) if 
 	file.path, substring(_state(file).sha256, 0, 12), substring(file.sha256, 0, 12),
 ])
 
-_repin_fix(file) := sprintf("Restore %s, or ask the user to accept the change with `skillgate pin --all`.", [file.path])
+_repin_fix(file) := fix if {
+	fix := _cure_fix(_hash_need(file))
+} else := sprintf("Restore %s, or ask the user to accept the change with `skillgate pin --all`.", [file.path])
+
+_cure_fix(need) := sprintf("%s, then send this command again.", [facts.cure(need)])

@@ -11,6 +11,11 @@ findings contains finding.deny("action.stale", reason, fix) if {
 	fix := concat(" ", {_gap_fix(gap) | some gap in _gaps})
 }
 
+findings contains finding.deny("action.stale", reason, _cure_fix(_lineage)) if {
+	_broken_pins == set()
+	reason := sprintf("It is not known whether its inputs are current: %s.", [facts.error(_lineage)])
+}
+
 needs contains _lineage
 
 needs contains need if {

@@ -33,7 +33,7 @@ _open(subject) := {[key, group] |
 _open_needs(subject) := {need | some [key, group] in _open(subject); some need in _needs_for(key, group, subject)}
 
 # A fact that failed stops the calls that depend on it, and a line that cannot be foreseen can be sent in parts.
-_trouble(hit, need) := {"sure": hit.sure, "doubt": reason, "instead": "Tell the user."} if {
+_trouble(hit, need) := {"sure": hit.sure, "doubt": reason, "instead": _past_error(need)} if {
 	reason := sprintf("skillgate could not tell whether the rule applies: %s.", [facts.error(need)])
 } else := {"sure": hit.sure, "doubt": reason, "instead": advice} if {
 	reason := sprintf("In this command, %s comes first, and what it does cannot be foreseen.", [facts.value(need).unforeseen])

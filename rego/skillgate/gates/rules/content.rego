@@ -60,8 +60,7 @@ _starts contains [key, checkout] if {
 	checkout != ""
 }
 
-# A slow repository must not hold up a call that no rule covers.
-_start_need(key, checkout) := object.union(_work_tree_need(key, checkout), {"withinMs": 3000})
+_start_need(key, checkout) := _brief(_work_tree_need(key, checkout))
 
 _start(key, checkout) := state if {
 	state := input.evidence.session[_key("start")][_session_key(key, checkout)]

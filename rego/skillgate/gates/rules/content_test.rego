@@ -105,7 +105,7 @@ test_a_recipe_is_followed if {
 }
 
 test_the_first_event_notes_what_is_uncommitted if {
-	start := t.fact(object.union(_work_tree, {"withinMs": 3000}), {"targets": [{"state": "s0"}]})
+	start := t.fact(object.union(_work_tree, {"brief": true}), {"targets": [{"state": "s0"}]})
 	given := t.event("session.start", object.union(object.remove(_git_layer({}), ["evidence"]), {"facts": [start]}))
 	{update.value | some update in rules.updates} == {true, "s0"} with input as given
 }

@@ -6,7 +6,7 @@ import data.skillgate.lib.match
 
 # A baseline is a checkout's files as they were at the user's last prompt, or before the first call since that may write there.
 
-needs contains _baseline_tree(baseline) if some baseline in _new_baselines
+needs contains _brief(_baseline_tree(baseline)) if some baseline in _new_baselines
 
 needs contains _kept_lines(baseline) if some baseline in _new_baselines
 
@@ -59,7 +59,7 @@ updates contains evidence.put("session", _key("baselines"), _baseline_key(baseli
 	some baseline in _new_baselines
 
 	# Files that cannot be hashed now count as changed later.
-	tree := concat("", [object.get(value, "state", value.digest) | value := facts.value(_baseline_tree(baseline))])
+	tree := concat("", [object.get(value, "state", value.digest) | value := facts.value(_brief(_baseline_tree(baseline)))])
 	kept := {"kept": name | name := facts.value(_kept_lines(baseline))}
 }
 
@@ -123,7 +123,7 @@ _baseline_key(baseline) := concat(":", [baseline.finish, baseline.checkout])
 
 _baseline_tree(baseline) := {"kind": "tree", "dir": baseline.checkout, "globs": input.policy.index.finishes[baseline.finish].globs}
 
-_kept_lines(baseline) := object.union(_baseline_tree(baseline), {"kind": "lines.kept", "lines": input.policy.index.finishes[baseline.finish].lines})
+_kept_lines(baseline) := object.union(_brief(_baseline_tree(baseline)), {"kind": "lines.kept", "lines": input.policy.index.finishes[baseline.finish].lines})
 
 _may_write if {
 	some finish in input.policy.index.finishes

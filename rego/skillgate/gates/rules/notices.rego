@@ -74,7 +74,7 @@ _shortfall(run) := {"cause": sprintf("its output did not include \"%s\"", [proof
 		_as_it_is(run),
 		"If the check itself writes there, tell the user: the file belongs in .gitignore or under `except`, and a formatter needs `rewrites`.",
 	])
-} else := {"cause": "the files that it is bound to could not be hashed", "fix": "Tell the user."} if {
+} else := _unhashed(run) if {
 	not _is_on_these_files(run)
 }
 

@@ -83,7 +83,9 @@ _is_judged_by_last_run(demand, key) if not _last_run(key, demand.trigger.checkou
 # Why a proof does not hold; null if it holds.
 default _gap(_, _) := {"kind": "unknown", "reason": "The check's files could not be compared.", "advice": "Tell the user."}
 
-_gap(demand, key) := {"kind": "unknown", "reason": reason, "advice": "Tell the user."} if {
+_gap(demand, key) := gap if {
+	gap := _late_gap(key, _content_need(demand, key))
+} else := {"kind": "unknown", "reason": reason, "advice": "Tell the user."} if {
 	reason := sprintf("git could not say which files `%s` must have passed on: %s.", [_source(key), facts.error(_content_need(demand, key))])
 } else := gap if {
 	gap := _lost_gap(demand, key)
@@ -102,6 +104,10 @@ _gap(demand, key) := {"kind": "unknown", "reason": reason, "advice": "Tell the u
 _last_run_gap(demand, key) := _comes_first(demand, key, writers) if {
 	writers := _writers_between(_proof(key), _guard(demand, key), demand.trigger)
 	writers != set()
+} else := gap if {
+	gap := _late_gap(key, _tree_since(key, demand.trigger.checkout))
+} else := gap if {
+	gap := _late_gap(key, _ready_need(key, demand.trigger.checkout))
 } else := _never(demand, key) if {
 	not _last_run(key, demand.trigger.checkout)
 } else := _failed(demand, key, _holds_files(key, demand.trigger.checkout)) if {

@@ -12,6 +12,8 @@ _unmet[demand.rule] contains _lack(demand.trigger, reason, {"advice": "Go by the
 	reason := sprintf("%s has already run with these words, and no file has changed since.", [demand.trigger.what])
 }
 
+_unmet[demand.rule] contains _untold_lack(demand.trigger, _whole_tree(demand.trigger)) if some demand in _per_content
+
 updates contains evidence.on_pass(evidence.put("session", "repeats", _count_key(demand.rule), counted)) if {
 	some demand in _per_content
 	now := {_words_key(other.trigger) | some other in _per_content; other.rule == demand.rule}

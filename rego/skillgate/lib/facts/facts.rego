@@ -21,6 +21,10 @@ missing(need) if _by_need[need].missing
 error(need) := _by_need[need].error
 
 # METADATA
+# description: For a need that takes too long, a step after which it can be filled. It has no full stop.
+cure(need) := _by_need[need].cure
+
+# METADATA
 # description: The need for a file's `sha256`, `bytes`, `modifiedAt` and `real` path. A relative path is in the root.
 file(path) := {"kind": "file", "path": path}
 
