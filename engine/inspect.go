@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
+	"github.com/skillgate-dev/skillgate/internal/core/explain"
 )
 
 // Explanation is a recorded decision and what lay behind it. Secrets have been taken out, as in the ledger.

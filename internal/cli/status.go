@@ -10,10 +10,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/author/authoring"
-	"github.com/skillgate-dev/skillgate/internal/author/explain"
 	"github.com/skillgate-dev/skillgate/internal/base/version"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/core/explain"
 	"github.com/skillgate-dev/skillgate/internal/facts/skills/catalog"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )

@@ -55,6 +55,8 @@ type Finding struct {
 	Line int    `json:"line,omitempty"`
 	// Locked says that the finding's layer is.
 	Locked bool `json:"locked,omitempty"`
+	// Pack is the one that the rule comes from.
+	Pack string `json:"pack,omitempty"`
 }
 
 // Policies holds the policy.json of each layer in force, by the layer's name.
@@ -81,8 +83,8 @@ func New(ctx context.Context, decision event.Decision, in *input.Input, policies
 		e.Off = "the session's switch"
 	}
 	for _, finding := range decision.Findings {
-		place := locate(finding, in, policies[finding.Layer])
-		e.Findings = append(e.Findings, Finding{finding, place.File, place.Line, slices.Contains(input.Locked(in.Layers), finding.Layer)})
+		place, pack := locate(finding, in, policies[finding.Layer])
+		e.Findings = append(e.Findings, Finding{finding, place.File, place.Line, slices.Contains(input.Locked(in.Layers), finding.Layer), pack})
 	}
 	return e, errors.Join(summaryErr, lookupErr)
 }
@@ -132,20 +134,20 @@ func Recorded(ctx context.Context, s *store.Store, id string) (*Explanation, err
 	return e, nil
 }
 
-func locate(finding event.Finding, in *input.Input, p *policy.Policy) policy.Problem {
+func locate(finding event.Finding, in *input.Input, p *policy.Policy) (place policy.Problem, pack string) {
 	if p == nil {
-		return policy.Problem{}
+		return policy.Problem{}, ""
 	}
 	if i := slices.IndexFunc(p.Rules, func(rule policy.Rule) bool { return "rule."+rule.ID == finding.Rule }); i >= 0 {
-		return p.Problem(p.Pointer(i), "")
+		return p.Problem(p.Pointer(i), ""), p.Rules[i].Pack
 	}
 	if in.Tool != nil && strings.HasPrefix(finding.Rule, "action.") {
 		if action := p.Register.Action(policy.KeyOf(in.Tool.Command)); action != nil {
-			return p.Problem(fmt.Sprintf("/actions/%d", action.Entry), "")
+			return p.Problem(fmt.Sprintf("/actions/%d", action.Entry), ""), ""
 		}
-		return p.Problem("/protect", "")
+		return p.Problem("/protect", ""), ""
 	}
-	return policy.Problem{}
+	return policy.Problem{}, ""
 }
 
 var messageWords = strings.NewReplacer("\n", `\n`, shell.Unknown, "<only known at run time>", shell.Elsewhere, "<from a file or a commit>")
