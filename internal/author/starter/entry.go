@@ -76,7 +76,10 @@ func (p project) plan(r runner, name string) (text string, found bool) {
 	root := paths.Clean(filepath.ToSlash(string(p)))
 	steps, found := recipes.For(words[0])(recipes.Call{Program: words[0], Args: words[1:], Cwd: root, Dir: root})
 	for _, step := range steps {
-		text += fmt.Sprintln(strings.ReplaceAll(step.Line, root, "."))
+		text += fmt.Sprintln(step.Line)
+	}
+	for _, end := range []string{"/", " ", "\n", ";", `"`, "'"} {
+		text = strings.ReplaceAll(text, root+end, "."+end)
 	}
 	return text, found
 }

@@ -85,6 +85,7 @@ test_the_rest_passes[name] if {
 	some name, given in {
 		"listed": _writing(_new, {"rel": "out/a"}, []),
 		"listed folder": _writing(_new, {"rel": "out", "recursive": true, "from": "/p/b"}, []),
+		"beside the project": _writing({"noRecycleBin": true}, {"path": "/p_trash", "real": "/p_trash", "from": "/p/b"}, []),
 		"formatter": _writing(_new, {"recursive": true}, []),
 		"git": object.union(_writing(_new, {}, []), {"shell": {"calls": [{"seq": 1, "program": "git", "operands": ["restore"]}]}}),
 		"edit": _by_tool(_writing(_new, {"exists": true}, [])),

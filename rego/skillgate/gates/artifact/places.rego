@@ -58,7 +58,7 @@ _binned contains file.from if {
 	not _in_bin(file.from)
 }
 
-_in_bin(path) if regex.match(data.skillgate.gates.artifact.bin, trim_prefix(path, input.root))
+_in_bin(path) if regex.match(data.skillgate.gates.artifact.bin, trim_prefix($"{path}/", $"{input.root}/"))
 
 _unregistered contains file.name if {
 	_section.registerNew
