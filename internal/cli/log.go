@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -60,6 +61,13 @@ func printLogLine(out io.Writer, line ledger.Line) error {
 	session := []rune(line.Session)
 	text := fmt.Sprintf("%s  %s  %-8s  %-5s  %-13s %s\n", line.Time.Format(time.DateTime), oneLine(line.ID, 40),
 		oneLine(string(session[max(0, len(session)-8):]), 8), line.Effect, line.Event, oneLine(line.Tool+" "+line.Subject, 100))
+	if line.Off != "" {
+		text += "    " + oneLine("The gates were off (by "+line.Off+").", 240) + "\n"
+	}
+	if line.Control != nil && line.Control.Action == "waive" {
+		until := "until " + time.UnixMilli(line.Control.Until).Format(time.DateTime)
+		text += "    " + oneLine(until+": "+cmp.Or(line.Control.Reason, "no reason was given"), 240) + "\n"
+	}
 	for _, finding := range line.Findings {
 		rule := finding.Rule
 		if finding.Muted != "" {

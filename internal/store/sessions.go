@@ -53,12 +53,13 @@ func (s *Store) CompleteSession(ctx context.Context, part string) (string, error
 	return "", fmt.Errorf("%q fits more than one session, such as %s and %s; give more of the id", part, found[0].ID, found[1].ID)
 }
 
-// NewestSessions gives the sessions that started last, before the given one if that is not nil.
-func (s *Store) NewestSessions(ctx context.Context, before *Session, limit int) ([]Session, error) {
+// NewestSessions gives the agents' sessions that were active last, before the given one if that is not nil. project may be empty.
+func (s *Store) NewestSessions(ctx context.Context, project string, before *Session, limit int) ([]Session, error) {
 	if before == nil {
-		before = &Session{FirstTime: math.MaxInt64}
+		before = &Session{LastTime: math.MaxInt64}
 	}
-	return s.sessions(ctx, `WHERE (first_time, session) < ($1, $2) ORDER BY first_time DESC, session DESC LIMIT $3`, before.FirstTime, before.ID, limit)
+	return s.sessions(ctx, `WHERE (last_time, session) < ($1, $2) AND session NOT LIKE 'skillgate:%' AND ($3 = '' OR project = $3)
+		ORDER BY last_time DESC, session DESC LIMIT $4`, before.LastTime, before.ID, project, limit)
 }
 
 // WalkSessions visits every session, a page at a time. visit may use the store.

@@ -230,13 +230,21 @@ func TestLedgerQueries(t *testing.T) {
 		}
 		var sessions []string
 		check(t, s.WalkSessions(t.Context(), func(head store.Session) error { sessions = append(sessions, head.ID); return nil }))
-		newest, newestErr := s.NewestSessions(t.Context(), nil, 1)
+		newest, newestErr := s.NewestSessions(t.Context(), "", nil, 1)
 		completed, completeErr := s.CompleteSession(t.Context(), "ng-n")
 		latest, latestErr := s.LatestSession(t.Context(), "/p")
 		counts, countErr := s.FindingsByEffect(t.Context(), "a")
 		check(t, errors.Join(newestErr, completeErr, latestErr, countErr))
 		if !slices.Equal(sessions, []string{"B", "a", "long-name"}) || newest[0].ID != "long-name" || completed != "long-name" || latest != "a" || counts["deny"] != 2 {
 			t.Errorf("got %v, %v, %q, %q, %v", sessions, newest, completed, latest, counts)
+		}
+		projects, projectsErr := s.RecentProjects(t.Context())
+		rules, rulesErr := s.RecentRules(t.Context())
+		pulse, pulseErr := s.Pulse(t.Context())
+		inProject, inProjectErr := s.NewestSessions(t.Context(), "/p", &newest[0], 9)
+		check(t, errors.Join(projectsErr, rulesErr, pulseErr, inProjectErr))
+		if !slices.Contains(projects, "/p") || len(rules) == 0 || pulse == "0" || len(inProject) == 0 || inProject[0].ID != "a" {
+			t.Errorf("got %v, %v, %q, %v", projects, rules, pulse, inProject)
 		}
 	})
 }

@@ -23,6 +23,7 @@ func TestWhoGetsWhat(t *testing.T) {
 		"GET example.com/TOKEN/api/sessions": 403, "GET 127.0.0.1.example.com:1/TOKEN/": 403,
 		"POST 127.0.0.1:1/TOKEN/api/sessions": 405, "DELETE 127.0.0.1:1/TOKEN/": 405,
 		"GET 127.0.0.1:1/TOKEN/api/decision?id=none": 404, "GET 127.0.0.1:1/TOKEN/api/timeline": 404, "GET 127.0.0.1:1/TOKEN/api/receipts?before=x": 400,
+		"GET 127.0.0.1:1/TOKEN/api/decisions?effect=denied": 400, "GET 127.0.0.1:1/TOKEN/api/sessions?before=gone&started=1": 200,
 	} {
 		method, address, _ := strings.Cut(request, " ")
 		response := httptest.NewRecorder()

@@ -53,6 +53,10 @@ type Line struct {
 	Records  []json.RawMessage `json:"records,omitempty"`
 	Redacted bool              `json:"redacted,omitempty"`
 	input.Author
+	// Off is the file or variable that had switched the gates off, or "session".
+	Off string `json:"off,omitempty"`
+	// Control is the user's switch or waiver.
+	Control *input.Control `json:"control,omitempty"`
 }
 
 // LineOf describes a row. A damaged one says so, and does not hide the rows around it.
@@ -62,6 +66,7 @@ func LineOf(row *store.Row) Line {
 		ID: row.ID, Time: time.UnixMilli(row.Time), Session: row.Session, Seq: row.Seq, Project: row.Project, Host: row.Host,
 		Agent: r.Input.Agent, Event: row.Event, Call: r.Input.Call, Subject: Subject(&r.Input), Effect: event.Effect(row.Effect),
 		Findings: append([]event.Finding{}, r.Entry.Decision.Findings...), Records: r.Entry.Records, Redacted: r.Entry.Redacted,
+		Off: r.off(), Control: r.Input.Control,
 	}
 	line.Author = r.Entry.Author
 	if r.Input.Tool != nil {
@@ -74,6 +79,39 @@ func LineOf(row *store.Row) Line {
 		line.Subject = err.Error()
 	}
 	return line
+}
+
+// Brief is LineOf with a short subject.
+func Brief(row *store.Row) Line {
+	line := LineOf(row)
+	line.Subject = shorten(line.Subject)
+	return line
+}
+
+// shorten cuts a subject for a list: a command may hold a whole file.
+func shorten(subject string) string {
+	count := 0
+	for offset := range subject {
+		if count++; count > 300 {
+			return subject[:offset] + "…"
+		}
+	}
+	return subject
+}
+
+// off names the switch by which an event passed the gates unjudged. A user's command is not judged anyway,
+// and `skillgate run` and `settle` set the switch themselves to gather evidence.
+func (r *Recorded) off() string {
+	if r.Input.Control != nil || strings.HasPrefix(r.Row.Session, "skillgate:run:") || r.Row.Host == "settle" {
+		return ""
+	}
+	for _, encoded := range r.Entry.Records {
+		var record struct{ Stage, By string }
+		if json.Unmarshal(encoded, &record) == nil && record.Stage == "disabled" {
+			return record.By
+		}
+	}
+	return r.Input.Settings.Off // A failure of the engine has no records.
 }
 
 // Subject says what an event was about.

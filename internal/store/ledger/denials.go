@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 // What an agent did after a rule denied its call.
 const (
-	// Complied: the same call was later let through, and the rule had nothing against it.
+	// Complied: the same call was sent again, and the rule had nothing against it.
 	Complied = "complied"
-	// Overridden: it was let through although the rule still objected, or while the gates were off.
+	// Overridden: the rule was unmet but no longer stopped it, or the gates were off.
 	Overridden = "overridden"
-	// Repeated: it was sent again, and never let through.
+	// Repeated: it was sent again, and the rule stopped it each time.
 	Repeated = "repeated"
 	// Dropped: it was not sent again.
 	Dropped = "dropped"
@@ -37,10 +38,10 @@ type Denial struct {
 	Outcome string `json:"outcome"`
 }
 
-// Denials lists the denials since a time, newest first. complete is false if it stopped at MaxDenied.
-func Denials(ctx context.Context, s *store.Store, since int64) (denials []Denial, complete bool, err error) {
+// Denials lists the denials in the rows that a filter selects, newest first. complete is false if it stopped at MaxDenied.
+func Denials(ctx context.Context, s *store.Store, f store.Filter) (denials []Denial, complete bool, err error) {
 	denials = []Denial{}
-	f := store.Filter{Effect: string(event.Deny), Since: since}
+	f.Effect = string(event.Deny)
 	for read := 0; read < MaxDenied; read += store.PageRows {
 		page, err := s.Newest(ctx, f, store.PageRows)
 		for i := 0; i < len(page) && err == nil; i++ {
@@ -60,6 +61,9 @@ func denialsOf(ctx context.Context, s *store.Store, row *store.Row) (denials []D
 	if damage != nil {
 		return nil, nil // `audit verify` names it, and the session's timeline shows it.
 	}
+	if denied.Input.Control != nil {
+		return nil, nil // A refused waiver is no call of an agent's.
+	}
 	f := store.Filter{Session: row.Session, Event: row.Event, After: row.Seq, Before: row.Seq + retryRows}
 	if denied.Input.Tool != nil {
 		f.Mentions = `"digest":"` + denied.Input.Tool.Digest + `"`
@@ -77,7 +81,7 @@ func denialsOf(ctx context.Context, s *store.Store, row *store.Row) (denials []D
 	}
 	for _, finding := range denied.Entry.Decision.Findings {
 		if finding.Effect == event.Deny && !slices.ContainsFunc(denials, func(d Denial) bool { return d.Rule == finding.Rule }) {
-			denials = append(denials, Denial{row.ID, row.Session, row.Time, finding.Rule, shorten(Subject(&denied.Input)), outcome(finding.Rule, retries)})
+			denials = append(denials, Denial{row.ID, row.Session, row.Time, finding.Rule, shorten(Subject(&denied.Input)), outcome(finding, retries)})
 		}
 	}
 	return denials, err
@@ -94,35 +98,22 @@ func agentOf(r *Recorded) string {
 	return r.Input.Agent.ID
 }
 
-func outcome(rule string, retries []*Recorded) string {
-	if len(retries) == 0 {
-		return Dropped
-	}
-	last := retries[len(retries)-1]
-	objects := slices.ContainsFunc(last.Entry.Decision.Findings, func(f event.Finding) bool { return f.Rule == rule })
-	switch {
-	case last.Entry.Decision.Effect.Stops():
-		return Repeated
-	case objects || last.Entry.Failure != nil || last.hasRecord(map[string]string{"stage": "disabled"}):
-		return Overridden
-	}
-	return Complied
-}
-
-// shorten cuts a subject for a list: a command may hold a whole file.
-func shorten(subject string) string {
-	count := 0
-	for offset := range subject {
-		if count++; count > 300 {
-			return subject[:offset] + "…"
+// outcome goes by what the rule itself said of each retry, whatever other rules did.
+func outcome(denial event.Finding, retries []*Recorded) string {
+	for _, retry := range retries {
+		decision := retry.Entry.Decision
+		ofRule := slices.DeleteFunc(slices.Clone(decision.Findings), func(f event.Finding) bool { return f.Rule != denial.Rule })
+		unjudged := retry.Entry.Failure != nil || (retry.off() != "" && !slices.Contains(input.Locked(retry.Input.Layers), denial.Layer))
+		switch {
+		case slices.ContainsFunc(ofRule, func(f event.Finding) bool { return f.Effect.Stops() }), unjudged && decision.Effect.Stops():
+		case len(ofRule) > 0, unjudged:
+			return Overridden
+		default:
+			return Complied
 		}
 	}
-	return subject
-}
-
-// Brief is LineOf with a short subject.
-func Brief(row *store.Row) Line {
-	line := LineOf(row)
-	line.Subject = shorten(line.Subject)
-	return line
+	if len(retries) > 0 {
+		return Repeated
+	}
+	return Dropped
 }

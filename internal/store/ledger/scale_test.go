@@ -95,15 +95,19 @@ func BenchmarkScale(b *testing.B) {
 			must(b, ledger.Tail(b.Context(), book.Store, f, 50, false, func(row *store.Row) error { ledger.LineOf(row); return nil }))
 		}
 	}
-	for name, firstPage := range map[string]func(*book){
-		"log": logPage(store.Filter{}), "log-denied": logPage(store.Filter{Effect: "deny"}), "log-session": logPage(store.Filter{Session: "00000000"}),
-		"ui": func(book *book) {
+	pageAPI := func(route, want string) func(*book) {
+		return func(book *book) {
 			response := httptest.NewRecorder()
-			ui.Handler(book.Store, "t").ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://localhost/t/api/sessions", http.NoBody))
-			if !strings.Contains(response.Body.String(), `"deny":4`) {
+			ui.Handler(book.Store, "t").ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://localhost/t/api/"+route, http.NoBody))
+			if !strings.Contains(response.Body.String(), want) {
 				b.Fatal(response.Body)
 			}
-		},
+		}
+	}
+	for name, firstPage := range map[string]func(*book){
+		"log": logPage(store.Filter{}), "log-denied": logPage(store.Filter{Effect: "deny"}), "log-session": logPage(store.Filter{Session: "00000000"}),
+		"ui": pageAPI("sessions", `"deny":4`), "ui-choices": pageAPI("choices", "rule.tested"), "ui-pulse": pageAPI("pulse", `"`),
+		"ui-search": pageAPI("decisions?q=status", "git status"), "ui-search-miss": pageAPI("decisions?q=absent", `"lines":[]`),
 	} {
 		b.Run(name, func(b *testing.B) {
 			// Taking turns lets a busy machine slow both alike.
