@@ -1,15 +1,7 @@
-// Fills a store with two weeks of scripted sessions, through the real `skillgate decide`. No command here is executed.
-import { spawn } from "node:child_process";
-import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
+// Fills a store with two weeks of scripted sessions.
+import { scriptedAgent, sha256 } from "./agent.js";
 
 export const markup = '<img src=x onerror="document.title=1"><b>bold</b>';
-
-/** @type {(text: string) => string} */
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
 const files = { "go.mod": "module billing\n", "docs/db.md": "Migrations only add.\n", "data/rows.csv": "a,b\n1,2\n", "train.py": "print('train')\n" };
 const policy = {
@@ -34,38 +26,13 @@ const policy = {
 };
 
 /**
- * @param {string} program
  * @param {string} home
  * @returns {Promise<{story: string, outcomes: Record<string, number>}>} the newest session, and what was scripted after each denial
  */
-export async function fill(program, home) {
-  const child = spawn(program, ["decide"], { env: { HOME: home, SKILLGATE_DEADLINE_MS: "120000" }, stdio: ["pipe", "pipe", "inherit"] });
-  const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+export async function fill(home) {
+  const agent = scriptedAgent(home);
+  const { send, call, run, edit, put } = agent;
   const outcomes = { complied: 0, dropped: 0, repeated: 0, overridden: 0 };
-  let [session, cwd, time, calls] = ["", "", 0, 0];
-
-  /** @type {(path: string, text: string) => void} */
-  const put = (path, text) => {
-    mkdirSync(dirname(join(cwd, path)), { recursive: true });
-    writeFileSync(join(cwd, path), text);
-  };
-  /** @type {(event: string, fields?: object) => Promise<string>} */
-  const send = async (event, fields) => {
-    time += 2000 + ((calls * 7919) % 11000);
-    child.stdin.write(`${JSON.stringify({ event, session, cwd, time: new Date(time), ...fields })}\n`);
-    return JSON.parse((await replies.next()).value ?? "").effect;
-  };
-  /** @type {(tool: object, result?: object, during?: () => void) => Promise<void>} */
-  const call = async (tool, result, during) => {
-    const id = `c${++calls}`;
-    if ((await send("tool.before", { call: id, tool })) === "deny") return;
-    during?.();
-    await send("tool.after", { call: id, tool, result: { ok: true, ...result } });
-  };
-  /** @type {(command: string, result?: object, during?: () => void) => Promise<void>} */
-  const run = (command, result, during) => call({ kind: "shell", name: "Bash", command }, result, during);
-  /** @type {(path: string) => Promise<void>} */
-  const edit = (path) => call({ kind: "write", name: "Edit", changes: [{ path, content: `// ${calls}` }] }, {}, () => put(path, `// ${calls}`));
 
   const scenes = {
     async migrate() {
@@ -97,17 +64,12 @@ export async function fill(program, home) {
     async train() {
       await run("python train.py --epochs 20");
       await run("python smoke.py", { output: "2 rows, schema valid" });
-      await run("python train.py --epochs 20", { output: "epoch 20/20  loss 0.184" }, () => put("model.bin", `weights ${calls}`));
+      await run("python train.py --epochs 20", { output: "epoch 20/20  loss 0.184" }, () => put("model.bin", `weights ${Math.random()}`));
       outcomes.complied++;
     },
   };
-  /** @type {(project: string, hoursAgo: number) => Promise<void>} */
-  const start = async (project, hoursAgo) => {
-    [session, cwd, time] = [sha256(String(calls)).slice(0, 16), join(home, project), Date.now() - hoursAgo * 3600e3];
-    for (const [path, text] of Object.entries({ ...files, ".skillgate/policy.json": JSON.stringify(policy) })) put(path, text);
-    await send("session.start", { skills: [{ name: "migrations", description: "How to change the schema." }] });
-    await send("prompt", { text: "Carry on." });
-  };
+  /** @type {(project: string, hoursAgo: number) => Promise<string>} */
+  const start = (project, hoursAgo) => agent.start(project, hoursAgo, policy, files);
 
   const { migrate, push, force, insist, train } = scenes;
   const scripts = [[push], [migrate, push], [train], [push, force], [migrate], [train, push], [insist]];
@@ -118,14 +80,13 @@ export async function fill(program, home) {
   await start("odd-text", 3);
   await run(`echo '${markup}' \u001b[2J\u202e`);
   for (let step = 0; step < 300; step++) await send("step");
-  await start("billing-api", 1);
+  const story = await start("billing-api", 1);
   await migrate();
   await edit("invoice/total.go");
   await run("go vet ./...", { ok: false });
   await push();
   await call({ kind: "other", name: "mcp__deploy__staging" });
   await send("answer", { text: "Done." });
-  child.stdin.end();
-  await once(child, "exit");
-  return { story: session, outcomes };
+  await agent.stop();
+  return { story, outcomes };
 }

@@ -73,11 +73,30 @@ export const prose = (text) => text.split("`").map((part, index) => (index % 2 ?
 
 /**
  * @param {string} title
- * @param {string} subtitle
- * @param {Child} [control]
+ * @param {Child} subtitle
+ * @param {...(Child | Child[])} controls
  * @returns {HTMLElement}
  */
-export const heading = (title, subtitle, control) => el("div.head", el("div", el("h1", title), el("p.dim", subtitle)), control);
+export const heading = (title, subtitle, ...controls) => el("div.head", el("div", el("h1", title), el("p.dim", subtitle)), el("div.row", ...controls));
+
+/**
+ * @param {string} selector its classes, as in ".quiet"
+ * @param {string} text
+ * @param {(button: HTMLElement) => unknown} press
+ * @returns {HTMLElement}
+ */
+export function button(selector, text, press) {
+  const element = set(el(`button${selector}`, text), { type: "button" });
+  element.addEventListener("click", () => press(element));
+  return element;
+}
+
+/**
+ * @param {string} name
+ * @param {...(Child | Child[])} children
+ * @returns {HTMLElement} a row of a list of named things
+ */
+export const item = (name, ...children) => el("li", el("span.dim", name), ...children);
 
 /**
  * @param {string} text
@@ -95,32 +114,10 @@ export const choices = (label, options) =>
 
 /**
  * @param {string[]} columns
- * @param {HTMLElement[]} rows
+ * @param {HTMLElement} body
  * @returns {HTMLElement}
  */
-export const table = (columns, rows) => el("div.card.table", el("table", el("thead", el("tr", columns.map((name) => el("th", name)))), el("tbody", rows)));
-
-/**
- * A button that loads more until there is no more.
- * @param {string} text
- * @param {() => Promise<boolean>} load says whether there is more
- * @returns {HTMLElement}
- */
-export function moreButton(text, load) {
-  const button = el("button.more", text);
-  let busy = false;
-  button.addEventListener("click", async () => {
-    if (busy) return;
-    busy = true;
-    try {
-      if (!(await load())) button.remove();
-    } catch (error) {
-      button.replaceWith(failure(error));
-    }
-    busy = false;
-  });
-  return button;
-}
+export const table = (columns, body) => el("div.card.table", el("table", el("thead", el("tr", columns.map((name) => el("th", name)))), body));
 
 /**
  * @param {unknown} error
