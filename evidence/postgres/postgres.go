@@ -23,7 +23,7 @@ func Open(ctx context.Context, url, machine string) (*evidence.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.Migrate(ctx, store.Formats()); err != nil {
+	if err := b.Migrate(ctx, store.SharedFormats()); err != nil {
 		return nil, errors.Join(b.Explain(err), b.Close())
 	}
 	return (*evidence.Store)(store.NewShared(b, machine)), nil

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"crypto/rand"
 	"os"
 	"strconv"
 	"testing"
@@ -13,6 +14,7 @@ func TestLogIsMovedInTheBackground(t *testing.T) {
 	}
 	defer s.Close()
 	body := make([]byte, 1000)
+	_, _ = rand.Read(body) // Random bytes do not shrink.
 	for i := range checkpointEvery {
 		if err := s.Commit(t.Context(), Commit{Row: &Row{ID: strconv.Itoa(i), Session: "s", Body: body}}); err != nil {
 			t.Fatal(err)

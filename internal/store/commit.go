@@ -52,7 +52,7 @@ func (s *Store) extend(ctx context.Context, q Querier, c Commit, version int64) 
 	row := c.Row
 	row.Seq++
 	row.Hash = row.ComputeHash()
-	if err := row.insert(ctx, q, s.backend.LockRow()); err != nil {
+	if err := row.insert(ctx, q, s.packed(row.Body), s.backend.LockRow()); err != nil {
 		return err
 	}
 	for _, change := range c.Changes {

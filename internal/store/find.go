@@ -1,8 +1,11 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -56,37 +59,98 @@ func (f Filter) clause(direction string, limit int) (string, []any) {
 	if start, isPrefix := strings.CutSuffix(f.Rule, "*"); isPrefix {
 		rule = likeEscaper.Replace(start)
 	}
+	needsFindings := f.Findings || f.Rule != "" || (f.Effect != "" && f.Effect != "allow")
+	// These have indexes with fewer rows than a project has.
+	isNarrow := needsFindings || f.Receipts || f.Session != ""
 	where(f.Session != "", "session = ?", f.Session)
 	where(f.After != 0, key+" > ?", f.After)
 	where(f.Before != 0, key+" < ?", f.Before)
-	where(f.Project != "", "project = ?", f.Project)
+	where(f.Project != "" && !isNarrow, "project = ?", f.Project)
+	where(f.Project != "" && isNarrow, "project || '' = ?", f.Project)
 	where(f.Event != "", "event = ?", f.Event)
 	where(f.Effect != "", "effect = ?", f.Effect)
-	where(f.Since != 0, "time >= ?", f.Since)
-	where(f.Until != 0, "time < ?", f.Until)
-	where(f.Findings || f.Rule != "" || (f.Effect != "" && f.Effect != "allow"), hasFindings)
+	// The sum keeps SQLite from the index on time, whose rows it would have to sort.
+	where(f.Since != 0, "time + 0 >= ?", f.Since)
+	where(f.Until != 0, "time + 0 < ?", f.Until)
+	where(needsFindings, hasFindings)
 	where(f.Receipts, hasReceipt)
 	where(f.Rule != "", "(rules LIKE '% ' || ? ESCAPE '!' OR rules LIKE '% rule.' || ? ESCAPE '!')", rule+"%")
-	where(f.Mentions != "", "body LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(f.Mentions)+"%")
 	return "WHERE " + strings.Join(conditions, " AND ") + " ORDER BY " + key + direction + " LIMIT $" + strconv.Itoa(len(args)+1), append(args, limit)
 }
 
 // Newest gives the last rows that a filter selects, newest first.
 func (s *Store) Newest(ctx context.Context, f Filter, limit int) ([]Row, error) {
-	clause, args := f.clause(" DESC", limit)
-	return s.rows(ctx, clause, args...)
+	f, err := s.withinTimes(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return s.find(ctx, f, newestFirst, limit)
 }
 
 // Oldest gives the first rows that a filter selects, oldest first.
 func (s *Store) Oldest(ctx context.Context, f Filter, limit int) ([]Row, error) {
-	clause, args := f.clause("", limit)
-	return s.rows(ctx, clause, args...)
+	f, err := s.withinTimes(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return s.find(ctx, f, oldestFirst, limit)
+}
+
+const oldestFirst, newestFirst = "", " DESC"
+
+func (s *Store) find(ctx context.Context, f Filter, direction string, limit int) (found []Row, _ error) {
+	if f.Mentions == "" {
+		clause, args := f.clause(direction, limit)
+		return s.rows(ctx, clause, args...)
+	}
+	// SQL cannot look into a compressed body.
+	const pageRows = 32
+	for ctx.Err() == nil {
+		clause, args := f.clause(direction, pageRows)
+		page, err := s.rows(ctx, clause, args...)
+		for _, row := range page {
+			if len(found) < limit && bytes.Contains(row.Body, []byte(f.Mentions)) {
+				found = append(found, row)
+			}
+		}
+		if err != nil || len(page) < pageRows || len(found) == limit {
+			return found, err
+		}
+		if last := f.Key(&page[pageRows-1]); direction == newestFirst {
+			f.Before = last
+		} else {
+			f.After = last
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// withinTimes bounds a filter's positions by the index on time, so that a span with few rows is found without reading the others.
+func (s *Store) withinTimes(ctx context.Context, f Filter) (Filter, error) {
+	isBounded := f.Until == 0 && (f.Since == 0 || f.After != 0)
+	if isBounded || f.Session != "" || !s.IsLocal() {
+		return f, nil
+	}
+	var first, last sql.NullInt64
+	err := s.readOne(ctx, `SELECT min(position), max(position) FROM ledger WHERE time >= $1 AND time < $2`,
+		[]any{f.Since, cmp.Or(f.Until, math.MaxInt64)}, &first, &last)
+	if !first.Valid {
+		f.Before = math.MinInt64
+		return f, err
+	}
+	f.After = max(f.After, first.Int64-1)
+	f.Before = min(cmp.Or(f.Before, math.MaxInt64), last.Int64+1)
+	return f, err
 }
 
 // Walk visits the rows that a filter selects, oldest first, a page at a time. visit may use the store.
 func (s *Store) Walk(ctx context.Context, f Filter, visit func(*Row) error) error {
+	f, err := s.withinTimes(ctx, f)
+	if err != nil {
+		return err
+	}
 	for {
-		page, err := s.Oldest(ctx, f, PageRows)
+		page, err := s.find(ctx, f, oldestFirst, PageRows)
 		for i := 0; i < len(page) && err == nil; i++ {
 			f.After, err = f.Key(&page[i]), visit(&page[i])
 		}

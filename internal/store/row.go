@@ -47,10 +47,10 @@ func (r *Row) ComputeHash() string {
 const rowColumns = `id, session, seq, time, project, host, event, effect, rules, body, previous, hash`
 
 // insert locks the session. If Previous is not its head by then, that column is NULL, and the database refuses the row.
-func (r *Row) insert(ctx context.Context, q Querier, lock string) error {
+func (r *Row) insert(ctx context.Context, q Querier, body any, lock string) error {
 	_, err := q.ExecContext(ctx, `INSERT INTO ledger (`+rowColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10,
 		(SELECT hash FROM sessions WHERE session = $2 AND hash = $11`+lock+`), $12)`,
-		r.ID, r.Session, r.Seq, r.Time, r.Project, r.Host, r.Event, r.Effect, r.Rules, string(r.Body), r.Previous, r.Hash)
+		r.ID, r.Session, r.Seq, r.Time, r.Project, r.Host, r.Event, r.Effect, r.Rules, body, r.Previous, r.Hash)
 	return err
 }
 
@@ -72,6 +72,7 @@ func (s *Store) rows(ctx context.Context, clause string, args ...any) ([]Row, er
 	err := s.readEach(ctx, `SELECT position, `+rowColumns+` FROM ledger `+clause, args, func(rows *sql.Rows) error {
 		var r Row
 		err := rows.Scan(&r.Position, &r.ID, &r.Session, (*storedInt)(&r.Seq), (*storedInt)(&r.Time), &r.Project, &r.Host, &r.Event, &r.Effect, &r.Rules, &r.Body, &r.Previous, &r.Hash)
+		r.Body = unpacked(r.Body)
 		found = append(found, r)
 		return err
 	})

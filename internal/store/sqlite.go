@@ -122,6 +122,10 @@ func (b *sqliteBackend) setUp(ctx context.Context) error {
 	if err != nil || version == FormatVersion {
 		return err
 	}
+	if version > 0 {
+		// A large store may take longer than a decision has. Rolled back at each deadline, it would never open.
+		ctx = context.WithoutCancel(ctx)
+	}
 	return b.Write(ctx, false, func(q Querier) error {
 		// Another process may have got here first.
 		if _, err := one(ctx, q, `PRAGMA user_version`, nil, &version); err != nil {

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -84,5 +85,31 @@ func TestEveryFormatVersionOpens(t *testing.T) {
 		if verdict, err := ledger.Verify(t.Context(), (*store.Store)(s.store)); err != nil || !verdict.Intact {
 			t.Errorf("version %d does not verify: %+v, %v", version, verdict, err)
 		}
+	}
+}
+
+// The release wrote this store and its checkpoint. Its rows stay as they are, and new ones join their chain.
+func TestTheReleasedCheckpointHoldsAfterTheMigration(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "state")
+	if err := os.CopyFS(dir, os.DirFS(snapshots+"store-v1")); err != nil {
+		t.Fatal(err)
+	}
+	checkpoint, err := os.ReadFile(snapshots + "store-v1.checkpoint")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := openSession(t, dir, storedPolicy)
+	s.call(shell("ls"))
+	migrated := (*store.Store)(s.store)
+	verdict, err := ledger.Verify(t.Context(), migrated)
+	if err == nil {
+		err = verdict.Compare(t.Context(), migrated, bytes.NewReader(checkpoint), 0)
+	}
+	if err != nil || !verdict.Intact {
+		t.Errorf("%+v, %v", verdict, err)
+	}
+	rows, err := migrated.Oldest(t.Context(), store.Filter{Project: "/home/user/project", Since: 1, Mentions: `"command":`}, 100)
+	if err != nil || len(rows) != 7 {
+		t.Errorf("%d shell decisions are found, of five old ones and two new: %v", len(rows), err)
 	}
 }

@@ -178,15 +178,16 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 		t.Fatal("FormatVersion is not the number of migrations")
 	}
 	onEachBackend(t, func(t *testing.T, at site) {
-		setVersion := func(version int) {
-			at.exec(t, fmt.Sprint("PRAGMA user_version = ", version), fmt.Sprint("UPDATE skillgate_format SET version = ", version))
+		setVersion := func(ahead int) {
+			at.exec(t, fmt.Sprint("PRAGMA user_version = ", store.FormatVersion+ahead),
+				fmt.Sprint("UPDATE skillgate_format SET version = ", len(store.SharedFormats())+ahead))
 		}
 		commit(t, at.open(t), "s")
-		setVersion(store.FormatVersion + 1)
+		setVersion(1)
 		if _, err := at.tryOpen(t.Context()); err == nil || !strings.Contains(err.Error(), "upgrade skillgate") {
 			t.Fatalf("got %v", err)
 		}
-		if setVersion(store.FormatVersion); intactRows(t, at.open(t)) != 1 {
+		if setVersion(0); intactRows(t, at.open(t)) != 1 {
 			t.Error("the row is gone")
 		}
 	})

@@ -21,6 +21,8 @@ type book struct {
 	t    testing.TB
 	db   *sql.DB
 	rows int
+	// lastTime is that of a bulk book's last row.
+	lastTime int64
 }
 
 func newBook(t testing.TB) *book {

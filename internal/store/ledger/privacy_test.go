@@ -104,7 +104,7 @@ func TestNoPlantedSecretReachesTheDisk(t *testing.T) {
 	must(t, ledger.Export(t.Context(), s, store.Filter{}, &export))
 	// A cluster of options is stored letter by letter.
 	places := map[string][]byte{"the export": export.Bytes(), "the export's lists": regexp.MustCompile(`","-?`).ReplaceAll(export.Bytes(), nil)}
-	// The store is still open, so that its write-ahead log holds every version of every page.
+	// The store is still open, so that its write-ahead log holds every version of every page. Compressed rows show only in the export.
 	must(t, filepath.WalkDir(home, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			places[entry.Name()], err = os.ReadFile(path)
@@ -117,7 +117,8 @@ func TestNoPlantedSecretReachesTheDisk(t *testing.T) {
 		}
 	}
 	for name, proof := range map[string]string{
-		store.FileName + "-wal": "mysql -u root -p[redacted] db", "skill-gate-compliance.ndjson": "wandb api_key=[redacted]", "skill-gate-trace.ndjson": "file-read",
+		"the export": "mysql -u root -p[redacted] db", store.FileName + "-wal": "wandb api_key=[redacted]",
+		"skill-gate-compliance.ndjson": "wandb api_key=[redacted]", "skill-gate-trace.ndjson": "file-read",
 	} {
 		if !strings.Contains(string(places[name]), proof) {
 			t.Errorf("%s lacks %q, so the search proves nothing", name, proof)

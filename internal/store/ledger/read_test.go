@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -78,5 +80,38 @@ func TestAnExportedRowHashesAsItWasStored(t *testing.T) {
 	}
 	if count != 10 {
 		t.Errorf("%d lines", count)
+	}
+}
+
+// A clock that jumps leaves rows out of the order of their times.
+func TestFiltersFindWhatAScanWould(t *testing.T) {
+	b := newBook(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 500 {
+		age := time.Duration(500-i) * time.Hour
+		if i%40 == 0 {
+			age = time.Duration(random.IntN(500)) * time.Hour
+		}
+		b.commit(fmt.Sprint("s", i/50), age, store.Commit{Row: &store.Row{Project: fmt.Sprint("/p", random.IntN(3)), Effect: "allow"}})
+	}
+	all, err := b.Oldest(t.Context(), store.Filter{}, 1000)
+	must(t, err)
+	someTime := func() int64 {
+		return int64(random.IntN(2)) * now.Add(-time.Duration(random.IntN(600)-50)*time.Hour).UnixMilli()
+	}
+	for range 60 {
+		f := store.Filter{Since: someTime(), Until: someTime(), Project: []string{"", "/p1"}[random.IntN(2)], Mentions: []string{"", "7}"}[random.IntN(2)]}
+		var want, got []string
+		for _, row := range all {
+			isInTime := row.Time >= f.Since && (f.Until == 0 || row.Time < f.Until)
+			if isInTime && strings.HasPrefix(row.Project, f.Project) && strings.Contains(string(row.Body), f.Mentions) {
+				want = append(want, row.ID)
+			}
+		}
+		count := []int{5, 300}[random.IntN(2)]
+		must(t, ledger.Tail(t.Context(), b.Store, f, count, false, func(row *store.Row) error { got = append(got, row.ID); return nil }))
+		if want = want[max(0, len(want)-count):]; !slices.Equal(got, want) {
+			t.Errorf("the last %d of %+v: got %v, want %v", count, f, got, want)
+		}
 	}
 }

@@ -24,6 +24,8 @@ import (
 const (
 	rowsPerSession = 40
 	deniedEvery    = 10
+	// rareProject has the first ten rows.
+	rareProject = "/rare"
 )
 
 // bulkBook repeats the row of one real decision, in sessions of equal length, with true chains.
@@ -34,6 +36,8 @@ func bulkBook(b *testing.B, rows int) *book {
 	call := event.Event{Event: event.ToolBefore, Session: "s", Cwd: b.TempDir(), Tool: &event.Tool{Kind: event.KindShell, Name: "Bash", Command: "git status"}}
 	row, err := sample.Row(b.Context(), engine.Decide(b.Context(), core.Request{Event: call}).Decision.ID)
 	must(b, err)
+	var stored []byte
+	must(b, sample.db.QueryRow(`SELECT body FROM ledger`).Scan(&stored))
 
 	book := newBook(b)
 	book.db.SetMaxOpenConns(1)
@@ -41,6 +45,7 @@ func bulkBook(b *testing.B, rows int) *book {
 	insert, err := book.db.Prepare(`INSERT INTO ledger (id, session, seq, time, project, host, event, effect, rules, body, previous, hash) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)`)
 	must(b, err)
 	defer insert.Close()
+	usual := row.Project
 	for session := range rows / rowsPerSession {
 		if session%500 == 0 {
 			book.edit(map[bool]string{true: `BEGIN`, false: `COMMIT; BEGIN`}[session == 0])
@@ -48,11 +53,15 @@ func bulkBook(b *testing.B, rows int) *book {
 		row.Session, row.Hash = fmt.Sprintf("%08x", uint32(session)*2654435761), ""
 		for row.Seq = 1; row.Seq <= rowsPerSession; row.Seq++ {
 			row.Time++
+			row.Project = usual
+			if session == 0 && row.Seq <= 10 {
+				row.Project = rareProject
+			}
 			if row.ID, row.Previous, row.Effect, row.Rules = fmt.Sprint(row.Time), row.Hash, "allow", ""; row.Seq%deniedEvery == 0 {
 				row.Effect, row.Rules = "deny", " rule.tested "
 			}
 			row.Hash = row.ComputeHash()
-			_, err := insert.Exec(row.ID, row.Session, row.Seq, row.Time, row.Project, row.Host, row.Event, row.Effect, row.Rules, string(row.Body), row.Previous, row.Hash)
+			_, err := insert.Exec(row.ID, row.Session, row.Seq, row.Time, row.Project, row.Host, row.Event, row.Effect, row.Rules, stored, row.Previous, row.Hash)
 			must(b, err)
 		}
 		book.edit(`INSERT INTO sessions (session, project, host, version, seq, hash, first_time, last_time, machine) VALUES ($1, $2, '', 0, $3, $4, $5, $5, '')`,
@@ -60,6 +69,7 @@ func bulkBook(b *testing.B, rows int) *book {
 	}
 	book.edit(`COMMIT; PRAGMA wal_checkpoint(TRUNCATE)`)
 	must(b, book.db.Close())
+	book.lastTime = row.Time
 	return book
 }
 
@@ -106,6 +116,7 @@ func BenchmarkScale(b *testing.B) {
 	}
 	for name, firstPage := range map[string]func(*book){
 		"log": logPage(store.Filter{}), "log-denied": logPage(store.Filter{Effect: "deny"}), "log-session": logPage(store.Filter{Session: "00000000"}),
+		"log-since": func(book *book) { logPage(store.Filter{Since: book.lastTime - 9})(book) }, "log-project": logPage(store.Filter{Project: rareProject}),
 		"ui": pageAPI("sessions", `"deny":4`), "ui-choices": pageAPI("choices", "rule.tested"), "ui-pulse": pageAPI("pulse", `"`),
 		"ui-search": pageAPI("decisions?q=status", "git status"), "ui-search-miss": pageAPI("decisions?q=absent", `"lines":[]`),
 	} {

@@ -68,6 +68,7 @@ func TestEachKindOfTamperingIsNamed(t *testing.T) {
 		"later rows":      {sql: `SELECT 1`, then: func(b *book) { b.add("a", 0, 2); b.add("c", 0, 1) }, alone: "intact"},
 		"edit, rehashed":  {sql: `UPDATE ledger SET effect = 'deny' WHERE id = 'id5'`, then: func(b *book) { b.rehash(3, false) }, alone: "edited a:3"},
 		"last, rehashed":  {sql: `UPDATE ledger SET effect = 'deny' WHERE id = 'id9'`, then: func(b *book) { b.rehash(5, false) }, alone: "edited a:5"},
+		"frame cut short": {sql: `UPDATE ledger SET body = substr(body, 1, length(body) - 2) WHERE id = 'id5'`, alone: "edited a:3"},
 		"first removed":   {sql: `DELETE FROM ledger WHERE id = 'id1'`, alone: "removed a:1"},
 		"middle removed":  {sql: `DELETE FROM ledger WHERE id = 'id5'`, alone: "removed a:3"},
 		"last removed":    {sql: `DELETE FROM ledger WHERE id = 'id9'`, alone: "removed a:5"},
