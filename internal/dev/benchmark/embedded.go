@@ -102,10 +102,10 @@ func measureEmbedded(l *lab) []row {
 	denied.every = 10
 	sideBySide(300, empty, base, late, wide, denied)
 	return []row{
-		atMost(0.3, "embedded `Decide`, `git status`, store on disk", base.median(), empty.median(), "an empty Go program"),
+		atMost(0.3, "embedded `Decide`, `git status`, store on disk", base.median(), empty.median(), emptyName),
 		atMost(1.5, "the same after 100,000 events in the session", late.median(), base.median(), "the small case"),
 		atMost(1.5, "the same with 128 actions and 100 rules", wide.median(), base.median(), "the small case"),
-		ratio("embedded `Decide` denying `git push`, 128 actions and 100 rules", denied.median(), empty.median(), "an empty Go program"),
+		ratio("embedded `Decide` denying `git push`, 128 actions and 100 rules", denied.median(), empty.median(), emptyName),
 	}
 }
 

@@ -67,7 +67,7 @@ func measureHook(l *lab) []row {
 	sideBySide(500, beside, usual, slow, other, after, write, denied)
 	first := &series{work: func() time.Duration { p.stopEngine(); return usual.work() }}
 	sideBySide(10, first)
-	const emptyName, leastGain = "an empty Go program", 25
+	const leastGain = 25
 	gain := float64(other.median()) / float64(usual.median())
 	return []row{
 		atMost(3, "`skillgate-hook claude`, `git status`, starter policy: median", fast.median(), empty.median(), emptyName),

@@ -67,10 +67,14 @@ func (p *project) environment() []string {
 	return []string{"HOME=" + p.home, "PATH=" + p.folder() + string(os.PathListSeparator) + os.Getenv("PATH"), "CLAUDE_PROJECT_DIR=" + p.root}
 }
 
-func (p *project) run(program string, args ...string) string {
+func (p *project) command(program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
 	command.Dir, command.Env = p.root, p.environment()
-	return output(command)
+	return command
+}
+
+func (p *project) run(program string, args ...string) string {
+	return output(p.command(program, args...))
 }
 
 func (p *project) stopEngine() { p.run(p.program("skillgate"), "serve", "--stop") }

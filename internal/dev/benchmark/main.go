@@ -1,7 +1,7 @@
 // Benchmark measures skillgate against its speed targets, and prints the tables of docs/performance.md.
 // On Windows it measures only a hook call. Otherwise it needs Linux, git, npm and 2 GiB in the temporary folder. From the repository's root:
 //
-//	go run ./internal/dev/benchmark [-only hook,embedded,pin,pipeline,tree,memory,route,witness]
+//	go run ./internal/dev/benchmark [-only day,hook,embedded,pin,pipeline,tree,memory,route,witness]
 package main
 
 import (
@@ -23,10 +23,10 @@ type row struct {
 var parts = []struct {
 	name    string
 	measure func(*lab) []row
-}{{"hook", measureHook}, {"embedded", measureEmbedded}, {"pin", measurePin}, {"pipeline", measurePipeline}, {"tree", measureTree}, {"memory", measureMemory}, {"route", measureRoute}, {"witness", measureWitness}}
+}{{"day", measureDay}, {"hook", measureHook}, {"embedded", measureEmbedded}, {"pin", measurePin}, {"pipeline", measurePipeline}, {"tree", measureTree}, {"memory", measureMemory}, {"route", measureRoute}, {"witness", measureWitness}}
 
 func main() {
-	only := flag.String("only", "", "measure only these `parts`, separated by commas: hook, embedded, pin, pipeline, tree, memory, route, witness")
+	only := flag.String("only", "", "measure only these `parts`, separated by commas: day, hook, embedded, pin, pipeline, tree, memory, route, witness")
 	built := flag.String("built", "", "take skillgate, skillgate-hook and empty from this `folder`")
 	flag.Parse()
 	if err := run(*only, *built); err != nil {

@@ -26,11 +26,21 @@ func sideBySide(rounds int, all ...*series) {
 			}
 			for range max(s.burst, 1) {
 				if took := s.work(); round > 0 {
-					s.times = append(s.times, took)
+					s.add(took)
 				}
 			}
 		}
 	}
+}
+
+func (s *series) add(took time.Duration) { s.times = append(s.times, took) }
+
+func (s *series) mean() time.Duration {
+	var total time.Duration
+	for _, took := range s.times {
+		total += took
+	}
+	return total / time.Duration(len(s.times))
 }
 
 func (s *series) percentile(p int) time.Duration {

@@ -9,7 +9,10 @@ import (
 	"time"
 )
 
-const treeFiles = 100_000
+const (
+	treeFiles = 100_000
+	gitConfig = "[user]\nname = a\nemail = a@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+)
 
 func measureTree(l *lab) []row {
 	p := l.newLargeProject()
@@ -33,7 +36,7 @@ func (l *lab) newLargeProject() *project {
 	p := l.newProject("tree", "project")
 	p.write(policyFile, `{"version": 1, "rules": [{"id": "tested", "when": {"command": ["git push"], "finish": ["**/*.go"]},
 		"require": [{"passed": "go test ./...", "unchanged": ["**/*.go"]}]}]}`)
-	p.write("../.gitconfig", "[user]\nname = a\nemail = a@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n")
+	p.write("../.gitconfig", gitConfig)
 	p.write(".gitignore", "*.log\n/build/\nnode_modules/\n")
 	p.write("build/generated.go", "package build\n")
 	for i := range treeFiles {

@@ -26,7 +26,6 @@ func measureWindows(l *lab) []row {
 	if engine.Requests < rounds {
 		check(fmt.Errorf("the resident engine answered only %d calls", engine.Requests))
 	}
-	const emptyName = "an empty Go program"
 	return []row{
 		atMost(2.5, "`skillgate-hook claude`, `git status`, starter policy: median", fast.median(), empty.median(), emptyName),
 		ratio("`skillgate hook`, the same without a resident engine", slow.median(), empty.median(), emptyName),

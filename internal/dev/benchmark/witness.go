@@ -30,7 +30,6 @@ func measureWitness(l *lab) []row {
 	if runs, _ := busy.Close(call); len(runs) != 1 {
 		check(fmt.Errorf("the witness noted %v", runs))
 	}
-	const emptyName = "an empty Go program"
 	return []row{
 		atMost(1, "the witness adds to a shell call without a check", noCheck.median()-plain.median(), empty.median(), emptyName),
 		atMost(1, "a stand-in adds to another use of the check's program in the check's line", standIn.median()-empty.median(), empty.median(), emptyName),
