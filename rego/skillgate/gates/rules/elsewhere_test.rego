@@ -5,7 +5,10 @@ import data.skillgate.testing_test as t
 
 _main_go := {"seq": 1, "op": "write", "path": "/p/main.go", "real": "/p/main.go", "rel": "main.go", "realRel": "main.go", "checkout": "/p"}
 
-_write_note := {"seq": 1, "real": "/p/main.go", "realRel": "main.go", "checkout": "/p", "stamp": "s1", "decisive": false, "proofs": ["k"], "finishes": ["f"], "places": []}
+_write_note := {
+	"seq": 1, "real": "/p/main.go", "realRel": "main.go", "checkout": "/p",
+	"stamp": "s1", "decisive": false, "proofs": ["k"], "finishes": ["f"], "places": [],
+}
 
 _after_a_loss := {"evidence": {"session": {"project:lost": {"calls": 1, "latest": true}}}}
 
