@@ -18,6 +18,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
@@ -62,13 +64,20 @@ func Open(ctx context.Context, dir string, variables settings.Variables) (*Repos
 	for _, option := range safeOptions {
 		r.options = append(r.options, "-c", option)
 	}
-	if _, err := r.run(ctx, nil, "rev-parse", "--git-dir"); err != nil {
-		if ctx.Err() != nil {
-			return nil, err
-		}
+	// Reading the configuration changes r, and need not wait for git's word that this is a repository.
+	plain := *r
+	var asking errgroup.Group
+	asking.Go(func() error {
+		_, err := plain.run(ctx, nil, "rev-parse", "--git-dir")
+		return err
+	})
+	err := r.readConfig(ctx)
+	refusal := asking.Wait()
+	if refusal != nil && ctx.Err() == nil {
 		return nil, ErrNoRepository
 	}
-	if err := r.readConfig(ctx); err != nil {
+	err = cmp.Or(refusal, err)
+	if err != nil {
 		return nil, err
 	}
 	r.Bare = r.GitDir == r.Common && r.Config.Bool("core.bare")

@@ -39,13 +39,12 @@ func (x *RuleIndex) commandProbes() []probe.Probe {
 	var alone, programs, subcommands []string
 	for program, watches := range x.Commands {
 		for _, watch := range watches {
-			first := firstSubcommands(watch.Pattern)
-			if first == nil {
+			if watch.First == nil {
 				alone = append(alone, program)
 				continue
 			}
 			programs = append(programs, program)
-			subcommands = append(subcommands, first...)
+			subcommands = append(subcommands, watch.First...)
 		}
 	}
 	runs := func(names []string) probe.Probe {
@@ -63,13 +62,14 @@ func firstSubcommands(pattern shell.Pattern) []string {
 	if len(pattern.Subcommands) == 0 {
 		return nil
 	}
+	first := []string{strings.ToLower(pattern.Subcommands[0])}
 	if pattern.Means == nil {
-		return pattern.Subcommands[:1]
+		return first
 	}
 	if len(pattern.Means.Subcommands) == 0 || strings.HasPrefix(pattern.Means.Subcommands[0], "~") {
 		return nil
 	}
-	return []string{pattern.Subcommands[0], pattern.Means.Subcommands[0]}
+	return slices.Compact(append(first, strings.ToLower(pattern.Means.Subcommands[0])))
 }
 
 func (x *RuleIndex) checkProbes() []probe.Probe {

@@ -91,6 +91,8 @@ type Owner struct {
 type CommandWatch struct {
 	Owner   Owner         `json:"owner"`
 	Pattern shell.Pattern `json:"pattern"`
+	// First are the spellings of its first sub-command, in lower case, if a call must have one of them.
+	First []string `json:"first,omitempty"`
 }
 
 // GlobWatch is one glob of paths or of tool names.
@@ -224,7 +226,7 @@ func listed(words []string, conjunction string) string {
 func (x *RuleIndex) watchCommands(at place, sources []string, owner Owner) {
 	for _, pattern := range at.commandPatterns(sources) {
 		program := strings.ToLower(pattern.Program)
-		x.Commands[program] = append(x.Commands[program], CommandWatch{owner, pattern})
+		x.Commands[program] = append(x.Commands[program], CommandWatch{owner, pattern, firstSubcommands(pattern)})
 	}
 }
 

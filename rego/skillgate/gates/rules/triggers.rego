@@ -43,9 +43,17 @@ _hits_among(calls, files) := (_command_hits(calls) | _unknown_program_hits(calls
 _command_hits(calls) := {_call_hit(watch, call, sure) |
 	some call in calls
 	some reading in match.readings(call)
-	some watch in input.policy.index.commands[reading.program]
+	some watch in _command_watches(call, input.policy.index.commands[reading.program])
 	not _is_excused(call, reading, watch.pattern)
 	sure := match.command(call, reading, watch.pattern)
+}
+
+# Matching a pattern takes some sixty steps, and git has dozens. This leaves out, in two, those whose sub-command the call lacks.
+_command_watches(call, watches) := watches if {
+	call.dynamic
+} else := [watch | some watch in watches; object.get(watch, "first", [""])[_] in words] if {
+	meant := {lower(word) | some field in ["command", "targets"]; some word in call.meaning[field]}
+	words := ({""} | meant) | {lower(trim_prefix(operand, "./")) | some operand in call.operands}
 }
 
 # A dry run or a call for help is not the call, unless the pattern is about just that.
@@ -66,8 +74,17 @@ _unknown_program_hits(calls) := {_call_hit(watch, call, false) |
 _file_hits(files) := {_file_hit(watch, access, verb, sure) |
 	some list, verb in {"reads": "reading", "writes": "changing"}
 	some access in files[list]
-	some watch in input.policy.index[list]
+	some watch in _file_watches(access, input.policy.index[list])
 	sure := _file_match(access, watch.glob)
+}
+
+# The same shortcut for a single file in a known place, which only its own paths can match.
+_file_watches(access, watches) := watches if {
+	true in object.filter(access, ["recursive", "dynamic"])
+} else := array.concat(outside, inside) if {
+	outside := [watch | some watch in watches; object.filter(watch.glob, ["absolute", "up"]) != {}]
+	paths := {path | some path in object.filter(access, ["rel", "realRel"])}
+	inside := [watch | some path in paths; some watch in watches; regex.match(watch.glob.regexp, path)]
 }
 
 _owners(hit) := [input.policy.rules[hit.owner.rule]] if {
