@@ -43,6 +43,8 @@ type world struct {
 	home, project, temp string
 	// env is added to that of every program.
 	env []string
+	// etc, if set, is a folder whose files every program also sees in /etc.
+	etc string
 }
 
 func newWorld(t *testing.T, files map[string]string) *world {
@@ -98,6 +100,10 @@ const patience = 10 * time.Minute
 func (w *world) command(env []string, program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
 	w.t.Cleanup(cancel)
+	if w.etc != "" {
+		const overlay = `mount -t overlay overlay -o "lowerdir=$0:/etc" /etc && exec "$@"`
+		program, args = "unshare", append([]string{"--mount", "sh", "-c", overlay, w.etc, program}, args...)
+	}
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.WaitDelay = w.project, 5*time.Second
 	command.Env = slices.Concat([]string{"PATH=" + w.project + "/bin:" + binaries + ":/usr/bin:/bin", "SHELL=/bin/bash", "HOME=" + w.home, "TMPDIR=" + w.temp}, w.env, env)

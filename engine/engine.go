@@ -24,6 +24,7 @@ import (
 type Options struct {
 	// System, User and Project are policy layers: file systems with a policy.json and any *.rego at the top.
 	// They are read for each decision, so an edit applies at once. Without Project, it is found from each session's first Cwd.
+	// No switch or waiver lifts the rules of one that says "locked": true.
 	System, User, Project fs.FS
 	// Store stays the caller's to close. Without one, the engine has its own, in memory.
 	Store *evidence.Store

@@ -31,9 +31,10 @@ func init() {
 			Name:        "init",
 			Category:    groupSetUp,
 			Usage:       "write a starter policy and hook skillgate into a host",
-			Description: "Without --host it sets up each host that it finds. Existing settings and an existing policy are kept.\n\n" + example("skillgate init --host claude", "skillgate init --rego"),
+			Description: "Without --host it sets up each host that it finds. Existing settings and an existing policy are kept.\n\n" + example("skillgate init --host claude", "skillgate init --rego", "skillgate init --managed --host codex"),
 			Flags: append(flags(),
 				&cli.BoolFlag{Name: "rego", Usage: "write a first rule in Rego, and what stock OPA and Regal need; nothing else unless --host or --git is given"},
+				&cli.BoolFlag{Name: "managed", Usage: "change nothing, but print the settings with which an administrator hooks skillgate in for all users"},
 				&cli.StringFlag{Name: "policy", Usage: "with --rego, the layer's `FOLDER`", DefaultText: "the project's", TakesFile: true},
 			),
 			Action: install,
@@ -94,6 +95,9 @@ func hookCommand() (command []string, portable bool, err error) {
 }
 
 func install(c *cli.Context) error {
+	if c.Bool("managed") {
+		return printManaged(c)
+	}
 	if c.Bool("rego") && !c.IsSet("host") && !c.Bool("git") {
 		return onlyInitRego(c)
 	}
@@ -131,6 +135,9 @@ func install(c *cli.Context) error {
 	}
 	for _, host := range chosen {
 		setup := host.Inspect(target)
+		if setup.IsManaged() {
+			fmt.Fprintf(notes, "%s: The managed settings in %s already call skillgate, so no hook is added.\n", host.Name(), setup.Hooks[0].File)
+		}
 		for _, problem := range setup.Problems {
 			fmt.Fprintf(notes, "%s: %s %s\n", host.Name(), problem.What, problem.Cure)
 		}

@@ -24,10 +24,11 @@ import (
 func probe(ctx context.Context, w *workspace, s *store.Store, host hosts.Host, installed hosts.Installed) *hosts.Problem {
 	fault := func(format string, args ...any) *hosts.Problem {
 		_, inProject := paths.Rel(w.root, paths.Clean(installed.File))
-		return &hosts.Problem{
-			What: "The hook in " + installed.File + " " + fmt.Sprintf(format, args...) + ".",
-			Cure: "Put skillgate and skillgate-hook on the PATH. " + hosts.InitCure(host.Name(), !inProject),
+		cure := "Put skillgate and skillgate-hook on the PATH. " + hosts.InitCure(host.Name(), !inProject)
+		if installed.Managed {
+			cure = hosts.ManagedCure(host.Name())
 		}
+		return &hosts.Problem{What: "The hook in " + installed.File + " " + fmt.Sprintf(format, args...) + ".", Cure: cure}
 	}
 	if len(installed.Command) == 0 {
 		return fault("has a command that cannot be read")

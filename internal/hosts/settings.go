@@ -25,6 +25,24 @@ type Settings struct {
 	Events []string
 	// Hook completes the hook of one event, which comes with its command and TimeoutSeconds.
 	Hook func(hooksettings.Hook) hooksettings.Hook
+	// Managed, if set, finds the managed settings that call skillgate.
+	Managed func(Target) []Installed
+}
+
+// Hooks gives all of the host's hooks, for a command.
+func (s Settings) Hooks(command []string) []hooksettings.Hook {
+	hooks := make([]hooksettings.Hook, len(s.Events))
+	for i, name := range s.Events {
+		hooks[i] = s.Hook(hooksettings.Hook{Event: name, Type: "command", Command: hooksettings.Command(command, s.Host), Timeout: TimeoutSeconds})
+	}
+	return hooks
+}
+
+func (s Settings) managed(target Target) []Installed {
+	if s.Managed == nil {
+		return nil
+	}
+	return s.Managed(target)
 }
 
 // OrExit makes a hook's command end with a certain status whenever it fails, as when its program is gone.
@@ -67,18 +85,14 @@ func (s Settings) files(target Target) ([]string, error) {
 	return []string{user, shared}, nil
 }
 
-// Install is Host.Install.
+// Install is Host.Install. Beside managed hooks it adds none, since each call would be judged twice.
 func (s Settings) Install(target Target) ([]string, error) {
 	files, err := s.files(target)
-	if err != nil {
+	if err != nil || s.managed(target) != nil {
 		return nil, err
 	}
-	hooks := make([]hooksettings.Hook, len(s.Events))
-	for i, name := range s.Events {
-		hooks[i] = s.Hook(hooksettings.Hook{Event: name, Type: "command", Command: hooksettings.Command(target.Command, s.Host), Timeout: TimeoutSeconds})
-	}
 	editor := hooksettings.Editor{StateDir: target.Variables.StateDir()}
-	if err := editor.Install(files[0], hooks); err != nil || !target.Portable {
+	if err := editor.Install(files[0], s.Hooks(target.Command)); err != nil || !target.Portable {
 		return editor.Changed, err
 	}
 	// Hooks in both files would see every call twice.
@@ -108,7 +122,7 @@ func (s Settings) Files(target Target) []string {
 
 // Inspect is the part of Host.Inspect that these hosts share.
 func (s Settings) Inspect(target Target) Setup {
-	setup := Setup{Found: target.Has(s.Host)}
+	setup := Setup{Found: target.Has(s.Host), Hooks: s.managed(target)}
 	_, _, user := s.places(target)
 	for _, file := range s.Files(target) {
 		hooks, err := hooksettings.Installed(file)

@@ -32,6 +32,8 @@ type Installed struct {
 	Command []string
 	// Borrowed says that the file is another host's, whose hooks this one runs too.
 	Borrowed bool
+	// Managed says that the file is an administrator's.
+	Managed bool
 }
 
 // Problem is something that keeps the gates from working, and what the user can do about it.

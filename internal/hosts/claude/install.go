@@ -15,7 +15,7 @@ var hooked = []string{
 
 func (h Host) settings() hosts.Settings {
 	return hosts.Settings{
-		Host: h.Name(), Events: hooked, MergesEqual: true, Reads: hooksettings.Extras{ByteOrderMark: true},
+		Host: h.Name(), Events: hooked, MergesEqual: true, Managed: managedHooks, Reads: hooksettings.Extras{ByteOrderMark: true},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call, but not lock the user out of prompting or finishing.
 			if hook.Event == preTool {

@@ -2,8 +2,6 @@ package claude
 
 import (
 	"encoding/json"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -24,32 +22,11 @@ type switches struct {
 	StrictPluginOnlyCustomization json.RawMessage
 }
 
-// managedFiles lists the administrator's settings, the weakest first.
-func managedFiles(variables settings.Variables) (files []string) {
-	usual := "/etc/claude-code"
-	switch runtime.GOOS {
-	case "darwin":
-		usual = "/Library/Application Support/ClaudeCode"
-	case "windows":
-		usual = `C:\Program Files\ClaudeCode`
-	}
-	for _, folder := range []string{usual, variables["CLAUDE_CODE_MANAGED_SETTINGS_PATH"]} {
-		if folder != "" {
-			dropIns, _ := filepath.Glob(filepath.Join(folder, "managed-settings.d", "*.json")) // A malformed pattern matches nothing.
-			files = slices.Concat(files, []string{filepath.Join(folder, "managed-settings.json")}, dropIns)
-		}
-	}
-	return files
-}
-
 // switchedOff reports all that keeps Claude Code from running hooks that are installed. own are the user's and the project's settings.
 func switchedOff(variables settings.Variables, own []string) (problems []hosts.Problem) {
 	managed := managedFiles(variables)
 	// These hooks run in spite of all but a managed disableAllHooks.
-	hasManagedHooks := slices.ContainsFunc(managed, func(file string) bool {
-		hooks, _ := hooksettings.Installed(file) // What cannot be read installs nothing.
-		return hooks != nil
-	})
+	hasManagedHooks := hosts.ManagedIn(managed...) != nil
 	// setBy gives, for each switch that is on, the file that says so.
 	setBy := map[string]string{}
 	for _, file := range slices.Concat(own, managed) {

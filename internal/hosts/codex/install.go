@@ -8,7 +8,7 @@ import (
 // The user's trust is bound to each hook's definition. Changing one here switches it off for everybody who upgrades.
 func (h Host) settings() hosts.Settings {
 	return hosts.Settings{
-		Host:   h.Name(),
+		Host: h.Name(), Managed: managedHooks,
 		Events: []string{sessionStart, promptSubmit, preTool, postTool, subagentStart, subagentStop, stop, postCompact, sessionEnd},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			switch hook.Event {
@@ -39,7 +39,10 @@ func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	setup := settings.Inspect(target)
 	setup.NoWitness = inspectWitness(target)
 	for _, installed := range setup.Hooks {
-		setup.Problems = append(setup.Problems, trustProblems(target.UserFolder(h.Name()), target.Root, installed.File)...)
+		// Beside managed hooks, the user's own are only a second copy.
+		if !setup.IsManaged() {
+			setup.Problems = append(setup.Problems, trustProblems(target.UserFolder(h.Name()), target.Root, installed.File)...)
+		}
 	}
 	return setup
 }

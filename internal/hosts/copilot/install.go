@@ -13,9 +13,10 @@ import (
 
 // A preToolUse hook that fails denies its call, and no other does, so the hooks need nothing more.
 var hookFile = hosts.Settings{
-	Host:   Host{}.Name(),
-	Events: []string{sessionStart, promptSubmit, preTool, postTool, postToolFailure, subagentStart, subagentStop, stop, preCompact, sessionEnd},
-	Hook:   func(hook hooksettings.Hook) hooksettings.Hook { return hook },
+	Host:    Host{}.Name(),
+	Events:  []string{sessionStart, promptSubmit, preTool, postTool, postToolFailure, subagentStart, subagentStop, stop, preCompact, sessionEnd},
+	Hook:    func(hook hooksettings.Hook) hooksettings.Hook { return hook },
+	Managed: managedHooks,
 }
 
 // Install writes a file of hooks.
@@ -31,7 +32,7 @@ func (Host) Uninstall(target hosts.Target) ([]string, error) { return hookFile.U
 
 // hasOwnHook reports whether Copilot's own settings call skillgate for an event.
 func hasOwnHook(target hosts.Target, name string) bool {
-	return slices.ContainsFunc(hookFile.Files(target), func(file string) bool {
+	return managedHooks(target) != nil || slices.ContainsFunc(hookFile.Files(target), func(file string) bool {
 		hooks, _ := hooksettings.Installed(file) // What cannot be read calls nothing.
 		isHooked := slices.ContainsFunc(hooks, func(hook hooksettings.Placed) bool { return hook.Event == name })
 		return isHooked && hooksettings.Unreadable(file, hookFile.Reads) == "" && !isTrue(file, disableAll)
@@ -48,6 +49,11 @@ func isTrue(file, key string) (value bool) {
 // Inspect takes the hooks in the project's settings for Claude Code where Copilot has none of its own.
 func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	setup := hookFile.Inspect(target)
+	setup.NoWitness = inspectWitness(target)
+	// No setting switches a policy hook off.
+	if setup.IsManaged() {
+		return setup
+	}
 	claude := places.Of("claude")
 	ofClaude, _ := claude.Hooks("settings")
 	ofClaude = inFolder(filepath.Join(target.Root, claude.Folder), ofClaude)
@@ -63,10 +69,9 @@ func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	}
 	if isTrue(managedSettings, "allowManagedHooksOnly") {
 		setup.Problems = append(setup.Problems, hosts.Problem{
-			What: managedSettings + " sets allowManagedHooksOnly, so Copilot CLI skips skillgate's hooks.", Cure: "Ask your administrator to remove it.",
+			What: managedSettings + " sets allowManagedHooksOnly, so Copilot CLI skips skillgate's hooks.", Cure: "Ask your administrator to remove it, or to install what `skillgate init --managed` prints.",
 		})
 	}
-	setup.NoWitness = inspectWitness(target)
 	return setup
 }
 

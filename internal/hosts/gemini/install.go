@@ -9,7 +9,7 @@ import (
 
 func (h Host) settings() hosts.Settings {
 	return hosts.Settings{
-		Host: h.Name(), MergesEqual: true, Reads: hooksettings.Extras{Comments: true},
+		Host: h.Name(), MergesEqual: true, Managed: managedHooks, Reads: hooksettings.Extras{Comments: true},
 		Events: []string{sessionStart, beforeAgent, beforeTool, afterTool, preCompress, afterAgent, sessionEnd},
 		Hook: func(hook hooksettings.Hook) hooksettings.Hook {
 			// A hook that dies must stop a call (2). Elsewhere it only warns (1), or the user would be locked out.
@@ -38,7 +38,9 @@ func (h Host) Inspect(target hosts.Target) hosts.Setup {
 	settings := h.settings()
 	setup := settings.Inspect(target)
 	setup.NoWitness = inspectWitness(target)
-	setup.Problems = append(setup.Problems, settings.SwitchedOff(target, "/hooksConfig/enabled", false)...)
+	if !setup.IsManaged() {
+		setup.Problems = append(setup.Problems, settings.SwitchedOff(target, "/hooksConfig/enabled", false)...)
+	}
 	if setup.Hooks != nil && isDistrusted(target.UserFolder(h.Name()), target.Root) {
 		setup.Problems = append(setup.Problems, hosts.Problem{
 			What: "Gemini CLI is told not to trust this folder, and skips its hooks.", Cure: "Start `gemini` here, and trust the folder with /permissions.",

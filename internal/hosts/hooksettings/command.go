@@ -49,6 +49,9 @@ var ours = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(& )?` + folder + `\bskillgate(-hook(\.exe)?['"]?|(\.exe)?['"]? hook) \w+( \|\| exit \d)?$`)
 })
 
+// IsOurs reports whether a hook's command calls skillgate.
+func IsOurs(command string) bool { return ours().MatchString(command) }
+
 // Words undoes Command. It runs nothing: a line that needs a shell gives nil.
 func Words(command string) []string {
 	line, _, _ := strings.Cut(strings.TrimPrefix(command, "& "), " || exit ")

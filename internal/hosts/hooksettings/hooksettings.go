@@ -82,7 +82,7 @@ func (d *document) ourHooks() (found []Placed, err error) {
 			for j, raw := range g.Hooks {
 				hook := Hook{Event: name}
 				_ = json.Unmarshal(raw, &hook)
-				if ours().MatchString(hook.Command) {
+				if IsOurs(hook.Command) {
 					found = append(found, Placed{hook, i, j})
 				}
 			}

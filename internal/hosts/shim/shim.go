@@ -77,8 +77,8 @@ type Plugin struct {
 	Modules embed.FS
 }
 
-// bundle makes one file of the client and the modules. Only the entry's exports stay: OpenCode calls every export.
-func (p Plugin) bundle(hook []string) []byte {
+// Bundle makes one file of the client and the modules. Only the entry's exports stay: OpenCode calls every export.
+func (p Plugin) Bundle(hook []string) []byte {
 	folder, program := path.Split(hook[0])
 	encoded, _ := json.Marshal(commands{hook, []string{folder + strings.Replace(program, "skillgate-hook", "skillgate", 1)}}) // Strings always encode.
 	parts := []string{regexp.MustCompile(commandsLine).ReplaceAllLiteralString(client, "const commands = "+string(encoded)+";")}
@@ -110,7 +110,7 @@ func read(file string) ([]byte, error) {
 // Install writes the plugin, and gives the file if that changed it.
 func (p Plugin) Install(file string, hook []string) ([]string, error) {
 	present, err := read(file)
-	content := p.bundle(hook)
+	content := p.Bundle(hook)
 	if err != nil || bytes.Equal(present, content) {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func (p Plugin) Inspect(setup *hosts.Setup, host, file string, user bool) {
 		_ = json.Unmarshal(line[1], &found) // An edited line is reported below.
 	}
 	installed := hosts.Installed{File: file}
-	if len(found.Hook) == 0 || !bytes.Equal(present, p.bundle(found.Hook)) {
+	if len(found.Hook) == 0 || !bytes.Equal(present, p.Bundle(found.Hook)) {
 		setup.Problems = append(setup.Problems, hosts.Problem{What: file + " was edited, or is from another version.", Cure: hosts.InitCure(host, user)})
 	}
 	if len(found.Hook) > 0 {
