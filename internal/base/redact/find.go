@@ -24,16 +24,17 @@ type hint struct {
 
 // hintIndex finds the hints that start with two letters, so that one pass over a text finds all of them.
 type hintIndex struct {
-	bucket  [1 << 16]uint8
-	buckets [][]hint
+	detectors []detector
+	bucket    [1 << 16]uint8
+	buckets   [][]hint
 }
 
 // pairAt folds letter case, and some other characters with it.
 func pairAt(text string, at int) uint16 { return uint16(text[at])<<8 | uint16(text[at+1]) | 0x2020 }
 
 var hints = sync.OnceValue(func() *hintIndex {
-	index := &hintIndex{buckets: [][]hint{nil}}
-	for i, d := range detectors {
+	index := &hintIndex{detectors: readForms(formsText), buckets: [][]hint{nil}}
+	for i, d := range index.detectors {
 		for text := range strings.FieldsSeq(d.hints) {
 			bucket := &index.bucket[pairAt(text, 0)]
 			if *bucket == 0 {
@@ -60,11 +61,11 @@ func find(text string) (spans []span) {
 				continue
 			}
 			if looked == nil {
-				looked = make([]int, len(detectors))
+				looked = make([]int, len(index.detectors))
 			}
 			if at >= looked[h.detector] {
 				var found []span
-				found, looked[h.detector] = detectors[h.detector].look(text, at, end)
+				found, looked[h.detector] = index.detectors[h.detector].look(text, at, end)
 				spans = append(spans, found...)
 			}
 		}

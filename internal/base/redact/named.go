@@ -5,23 +5,17 @@ import (
 	"strings"
 )
 
-// A name that ends in a sure word makes any value a secret. With a doubtful word, or a word in its middle, the value must look like one.
-const (
-	sureNames     = "password passwd passphrase _pass -pass sshpass storepass keypass _pwd -pwd secret token key credential credentials"
-	doubtfulNames = "pass pwd auth _pat sig signature"
-)
-
-var (
-	doubtful    = strings.Fields(doubtfulNames)
-	keyPrefixes = strings.Fields("_ api access private secret auth account license signing encryption master")
-)
+// keyPrefixes tell a secret key from any other.
+var keyPrefixes = strings.Fields("_ api access private secret auth account license signing encryption master")
 
 // longestName bounds the look to either side of a hint.
 const longestName = 64
 
 // namedValue finds `NAME=value`, `"NAME": value`, `--NAME value` and their like, where the name holds a hint.
-func namedValue(text string, at, end int) ([]span, int) {
-	near, sure := text[:min(len(text), end+longestName)], isSure(text[:at], text[at:end])
+// A name that ends in a sure hint makes any value a secret. Otherwise the value must look like one.
+func namedValue(text string, at, end int, sure bool) ([]span, int) {
+	near := text[:min(len(text), end+longestName)]
+	sure = sure && !isPlainKey(text[:at], text[at:end])
 	if end < len(text) && (text[end] == '_' || isDigit(text[end])) {
 		end, sure = skip(near, end, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }), false
 	}
@@ -38,7 +32,7 @@ func namedValue(text string, at, end int) ([]span, int) {
 	default:
 		return nil, at
 	}
-	if !sure && !looksLikeAPassword(text[start:]) {
+	if !sure && !LooksLikeAPassword(text[start:]) {
 		return nil, at
 	}
 	if found, is := valueAt(text, start, notFirst, alsoEnds); is {
@@ -47,12 +41,10 @@ func namedValue(text string, at, end int) ([]span, int) {
 	return nil, at
 }
 
-func isSure(before, hint string) bool {
-	if strings.EqualFold(hint, "key") {
-		before = strings.TrimSuffix(before, "-")
-		return slices.ContainsFunc(keyPrefixes, func(p string) bool { return strings.EqualFold(before[max(0, len(before)-len(p)):], p) })
-	}
-	return !slices.ContainsFunc(doubtful, func(word string) bool { return strings.EqualFold(word, hint) })
+func isPlainKey(before, hint string) bool {
+	before = strings.TrimSuffix(before, "-")
+	return strings.EqualFold(hint, "key") &&
+		!slices.ContainsFunc(keyPrefixes, func(p string) bool { return strings.EqualFold(before[max(0, len(before)-len(p)):], p) })
 }
 
 // isOption reports whether a text ends in a word such as --api-key.
@@ -64,8 +56,8 @@ func isOption(text string) bool {
 	return start < len(text) && text[start] == '-' && (start == 0 || text[start-1] <= ' ' || isOneOf(text[start-1], `"'`))
 }
 
-// looksLikeAPassword reports whether a text starts with a long word of letters and digits that is no path and no call.
-func looksLikeAPassword(text string) bool {
+// LooksLikeAPassword reports whether a text starts with a long word of letters and digits that is no path and no call.
+func LooksLikeAPassword(text string) bool {
 	const shortest = 8
 	text = strings.TrimPrefix(text, `\`)
 	if text != "" && isOneOf(text[0], `"'`) {

@@ -2,12 +2,11 @@
 package redact
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Mark stands where a secret was.
@@ -16,6 +15,8 @@ const Mark = "[redacted]"
 const (
 	// A shorter secret is removed where a pattern finds it, but not hunted for elsewhere: it would match by chance.
 	minHuntedLength = 4
+	// A shorter word would turn up inside digests.
+	minHiddenAnywhere = 8
 	// maxHunted bounds the work on one call. Further secrets are still removed where a pattern finds them.
 	maxHunted = 5000
 )
@@ -25,6 +26,8 @@ const (
 type Redactor struct {
 	// strong secrets go wherever they occur, and weak ones where they stand as an argument or a value.
 	strong, weak map[string]bool
+	// short are the short ones among those that Hide was given. They go wherever no letter or digit stands next to them.
+	short map[string]bool
 	// replacer is made from strong when it is first needed.
 	replacer *strings.Replacer
 }
@@ -36,11 +39,29 @@ func (r *Redactor) Learn(text string) {
 	r.learn(filled, find(filled))
 }
 
+// Hide takes a value for a secret, whatever it looks like.
+func (r *Redactor) Hide(value string) {
+	r.prepare()
+	isWord := skip(value, 0, isInWord) == len(value)
+	switch {
+	case isWord && (len(value) < minHiddenAnywhere || isWeak(value)):
+		r.short[value] = true
+	case len(value) < minHuntedLength:
+		r.weak[value] = true
+	default:
+		r.strong[value], r.replacer = true, nil
+	}
+}
+
+func (r *Redactor) prepare() {
+	if r.strong == nil {
+		r.strong, r.weak, r.short = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	}
+}
+
 func (r *Redactor) learn(text string, secrets []span) {
 	for _, at := range secrets {
-		if r.strong == nil {
-			r.strong, r.weak = map[string]bool{}, map[string]bool{}
-		}
+		r.prepare()
 		switch secret := text[at[0]:at[1]]; {
 		case len(secret) < minHuntedLength, len(r.strong)+len(r.weak) >= maxHunted:
 		case isWeak(secret):
@@ -63,10 +84,10 @@ func isWeak(secret string) bool {
 
 // Text gives text without its secrets.
 func (r *Redactor) Text(text string) string {
-	return r.withoutLearnt(replace(text, append(find(text), findRandom(text)...)))
+	return r.withoutWeak(r.withoutStrong(replace(text, append(find(text), findRandom(text)...))))
 }
 
-func (r *Redactor) withoutLearnt(text string) string {
+func (r *Redactor) withoutStrong(text string) string {
 	if len(r.strong) > 0 {
 		if r.replacer == nil {
 			var pairs []string
@@ -77,10 +98,34 @@ func (r *Redactor) withoutLearnt(text string) string {
 		}
 		text = r.replacer.Replace(text)
 	}
+	return text
+}
+
+func (r *Redactor) withoutWeak(text string) string {
 	if len(r.weak) > 0 {
 		text = replace(text, r.weakWords(text))
 	}
+	if len(r.short) > 0 {
+		text = replace(text, r.shortWords(text))
+	}
 	return text
+}
+
+func isInWord(c byte) bool { return isLetter(c) || isDigit(c) || c >= utf8.RuneSelf }
+
+func (r *Redactor) shortWords(text string) (spans []span) {
+	for at := 0; at < len(text); at++ {
+		end := skip(text, at, isInWord)
+		switch word := text[at:end]; {
+		case at > 0 && strings.HasPrefix(text[at-1:], Mark):
+		case r.short[word]:
+			spans = append(spans, span{at, end})
+		case at > 0 && text[at-1] == '-' && len(word) > 1 && r.short[word[1:]]:
+			spans = append(spans, span{at + 1, end}) // As in -pVALUE.
+		}
+		at = end
+	}
+	return spans
 }
 
 func (r *Redactor) weakWords(text string) (spans []span) {
@@ -109,67 +154,4 @@ func replace(text string, spans []span) string {
 		end = max(end, at[1])
 	}
 	return out.String() + text[end:]
-}
-
-// JSON redacts every string value of a compact JSON document and reports whether any changed.
-// A word that only looks random stays unless it was learnt: here it may be an id that evidence is kept under.
-func (r *Redactor) JSON(document []byte) ([]byte, bool) {
-	var out []byte
-	copied := 0
-	for start := 0; start < len(document); start++ {
-		if document[start] != '"' {
-			continue
-		}
-		end := endOfString(document, start)
-		if text, isValue := valueOf(document, start, end); isValue {
-			if clean := r.withoutLearnt(replace(text, find(text))); clean != text {
-				encoded, _ := json.Marshal(clean) // A string always encodes.
-				out = append(append(out, document[copied:start]...), encoded...)
-				end = pastSpelling(document, end, text)
-				copied = end
-			}
-		}
-		start = end - 1
-	}
-	if out == nil {
-		return document, false
-	}
-	return append(out, document[copied:]...), true
-}
-
-func valueOf(document []byte, start, end int) (text string, isValue bool) {
-	switch quoted := document[start:end]; {
-	case len(quoted) < minHuntedLength+2, bytes.HasPrefix(document[end:], []byte(":")):
-		return "", false
-	case bytes.IndexByte(quoted, '\\') < 0:
-		return string(quoted[1 : len(quoted)-1]), true
-	default:
-		err := json.Unmarshal(quoted, &text)
-		return text, err == nil
-	}
-}
-
-// pastSpelling skips the options that follow a word such as -pSECRET in a list of flags, where they spell it letter by letter.
-func pastSpelling(document []byte, at int, word string) int {
-	for word[0] == '-' && bytes.HasPrefix(document[at:], []byte(`,"-`)) {
-		var flag string
-		end := endOfString(document, at+1)
-		if json.Unmarshal(document[at+1:end], &flag) != nil || len([]rune(flag)) != 2 || !strings.Contains(word, flag[1:]) {
-			break
-		}
-		at = end
-	}
-	return at
-}
-
-func endOfString(document []byte, start int) int {
-	for i := start + 1; i < len(document); i++ {
-		switch document[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
-		}
-	}
-	return len(document)
 }
