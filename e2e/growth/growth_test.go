@@ -2,6 +2,7 @@
 package growth
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,14 +25,19 @@ func numbered(format string, n int) string {
 	return text.String()
 }
 
-// shellCalls times a command and its result, in a project with these files.
-func shellCalls(b *testing.B, command, output string, files map[string]string) {
-	dir := b.TempDir()
+func writeFiles(b *testing.B, dir string, files map[string]string) {
 	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644)); err != nil {
 			b.Fatal(err)
 		}
 	}
+}
+
+// shellCalls times a command and its result, in a project with these files.
+func shellCalls(b *testing.B, command, output string, files map[string]string) {
+	dir := b.TempDir()
+	writeFiles(b, dir, files)
 	e, err := engine.Open(b.Context(), engine.Options{Project: fstest.MapFS{policy.FileName: {Data: []byte(`{"version": 1, "rules": [` + tested + `]}`)}}})
 	if err != nil {
 		b.Fatal(err)

@@ -12,14 +12,14 @@ import (
 )
 
 func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Update) error {
-	updates, records := splitRecords(d.settle(outcome.Decision.Effect, all))
+	secrets := secretsOf(d.in)
+	updates, records := splitRecords(d.settle(outcome.Decision.Effect, secrets.cleanUpdates(all)))
 	if err := d.evidence.apply(ctx, updates...); err != nil {
 		return err
 	}
 	if err := d.saveSession(ctx); err != nil {
 		return err
 	}
-	redactor := secretsOf(d.in)
 	outcome.Records = slices.Concat(d.deferredRecords, records)
 	if d.request.onlyLocked {
 		var cancel func()
@@ -27,10 +27,10 @@ func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Upd
 		defer cancel()
 	}
 	return d.store.Commit(ctx, store.Commit{
-		Row:     d.row(outcome, redactor),
+		Row:     d.row(outcome, secrets.forRecord()),
 		Version: d.evidence.version,
 		Head:    d.evidence.head,
-		Changes: d.evidence.changes(redactor),
+		Changes: d.evidence.changes(),
 		Blobs:   slices.Concat(d.blobs, d.facts.Blobs),
 		Durable: slices.ContainsFunc(all, func(update input.Update) bool { return update.Durable }),
 	})

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/base/redact"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -129,7 +128,7 @@ func (d *documents) clear(at store.Address) {
 }
 
 // changes lists what to commit, in one order for everyone, so that two commits cannot wait for each other's rows.
-func (d *documents) changes(redactor *redact.Redactor) []store.Change {
+func (d *documents) changes() []store.Change {
 	changes := slices.Clone(d.cleared)
 	for _, at := range slices.SortedFunc(maps.Keys(d.changed), func(a, b store.Address) int {
 		return cmp.Or(strings.Compare(a.Session, b.Session), strings.Compare(a.Name, b.Name))
@@ -137,9 +136,6 @@ func (d *documents) changes(redactor *redact.Redactor) []store.Change {
 		change := store.Change{Address: at}
 		if document := d.loaded[at]; len(document) > 0 {
 			change.Body = mustEncode(document)
-			if _, isOwn := document[ownSection]; !isOwn || len(document) > 1 {
-				change.Body, _ = redactor.JSON(change.Body)
-			}
 		}
 		changes = append(changes, change)
 	}

@@ -57,6 +57,7 @@ func Fail(ctx context.Context, request Request, failure input.Failure) *Outcome 
 func (e *Engine) fail(ctx context.Context, request *Request, session string, failure input.Failure) *Outcome {
 	full, storeAnswers := e.survey(ctx, request, session, failure)
 	outcome, needsLocked := judgeFailure(request.ID, full)
+	analysed := outcome.Input
 	if needsLocked {
 		verdict := e.decideLocked(ctx, *request, storeAnswers)
 		if verdict != nil && verdict.isRecorded {
@@ -65,13 +66,13 @@ func (e *Engine) fail(ctx context.Context, request *Request, session string, fai
 		if verdict != nil {
 			full.LockedLayers = &input.LockedLayers{Findings: verdict.Decision.Findings, WithoutEvidence: verdict.withoutEvidence}
 			outcome, _ = judgeFailure(request.ID, full)
-			outcome.quote = verdict.quote
+			outcome.quote, analysed = verdict.quote, verdict.Input
 		}
 	}
 	if request.DryRun || e.bundle == nil {
 		return outcome
 	}
-	row := e.row(outcome, secretsOf(outcome.Input))
+	row := e.row(outcome, SecretsOf(analysed))
 	isSwitch := request.Control != nil && !request.Control.Session && (request.Control.Action == "off" || request.Control.Action == "on")
 	if !e.recordFailure(ctx, request, *row, outcome) && (needsLocked || isSwitch) {
 		outcome.RecordedLater = keepForLater(request, row)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
@@ -28,6 +29,9 @@ func (e *Engine) survey(ctx context.Context, request *Request, session string, f
 		}
 	}
 	full = input.Full{Input: *sketch(request), Failure: &failure, Policies: map[string]*policy.Policy{}}
+	if full.Tool != nil {
+		full.Tool.Command = startOf(full.Tool.Command)
+	}
 	if err == nil {
 		full.Root, full.Evidence.Session, full.Facts = d.in.Root, d.in.Evidence.Session, d.in.Facts
 		_, err = watch(ctx, func() (any, error) { return nil, d.loadLayers(ctx) })
@@ -41,6 +45,15 @@ func (e *Engine) survey(ctx context.Context, request *Request, session string, f
 		full.Policies[name] = layer.Policy
 	}
 	return full, storeAnswers
+}
+
+// startOf cuts a command that may have failed for its size, where no word is cut in half.
+func startOf(command string) string {
+	const maxBytes = 64 << 10
+	if len(command) <= maxBytes {
+		return command
+	}
+	return command[:strings.LastIndexAny(command[:maxBytes], " \t\n;")+1] + "…"
 }
 
 func (e *Engine) readSwitches(ctx context.Context, request *Request, failure input.Failure) (*decision, error) {

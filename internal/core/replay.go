@@ -31,11 +31,11 @@ func (r *Rerun) Document(ctx context.Context, place input.Place) (input.Document
 
 // Keep makes the updates that are due after a decision with this effect.
 func (r *Rerun) Keep(ctx context.Context, effect event.Effect, all []input.Update) error {
-	updates, _ := splitRecords(r.d.settle(effect, all))
+	updates, _ := splitRecords(r.d.settle(effect, secretsOf(r.d.in).cleanUpdates(all)))
 	if err := r.d.evidence.apply(ctx, updates...); err != nil {
 		return err
 	}
-	return r.d.store.Apply(ctx, r.d.in.Session, r.d.evidence.changes(secretsOf(r.d.in)))
+	return r.d.store.Apply(ctx, r.d.in.Session, r.d.evidence.changes())
 }
 
 // Describe gives the input of an event in a project, without layers, evidence or facts.

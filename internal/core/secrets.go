@@ -1,50 +1,93 @@
 package core
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/redact"
-	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 
-// secretsOf learns the secrets of a call, so that they are also removed where they stand alone, as in its arguments.
+// secrets are those of one call.
+type secrets struct {
+	// Redactor removes them also where they stand alone, as in the call's arguments.
+	*redact.Redactor
+	// inPaths came from files too. Evidence keeps them, since later verdicts rest on which file or folder a call used.
+	inPaths []string
+}
+
+// SecretsOf gives what removes a call's secrets from a text about it.
+func SecretsOf(in *input.Input) *redact.Redactor { return secretsOf(in).forRecord() }
+
 // The analysis resolves variables, so a password that a script or a sourced file sets can turn up in any later word.
-func secretsOf(in *input.Input) *redact.Redactor {
-	redactor := &redact.Redactor{}
+func secretsOf(in *input.Input) secrets {
+	s := secrets{Redactor: &redact.Redactor{}}
 	if in.Tool != nil {
-		redactor.Learn(in.Tool.Command)
+		s.Learn(in.Tool.Command)
 	}
-	if in.Shell == nil {
-		return redactor
+	if in.Tool != nil && in.Result != nil {
+		s.inPaths = untypedWords(in)
 	}
-	var scripts []string
-	for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers, in.Shell.Followed.Calls) {
-		if call.Text != in.Tool.Command {
-			redactor.Learn(call.Text)
+	if in.Shell != nil {
+		s.learnLine(in.Shell, in.Tool.Command)
+	}
+	return s
+}
+
+func (s *secrets) learnLine(line *shell.Analysis, command string) {
+	for _, call := range slices.Concat(line.Calls, line.Wrappers, line.Followed.Calls) {
+		if call.Text != command {
+			s.Learn(call.Text)
 		}
 		for _, assignment := range call.Env {
-			redactor.Learn(assignment)
+			s.Learn(assignment)
 		}
-		if call.Script != "" {
-			scripts = append(scripts, call.Script)
+	}
+	for _, script := range line.Scripts {
+		s.Learn(script)
+	}
+	for _, value := range line.FileValues() {
+		if value.IsInPath {
+			s.inPaths = append(s.inPaths, value.Text)
+		} else {
+			s.Hide(value.Text)
 		}
-		for _, file := range slices.Concat(in.Shell.Reads, in.Shell.Followed.Reads) {
-			if file.Seq == call.Seq && takesVariablesFrom(call, in.Shell) {
-				scripts = append(scripts, file.Path)
+	}
+}
+
+// untypedWords gives the arguments of a result's runs that only the run has told, such as the value of $(cat token).
+func untypedWords(in *input.Input) (words []string) {
+	if len(in.Result.Runs) == 0 {
+		return nil
+	}
+	noted := mustEncode(in.Evidence.Call)
+	for _, run := range in.Result.Runs {
+		for _, word := range run.Argv[min(1, len(run.Argv)):] {
+			if !strings.Contains(in.Tool.Command, word) && !bytes.Contains(noted, mustEncode(word)) {
+				words = append(words, word)
 			}
 		}
 	}
-	slices.Sort(scripts)
-	for _, script := range slices.Compact(scripts) {
-		text, _ := textfile.Read(script, shell.MaxScriptBytes) // What cannot be read was not analysed either.
-		redactor.Learn(text)
-	}
-	return redactor
+	return words
 }
 
-// takesVariablesFrom covers `source FILE`, and `export $(cat FILE)` and its like.
-func takesVariablesFrom(call *shell.Call, line *shell.Analysis) bool {
-	return call.Program == "source" || call.Program == "." || (call.Program == "cat" && len(line.Calls) > 1 && call.Obstacle != "")
+// cleanUpdates redacts what a decision adds to the evidence. What earlier ones added is not touched.
+func (s secrets) cleanUpdates(updates []input.Update) []input.Update {
+	updates = slices.Clone(updates)
+	for i, update := range updates {
+		if update.Value != nil {
+			updates[i].Value, _ = s.JSON(update.Value)
+		}
+	}
+	return updates
+}
+
+// forRecord makes the redactor that of the ledger and the logs. It is then no longer fit for evidence.
+func (s secrets) forRecord() *redact.Redactor {
+	for _, value := range s.inPaths {
+		s.Hide(value)
+	}
+	return s.Redactor
 }

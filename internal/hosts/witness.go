@@ -3,10 +3,12 @@ package hosts
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hosts/witness"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/shell"
 )
 
 // decideWitnessed decides an event, with the witness at work around it where that is live.
@@ -47,10 +49,10 @@ func expect(w *witness.Witness, e *event.Event, outcome *core.Outcome) bool {
 	for _, encoded := range outcome.Records {
 		var record struct {
 			Stage string
-			Argv  []string
+			Seq   int
 		}
 		if json.Unmarshal(encoded, &record) == nil && record.Stage == "check-expected" {
-			expected.Runs = append(expected.Runs, record.Argv)
+			expected.Runs = append(expected.Runs, argvAt(outcome.Input.Shell, record.Seq))
 		}
 	}
 	if expected.Runs == nil {
@@ -63,6 +65,16 @@ func expect(w *witness.Witness, e *event.Event, outcome *core.Outcome) bool {
 	expected.Program = program
 	isOpen, _ := w.Open(e, expected)
 	return isOpen
+}
+
+// argvAt gives a run's words from the analysis, since those of a record have lost their secrets.
+func argvAt(line *shell.Analysis, seq int) []string {
+	for _, call := range slices.Concat(line.Calls, line.Wrappers, line.Followed.Calls) {
+		if call.Seq == seq && call.Run != nil {
+			return call.Run.Argv
+		}
+	}
+	return nil
 }
 
 // Witness gives the one to install, with its files written; nil if there is none, as Inspect then says.

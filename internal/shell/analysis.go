@@ -11,7 +11,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/shell/code"
 )
 
-// The limits of the analysis. Past one, Analyze refuses.
+// The limits of the analysis. Past one, Analyze refuses, but of a script it leaves the rest unread.
 const (
 	MaxCommandBytes = 16 << 20
 	MaxScriptBytes  = 8 << 20
@@ -47,6 +47,8 @@ type Analysis struct {
 	Code []code.Usage `json:"code,omitempty"`
 	// Unparsed is the syntax error, if some of the text could only be guessed at.
 	Unparsed string `json:"unparsed,omitempty"`
+	// Unread lists the scripts of which only the start was analysed.
+	Unread []Unread `json:"unread,omitempty"`
 
 	Reads  []File `json:"-"`
 	Writes []File `json:"-"`
@@ -61,8 +63,12 @@ type Analysis struct {
 	// HasTasks says that the line calls a task runner, and Followed is what its recipes do, if the request said to follow them.
 	HasTasks bool     `json:"-"`
 	Followed Followed `json:"-"`
+	// Scripts are the texts of the scripts that hold calls.
+	Scripts []string `json:"-"`
 
 	request Request
+	// fileTexts are the values and texts of files that may have gone into words.
+	fileTexts map[string]bool
 	// copied are the files on disk whose text may have gone into Contents.
 	copied []string
 }
@@ -215,6 +221,9 @@ func Analyze(request Request) (*Analysis, error) {
 	w := newWalker(request.Home)
 	w.line = request.Command
 	w.result.request = request
+	if !w.spend(textCost(request.Command)) {
+		return nil, w.err
+	}
 	w.variables, w.follows = request.Variables, request.Follow
 	at := &scope{state: newState(request.Cwd, request.Home)}
 	var implied []*Call

@@ -63,11 +63,14 @@ const (
 
 // run records the call that words make, and all that it runs in turn.
 func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
-	if len(words) == 0 || !w.enter() {
+	if len(words) == 0 || !w.spendOnCall(words) || !w.enter() {
 		return nil
 	}
 	defer w.leave()
 	c := w.describe(words, env, at)
+	if !w.spendOnInput(c.Call) {
+		return nil
+	}
 	c.spelling = words
 	c.AfterExport, c.influence = at.exported, at.influence()
 	w.calls = append(w.calls, c.Call)
@@ -93,6 +96,7 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 		return implied
 	}
 	c.Message = w.message(c)
+	w.spendOnInput(c.Message)
 	w.touchFiles(c)
 	w.print(c)
 	if c.isTransparent() {
@@ -124,9 +128,12 @@ func (w *walker) run(words []word, env []assignment, at *scope) []*Call {
 	return implied
 }
 
+// maxNameBytes is the longest name of a file.
+const maxNameBytes = 255
+
 func (w *walker) describe(words []word, env []assignment, at *scope) *invocation {
 	name := programName(words[0].text)
-	if words[0].glob != "" && name != "[" || words[0].dynamic && (strings.ContainsAny(name, "$`)}") || !strings.Contains(words[0].text, "/")) {
+	if len(name) > maxNameBytes || words[0].glob != "" && name != "[" || words[0].dynamic && (strings.ContainsAny(name, "$`)}") || !strings.Contains(words[0].text, "/")) {
 		name = ""
 	}
 	a := readCall(name, at.powerShell, words[1:])

@@ -37,6 +37,11 @@ type cmdReader struct {
 }
 
 func (w *walker) cmd(source string, at *scope) {
+	// Each character may become a word of its own.
+	const cmdByteCost = 64
+	if !w.spend(cmdByteCost*len(source) + strings.Count(source, "%~")*len(at.script)) {
+		return
+	}
 	reader := cmdReader{strings.NewReplacer("^\r\n", "", "^\n", "", "\r", "").Replace(source), at}
 	var line strings.Builder
 	for reader.rest != "" {

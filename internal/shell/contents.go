@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -59,15 +58,15 @@ func (w *walker) settleContents() {
 	}
 }
 
-// content gives the last known text of a file at this point of the line. A script past the size limit ends the analysis.
-func (w *walker) content(file File, isScript bool) (string, bool) {
-	if content, written := w.result.Contents[file.Path]; written || file.Dynamic {
+// maxHeldBytes bounds the text that is kept of files. Past it, none is read from the disk.
+const maxHeldBytes = 32 << 20
+
+// content gives the last known text of a file at this point of the line.
+func (w *walker) content(file File) (string, bool) {
+	if content, written := w.result.Contents[file.Path]; written || file.Dynamic || w.heldBytes > maxHeldBytes {
 		return content, written
 	}
 	content, err := textfile.Read(file.Path, MaxScriptBytes)
-	if isScript && errors.Is(err, textfile.ErrTooLarge) {
-		w.refuse("its script %v", err)
-	}
 	return content, err == nil
 }
 
@@ -79,7 +78,7 @@ func (w *walker) copyOf(file File) (string, bool) {
 		}
 		w.result.copied = append(w.result.copied, file.Path)
 	}
-	return w.content(file, false)
+	return w.content(file)
 }
 
 // Hiding gives the analysis as it would be if the text of some files on disk were not known. Scripts and patches are still followed.
@@ -96,8 +95,11 @@ func (a *Analysis) Hiding(hides func(path string) bool) *Analysis {
 	return again
 }
 
-// maxEditedBytes bounds the text that one line's edits are worked out on.
-const maxEditedBytes = 16 << 20
+// These bound the text that one line's edits are worked out on.
+const (
+	maxEditedBytes = 16 << 20
+	maxEditedLines = 500_000
+)
 
 // exactContent gives a file's text at this point of the line, if that is certain.
 func (w *walker) exactContent(path string) (string, bool) {
@@ -106,18 +108,31 @@ func (w *walker) exactContent(path string) (string, bool) {
 	}
 	content, found := w.copyOf(File{Path: path})
 	w.editedBytes += len(content)
-	return content, found
+	return content, found && strings.Count(content, "\n") <= maxEditedLines
+}
+
+// keepText notes a text that a file may hold.
+func (w *walker) keepText(path, content string) {
+	const copies = 3
+	growth := len(content) - len(w.result.Contents[path])
+	w.heldBytes += growth
+	if w.spend(copies * growth) {
+		w.result.Contents[path] = content
+	}
 }
 
 // leaveText notes a file's whole text after a write.
 func (w *walker) leaveText(path, content string) {
-	w.result.Contents[path] = content
+	w.keepText(path, content)
 	delete(w.fates, path)
 }
 
 // store notes what files hold after a write that has been recorded. Text with run-time parts is kept too, since it may be run later.
 func (w *walker) store(files []File, written stream, appends bool) {
 	for _, file := range files {
+		if w.err != nil {
+			return
+		}
 		content, fate := stream{stale: written.stale}, w.fates[file.Path]
 		if appends && !fate.wasGone {
 			content.text, _ = w.copyOf(file)
@@ -135,7 +150,7 @@ func (w *walker) store(files []File, written stream, appends bool) {
 		case isUnknown:
 			delete(w.result.Contents, file.Path)
 		case content.stale:
-			w.result.Contents[file.Path] = content.text
+			w.keepText(file.Path, content.text)
 		default:
 			w.leaveText(file.Path, content.text)
 		}

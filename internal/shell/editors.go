@@ -2,8 +2,10 @@ package shell
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/base/jsonedit"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -32,7 +34,7 @@ func (w *walker) editInPlace(c *invocation, targets []word) {
 			if isKnown {
 				text, isKnown = edit(text)
 			}
-			if isKnown {
+			if isKnown && w.spend(len(text)) {
 				edited[file.Path] = text
 			}
 		}
@@ -45,8 +47,18 @@ func (w *walker) editInPlace(c *invocation, targets []word) {
 
 // plainScript joins the parts of a script, unless one is only known at run time.
 func plainScript(parts []word) (string, bool) {
-	return strings.Join(texts(parts), "\n"), len(parts) > 0 && !joinWords(parts).dynamic
+	script := strings.Join(texts(parts), "\n")
+	if len(script) > maxEditScriptBytes || len(longRepeat().FindAllStringIndex(script, maxLongRepeats)) == maxLongRepeats {
+		return "", false
+	}
+	return script, len(parts) > 0 && !joinWords(parts).dynamic
 }
+
+// These keep compiled expressions and the trees of manifests small.
+const maxEditScriptBytes, maxLongRepeats, maxManifestBytes = 128 << 10, 8, 512 << 10
+
+// longRepeat is a count such as {100}, each of which copies what it repeats.
+var longRepeat = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[{,]\d\d+[\\,}]`) })
 
 func sedEditor(c *invocation) editor {
 	source, isKnown := plainScript(c.byRole[rolePattern])
@@ -82,6 +94,9 @@ func packageEditor(c *invocation) editor {
 		return nil
 	}
 	return func(text string) (string, bool) {
+		if len(text) > maxManifestBytes {
+			return "", false
+		}
 		file, err := jsonedit.Parse([]byte(text))
 		for _, setting := range settings {
 			key, value, isSet := strings.Cut(setting.text, "=")

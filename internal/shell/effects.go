@@ -12,12 +12,22 @@ const maxEffects = 2000
 
 // runProgramText notes what code uses, and follows the commands and files that it spells out. The origin is the script that holds it.
 func (w *walker) runProgramText(language, source, origin string, at *scope) {
+	if !code.Fits(language, source) {
+		w.refuse("its code has more than %d words and signs; put the data into a file", code.MaxTokens)
+		return
+	}
 	usage := code.Scan(language, source)
 	if len(usage.Imports)+len(usage.Calls) > 0 {
 		usage.Origin = origin
 		w.result.Code = append(w.result.Code, usage)
+		w.spendOnInput(&usage)
 	}
-	program := code.Program{Language: language, Source: source, Cwd: at.cwd, Home: w.home, Content: w.exactContent}
+	program := code.Program{Language: language, Source: source, Cwd: at.cwd, Home: w.home}
+	program.Content = func(path string) (string, bool) {
+		content, isKnown := w.exactContent(path)
+		w.noteFileText(content)
+		return content, isKnown
+	}
 	_, isSpelledOut := w.result.Contents[origin]
 	if origin != "" && language != code.Python && !isSpelledOut {
 		return
@@ -33,7 +43,7 @@ func (w *walker) runProgramText(language, source, origin string, at *scope) {
 	}
 	program.Do = func(effect code.Effect) {
 		w.effects++
-		if w.effects <= maxEffects {
+		if w.effects <= maxEffects && w.err == nil {
 			w.follow(effect, at)
 		}
 	}

@@ -13,6 +13,13 @@ import (
 
 // expansion gives the value of a part that starts with $, ` or <(. An array gives several words.
 func (b *bashWalker) expansion(part syntax.WordPart, at *scope) []word {
+	if value := b.valueOf(part, at); b.spendOnWords(value...) {
+		return value
+	}
+	return nil
+}
+
+func (b *bashWalker) valueOf(part syntax.WordPart, at *scope) []word {
 	unknown := word{text: b.sourceOf(part), dynamic: true}
 	switch p := part.(type) {
 	case *syntax.ParamExp:
@@ -98,6 +105,9 @@ func (b *bashWalker) parameter(p *syntax.ParamExp, at *scope) ([]word, bool) {
 	named := *p
 	named.Param = &syntax.Lit{Value: "value"}
 	text, err := expand.Literal(&expand.Config{Env: expand.ListEnviron("value=" + current.text)}, &syntax.Word{Parts: []syntax.WordPart{&named}})
+	if b.result.fileTexts[current.text] {
+		b.noteFileText(text)
+	}
 	return []word{{text: text}}, err == nil
 }
 

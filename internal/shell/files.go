@@ -148,11 +148,11 @@ func (w *walker) namesFile(argument word, at *scope) bool {
 
 // record notes one kind of access to each file that a word names.
 func (w *walker) record(argument word, access File, at *scope) (files []File) {
-	if argument.text == "" || argument.text == "-" || (argument.origin != nil && argument.origin.isPipe) {
+	if w.err != nil || argument.text == "" || argument.text == "-" || (argument.origin != nil && argument.origin.isPipe) {
 		return nil
 	}
 	for _, place := range w.locate(argument, at) {
-		if isStream(place.Path) {
+		if isStream(place.Path) || w.err != nil {
 			continue
 		}
 		file := access
@@ -164,6 +164,7 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 		} else if file.Op == OpDelete && !file.Dynamic && entersLink(argument.text) {
 			file.Path = paths.Real(file.Path)
 		}
+		w.spendOnFile(&file)
 		switch {
 		case file.Op == OpRead && place.Recursive:
 			w.recordFound(file)

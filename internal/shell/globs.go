@@ -20,9 +20,13 @@ const maxGlobMatches = 2000
 // expandGlobs replaces each pattern by the paths that match it. As in the shell, one that matches nothing stays.
 func (w *walker) expandGlobs(words []word, at *scope) (out []word) {
 	for _, argument := range words {
+		if w.err != nil {
+			return append(out, argument)
+		}
 		matches, among := matchQualified(argument, at), sweptFolder(argument, at)
 		for _, match := range matches[:min(len(matches), maxGlobMatches)] {
 			out = append(out, word{text: match, among: among})
+			w.spend(entryCost + len(match))
 		}
 		if len(matches) == 0 || len(matches) > maxGlobMatches {
 			out = append(out, word{text: argument.text, dynamic: argument.dynamic || len(matches) > 0, origin: argument.origin, among: cmp.Or(among, argument.among)})

@@ -144,7 +144,7 @@ func replacePlaceholder(words []word, placeholder word) []word {
 }
 
 func (w *walker) splitWords(joined word, at *scope) []word {
-	if statements, err := parse(joined.text); err == nil && len(statements) == 1 {
+	if statements, err := w.parse(joined.text); err == nil && len(statements) == 1 {
 		if call, is := statements[0].Cmd.(*syntax.CallExpr); is {
 			return (&bashWalker{w, joined.text}).words(call.Args, at)
 		}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -23,11 +24,17 @@ func (w *walker) applyPatches(c *invocation) {
 	}
 	patches := []string{given.text}
 	for _, file := range given.files {
-		patch, _ := w.content(File{Path: file}, false) // One that cannot be read changes nothing that is known.
+		patch, _ := w.content(File{Path: file}) // One that cannot be read changes nothing that is known.
+		if !w.spend(len(patch)) {
+			return
+		}
 		patches = append(patches, patch)
 	}
 	var changes []edits.Change
 	for _, patch := range patches {
+		if !w.spend(lineCost * strings.Count(patch, "\n")) {
+			return
+		}
 		changes = append(changes, edits.ReadPatch(patch, stripOf(c), c.has(traitReverses))...)
 	}
 	named, output := c.byRole[rolePatched], c.byRole[roleOutput]
@@ -35,6 +42,9 @@ func (w *walker) applyPatches(c *invocation) {
 		w.record(slices.Concat(output, named)[0], File{Seq: c.Seq, Op: OpWrite, Keeps: true}, c.in)
 	}
 	for _, change := range changes {
+		if w.err != nil {
+			return
+		}
 		from, to := patchedFile(c, change, change.From), patchedFile(c, change, change.To)
 		if len(named) > 0 {
 			from, to = named[0], named[0]

@@ -153,6 +153,11 @@ func splitAssignment(tokens []powerShellToken) (target string, value []powerShel
 }
 
 func (w *walker) powerShellAssign(name string, value []powerShellToken, at *scope) {
+	for _, token := range value {
+		if strings.ContainsAny(token.source[:1], `'"@`) || len(value) == 1 {
+			w.noteValue(token.word, at)
+		}
+	}
 	if variable, isEnvironment := strings.CutPrefix(name, "env:"); isEnvironment {
 		at.export(strings.ToUpper(variable) + "=" + value[0].text)
 		at.putInEnvironment(strings.ToUpper(variable), word{text: value[0].text, dynamic: value[0].dynamic || len(value) > 1})

@@ -50,7 +50,11 @@ func (r *powerShellReader) takeUntil(end string) string {
 
 // command reads the tokens of one command, and the separator after it.
 func (r *powerShellReader) command() (tokens []powerShellToken, separator string) {
-	for r.position < len(r.source) {
+	for paid := 0; r.position < len(r.source); {
+		if !r.spend(2 * wordCost * (len(tokens) - paid)) {
+			return nil, ";"
+		}
+		paid = len(tokens)
 		switch rest := r.rest(); {
 		case strings.HasPrefix(rest, "&&") || strings.HasPrefix(rest, "||"):
 			return tokens, r.take(2)
@@ -160,6 +164,13 @@ func (r *powerShellReader) expandable(f *fields) {
 }
 
 func (r *powerShellReader) variable(source string) word {
+	if value := r.valueOf(source); r.spendOnWords(value) {
+		return value
+	}
+	return word{}
+}
+
+func (r *powerShellReader) valueOf(source string) word {
 	name := strings.ToLower(strings.Trim(source, "${}"))
 	if variable, isEnvironment := strings.CutPrefix(name, "env:"); isEnvironment {
 		if value, known := r.at.environmentValue(variable); known {
@@ -204,6 +215,10 @@ func (r *powerShellReader) bracketed() string {
 func (r *powerShellReader) group() word {
 	start := r.position
 	source := r.bracketed()
+	// Its text is copied into the word, at each level of brackets.
+	if !r.spend(wordCost + 2*len(source)) {
+		return word{}
+	}
 	inner := r.at.subshell()
 	if r.source[start] == '{' {
 		inner = r.optional(r.at)
@@ -214,6 +229,9 @@ func (r *powerShellReader) group() word {
 	r.at.merge(inner.state)
 	if value, isPath := pathFrom(r.calls[first:]); isPath && r.source[start] == '(' {
 		return value
+	}
+	if !r.spend(len(inner.stdout.text)) {
+		return word{}
 	}
 	text := strings.TrimSuffix(inner.stdout.text, "\n")
 	if r.source[start] == '(' && len(r.calls) == first && inner.stdout.isKnown() && text != "" && !strings.Contains(text, "\n") {

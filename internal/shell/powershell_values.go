@@ -100,12 +100,12 @@ func (r *powerShellReader) members(value word) word {
 // methodArguments reads a list in brackets. An argument that is no plain value is walked for its calls.
 func (r *powerShellReader) methodArguments() (given []word) {
 	list := r.bracketed()
-	if !r.enter() {
+	if !r.spend(2*len(list)) || !r.enter() {
 		return nil
 	}
 	defer r.leave()
 	inner := powerShellReader{walker: r.walker, source: list, at: r.at}
-	for inner.position < len(list) {
+	for inner.position < len(list) && r.spend(wordCost) {
 		tokens, _ := inner.command()
 		given = append(given, expressions(tokens)...)
 	}
@@ -190,7 +190,7 @@ var percentVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustC
 // withPercents fills in the variables that are known and are written as cmd does.
 func (r *powerShellReader) withPercents(text string) string {
 	return percentVariable().ReplaceAllStringFunc(text, func(source string) string {
-		if value, known := r.at.environmentValue(strings.Trim(source, "%")); known && !value.dynamic {
+		if value, known := r.at.environmentValue(strings.Trim(source, "%")); known && !value.dynamic && r.spendOnWords(value) {
 			return value.text
 		}
 		return source

@@ -46,6 +46,11 @@ func (w *walker) readRun(c *invocation, inner []*Call) {
 		read.StandFor(stands, command.Words)
 	}
 	c.run = &Run{Run: *read, Stands: stands, Cwd: c.at.cwd}
+	if len(read.Kinds) > 0 {
+		w.spendOnInput(c.run)
+	} else {
+		w.spendOnInput(read.Env)
+	}
 	isOfTable := read.IsScript || (len(read.Kinds) > 0 && !strings.HasPrefix(read.Tool, "./"))
 	for _, call := range inner {
 		if call.run != nil && (isOfTable || call.run.Tool == read.Tool) {
@@ -85,14 +90,15 @@ func (w *walker) lookInto(script *checks.Run, c *invocation) []checks.Run {
 		return nil
 	}
 	apart := newWalker(w.home)
-	apart.scripts = w.scripts
+	apart.scripts, apart.spent, apart.result.fileTexts = w.scripts, w.spent, w.result.fileTexts
 	var implied []*Call
 	for _, step := range plan {
+		w.noteSettings(step.Settings)
 		implied = apart.bash(step.Line, &scope{state: newState(step.Dir, w.home)})
 	}
 	w.scripts = apart.scripts
 	script.Writes = apart.mayHaveWritten() || slices.ContainsFunc(plan, func(step recipes.Step) bool { return step.Line == "" })
-	if len(plan) != 1 || plan[0] != (recipes.Step{Line: plan[0].Line, Dir: plan[0].Dir}) {
+	if len(plan) != 1 || plan[0] != (recipes.Step{Line: plan[0].Line, Dir: plan[0].Dir, Settings: plan[0].Settings}) {
 		return nil
 	}
 	if _, err := singleCall(plan[0].Line); err != nil || len(implied) != 1 || implied[0].run == nil || len(implied[0].run.Kinds) == 0 {

@@ -153,19 +153,25 @@ func (w *walker) runScript(c *invocation, file File, language string, words []wo
 	if !isSpelledOut && !readsScripts(language) {
 		return
 	}
-	source, found := w.content(file, true)
-	if !found || w.entered[file.Path] {
+	script := w.scriptAt(file)
+	if script == nil || w.entered[file.Path] {
 		c.MayWrite, c.isWrapper = true, false
 		return
 	}
 	w.entered[file.Path] = true
 	defer delete(w.entered, file.Path)
 	inner = inner.copy()
-	inner.script = file.Path
-	if !c.has(traitSameShell) {
+	inner.script, inner.sourced = file.Path, c.has(traitSameShell)
+	if inner.sourced {
+		w.noteSettings(script.text)
+	} else {
 		inner.set("0", word{text: file.Path})
 		inner.set(positional, words[1:]...)
 	}
 	inner.set("BASH_SOURCE", word{text: file.Path})
-	w.runSource(language, source, file.Path, inner)
+	first := len(w.calls)
+	w.runRepeatedly(c, script, language, inner)
+	if len(w.calls) > first && !script.isListed {
+		w.result.Scripts, script.isListed = append(w.result.Scripts, script.text), true
+	}
 }

@@ -25,6 +25,7 @@ func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
 	var env []assignment
 	for _, assign := range c.Assigns {
 		env = append(env, assignment{assign.Name.Value, b.joined(assign.Value, at)})
+		b.noteValue(env[len(env)-1].value, at)
 	}
 	f := at.functions[words[0].text]
 	if f == nil {
@@ -79,6 +80,9 @@ func (b *bashWalker) assign(assign *syntax.Assign, at *scope) {
 		value = []word{b.joined(assign.Value, at)}
 		value[0].status = b.statusOf(assign.Value, at)
 	}
+	for _, each := range value {
+		b.noteValue(each, at)
+	}
 	old, known := at.variables[name]
 	switch {
 	case assign.Index != nil, assign.Append && !known:
@@ -115,6 +119,7 @@ func (b *bashWalker) declare(c *syntax.DeclClause, at *scope) {
 			given := b.joined(assign.Value, at)
 			name, value, isAssignment := strings.Cut(given.text, "=")
 			at.forget(name)
+			b.noteValue(word{text: value, dynamic: given.dynamic}, at)
 			isExport = isExport || strings.HasPrefix(name, "-") && strings.Contains(name, "x")
 			isUndone = isUndone || name == "-n" || name == "+x"
 			if isExport && isAssignment {

@@ -97,7 +97,8 @@ func (s *state) forget(name string) {
 
 func (s *state) alter(by string) {
 	if s.altered == "" {
-		s.altered = by
+		// Every later call repeats it.
+		s.altered = strings.ToValidUTF8(by[:min(len(by), maxNameBytes)], "")
 	}
 }
 

@@ -22,11 +22,16 @@ func (b *bashWalker) sourceOf(node syntax.Node) string {
 }
 
 func (b *bashWalker) program(statements []*syntax.Stmt, at *scope) []*Call {
+	return b.programWhile(statements, at, nil)
+}
+
+// programWhile asks goesOn, if there is one, before each statement.
+func (b *bashWalker) programWhile(statements []*syntax.Stmt, at *scope, goesOn func(*syntax.Stmt) bool) []*Call {
 	before := maps.Clone(at.functions)
-	implied := b.list(statements, at)
+	implied := b.listWhile(statements, at, goesOn)
 	// A function may be called in ways that the walk cannot follow, such as by a later command.
 	for _, name := range slices.Sorted(maps.Keys(at.functions)) {
-		if f := at.functions[name]; !f.walked && f != before[name] {
+		if f := at.functions[name]; !f.walked && f != before[name] && (goesOn == nil || goesOn(f.body)) {
 			inner := b.optional(at)
 			inner.nested = true
 			inner.forget(positional)
@@ -36,13 +41,20 @@ func (b *bashWalker) program(statements []*syntax.Stmt, at *scope) []*Call {
 	return implied
 }
 
-func (b *bashWalker) list(statements []*syntax.Stmt, at *scope) (implied []*Call) {
+func (b *bashWalker) list(statements []*syntax.Stmt, at *scope) []*Call {
+	return b.listWhile(statements, at, nil)
+}
+
+func (b *bashWalker) listWhile(statements []*syntax.Stmt, at *scope, goesOn func(*syntax.Stmt) bool) (implied []*Call) {
 	before := at.reached
 	reachedHere := func() []*Call {
 		return slices.DeleteFunc(slices.Clone(at.reached), func(call *Call) bool { return slices.Contains(before, call) })
 	}
 	for _, statement := range statements {
 		obstruct(implied, "another statement follows it")
+		if b.err != nil || (goesOn != nil && !goesOn(statement)) {
+			break
+		}
 		if b.depth == 0 && !at.errexit && !b.mayExit {
 			b.fallible = nil
 		}

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 )
@@ -50,6 +52,10 @@ func (s *stream) add(more stream) {
 // print adds a call's output to its scope's, where that goes to a pipe or a file.
 func (w *walker) print(c *invocation) {
 	out := c.at.stdout
+	if out != nil {
+		before := len(out.text)
+		defer func() { w.spend(len(out.text) - before) }()
+	}
 	switch {
 	case out == nil || c.has(traitSilent) || c.has(traitFind) || c.has(traitChdir):
 	case c.has(traitEchoes):
@@ -84,15 +90,25 @@ func echoed(words []word) stream {
 	return stream{text: joined.text + newline, unknown: joined.dynamic}
 }
 
+// wideField is one that printf would fill with very many blanks.
+var wideField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[-+ #]*\d{4}`) })
+
 func formatted(words []word) stream {
-	out := stream{unknown: joinWords(words).dynamic}
 	format, arguments := words[0].text, texts(words[1:])
+	if fields := strings.Count(format, "%") - 2*strings.Count(format, "%%"); fields > 4*maxFields || (fields > 0 && wideField().MatchString(format)) {
+		return stream{unknown: true}
+	}
+	isUnknown := joinWords(words).dynamic
+	var out strings.Builder
 	for {
 		text, used, err := expand.Format(nil, format, arguments)
-		out.add(stream{text: text, unknown: err != nil})
-		arguments = arguments[min(used, len(arguments)):]
-		if used == 0 || len(arguments) == 0 || out.unknown {
-			return out
+		if out.Len()+len(text) > MaxCommandBytes {
+			return stream{text: out.String(), unknown: true}
+		}
+		out.WriteString(text)
+		arguments, isUnknown = arguments[min(used, len(arguments)):], isUnknown || err != nil
+		if used == 0 || len(arguments) == 0 || isUnknown {
+			return stream{text: out.String(), unknown: isUnknown}
 		}
 	}
 }
@@ -108,6 +124,9 @@ func (w *walker) streamOf(source word, at *scope) (out stream) {
 	for _, file := range w.locate(source, at) {
 		out.stale = out.stale || w.fates[file.Path].changes > 0
 		if content, written := w.result.Contents[file.Path]; written || file.Dynamic {
+			if len(w.result.copied) > 0 {
+				w.noteFileText(content)
+			}
 			out.add(stream{text: content, unknown: file.Dynamic})
 		} else {
 			out.add(stream{files: []string{file.Path}})

@@ -66,6 +66,7 @@ func (w *walker) runPlan(c *invocation, plan recipes.Plan) []*Call {
 		if !step.Beside {
 			awaited = passed
 		}
+		w.noteSettings(step.Settings)
 		inner := c.newShell().guardedBy(awaited)
 		inner.cwd, inner.stdin, inner.stdout = step.Dir, stream{unknown: true}, nil
 		if step.AltersEnvironment {

@@ -28,6 +28,9 @@ type walker struct {
 	depth     int
 	branches  int
 	err       error
+	// spent is the cost so far, and heldBytes the size of the files' texts that are known.
+	spent, heldBytes int
+	scriptFiles      map[string]*scriptFile
 	// fallible holds what can make the last statement fail: its calls, and nil for anything else.
 	fallible []*Call
 	// mayExit says that an earlier statement may have ended the line with a failure.
@@ -77,6 +80,8 @@ type scope struct {
 	skippable bool
 	script    string
 	guessed   bool
+	// sourced is true in a file that a shell reads into itself.
+	sourced bool
 	// perhaps is true in a part of a Python script that may never run.
 	perhaps bool
 	// jobBranch is the branch of the innermost statement that was started with &.
@@ -93,8 +98,8 @@ func newWalker(home string) *walker {
 		home:    home,
 		entered: map[string]bool{}, folders: map[string]bool{}, definedAliases: map[string]string{}, tasksDone: map[string][]*Call{},
 		typedValues: map[string]bool{},
-		fates:       map[string]fate{},
-		result:      Analysis{Contents: map[string]string{}, Drafts: map[string]string{}, HasRunTimeParts: map[string]bool{}},
+		fates:       map[string]fate{}, scriptFiles: map[string]*scriptFile{},
+		result: Analysis{Contents: map[string]string{}, Drafts: map[string]string{}, HasRunTimeParts: map[string]bool{}, fileTexts: map[string]bool{}},
 	}
 }
 

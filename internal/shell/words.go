@@ -129,7 +129,7 @@ func (f *fields) split(w word) {
 
 func (b *bashWalker) words(list []*syntax.Word, at *scope) (out []word) {
 	for _, w := range list {
-		if w == nil {
+		if w == nil || !b.spend(wordCost) {
 			continue
 		}
 		if lit := w.Lit(); lit != "" && !strings.ContainsAny(lit, `\*?[{~`) {
@@ -137,7 +137,11 @@ func (b *bashWalker) words(list []*syntax.Word, at *scope) (out []word) {
 			continue
 		}
 		for _, variant := range braces(w) {
-			out = append(out, b.expand(variant, true, at)...)
+			if expanded := b.expand(variant, true, at); b.spendOnWords(expanded...) {
+				out = append(out, expanded...)
+			} else {
+				break
+			}
 		}
 	}
 	return out
@@ -151,9 +155,21 @@ func (b *bashWalker) joined(w *syntax.Word, at *scope) word {
 	return joinWords(b.expand(w, false, at))
 }
 
+// maxBraces bounds the braces and commas of a word that is expanded.
+const maxBraces = 2 * maxFields
+
+func countBraces(w *syntax.Word) (count int) {
+	for _, part := range w.Parts {
+		if lit, is := part.(*syntax.Lit); is {
+			count += strings.Count(lit.Value, "{") + strings.Count(lit.Value, ",")
+		}
+	}
+	return count
+}
+
 func braces(w *syntax.Word) []*syntax.Word {
 	split := *w // SplitBraces changes its word, and a loop's body is walked again.
-	if !syntax.SplitBraces(&split) {
+	if countBraces(w) > maxBraces || !syntax.SplitBraces(&split) {
 		return []*syntax.Word{w}
 	}
 	var variants []*syntax.Word
@@ -184,11 +200,16 @@ func (b *bashWalker) expand(w *syntax.Word, splits bool, at *scope) []word {
 			f.extendedGlob(p, i == len(w.Parts)-1)
 		default:
 			for j, value := range b.expansion(part, at) {
+				if b.err != nil {
+					break
+				}
 				if j > 0 {
 					f.end()
 				}
 				if splits {
+					before := len(f.done)
 					f.split(value)
+					b.spend(wordCost * (len(f.done) - before))
 				} else {
 					f.quoted(value)
 				}

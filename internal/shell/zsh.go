@@ -22,7 +22,7 @@ var qualifierText = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // markQualifiers rewrites the qualifiers at which bash's grammar fails. It gives nil statements if that does not make the text parse.
-func markQualifiers(source string, err error) (string, []*syntax.Stmt) {
+func (w *walker) markQualifiers(source string, err error) (string, []*syntax.Stmt) {
 	for range maxQualifiers {
 		failure, is := errors.AsType[syntax.ParseError](err)
 		at := int(failure.Pos.Offset())
@@ -35,7 +35,7 @@ func markQualifiers(source string, err error) (string, []*syntax.Stmt) {
 		}
 		source = source[:at] + qualifierMark + strings.TrimPrefix(source[at+1:], "#q")
 		var statements []*syntax.Stmt
-		statements, err = parse(source)
+		statements, err = w.parse(source)
 		if err == nil {
 			return source, statements
 		}

@@ -165,6 +165,17 @@ func TestARedactedRowIsApproximate(t *testing.T) {
 	}
 }
 
+func TestARowThatLostAFilesValueIsApproximate(t *testing.T) {
+	past := history("", acceptance.Step{Shell: "echo FLAG=--force > a.env; . ./a.env; git push $FLAG"}, acceptance.Step{Shell: "printf FLAG=--%s force > b.env; . ./b.env; git push $FLAG"})
+	s, _ := record(t, past)
+	report := &replay.Report{}
+	must(t, replay.Ledger(t.Context(), s, store.Filter{}, nil, report))
+	// The first line spells its value out.
+	if report.Approximate != 1 {
+		t.Error(encoded(report))
+	}
+}
+
 func TestPrunedHistoryAndSwitchesStillReplay(t *testing.T) {
 	type step = acceptance.Step
 	s, w := record(t, history(testedAsIs+`, {"id": "skill", "when": {"command": ["git push"]}, "require": [{"skill": "ship"}]}`,

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillgate-dev/skillgate/internal/base/redact"
+	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
@@ -89,8 +89,7 @@ func (r *Report) add(step *Step, p *parts) {
 		group := r.group(&Group{Rule: change.rule, From: change.from, To: change.to})
 		if group.Count++; r.Examples == 0 || len(group.Changes) < r.Examples {
 			// A transcript has its secrets still in it.
-			in, redactor := step.Input, &redact.Redactor{}
-			redactor.Learn(ledger.Subject(in))
+			in, redactor := step.Input, core.SecretsOf(step.Input)
 			group.Changes = append(group.Changes, Change{
 				step.ID, in.Session, time.UnixMilli(in.Time), string(in.Event), redactor.Text(subject(step)), redactor.Text(change.reason), step.Approximate,
 			})

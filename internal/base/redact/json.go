@@ -24,7 +24,7 @@ func (r *Redactor) JSON(document []byte) ([]byte, bool) {
 		}
 		text := r.textOf(document[start:end])
 		clean := r.withoutStrong(replace(text, find(text)))
-		if len(r.weak)+len(r.short) > 0 && (start == 0 || document[start-1] != ':' || holdsWords(string(key), text)) {
+		if len(r.weak)+len(r.short) > 0 && (start > 0 && document[start-1] != ':' || holdsWords(string(key), text)) {
 			clean = r.withoutWeak(clean)
 		}
 		if clean != text {

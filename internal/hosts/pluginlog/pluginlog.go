@@ -59,17 +59,14 @@ func Logs(ctx context.Context, request *core.Request, outcome *core.Outcome) {
 	if trace == "" && audit == "" {
 		return
 	}
-	var redactor redact.Redactor
-	if tool := outcome.Input.Tool; tool != nil {
-		redactor.Learn(tool.Command)
-	}
+	redactor := core.SecretsOf(outcome.Input)
 	harness, _ := ctx.Value(harnessKey{}).(Harness)
 	traced, audited := rowsOf(ctx, outcome, harness)
 	if outcome.Input.Event == event.SessionStart {
 		traced = append([]row{applyRow(outcome.Input, request.Environment.Variables, trace, harness)}, traced...)
 	}
-	trace.append(traced, request.Event.Time, &redactor)
-	audit.append(audited, request.Event.Time, &redactor)
+	trace.append(traced, request.Event.Time, redactor)
+	audit.append(audited, request.Event.Time, redactor)
 }
 
 // Trace adds rows that come from no decision, such as those of an evaluation.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/base/redact"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/base/tables"
 	"github.com/skillgate-dev/skillgate/internal/core"
@@ -173,9 +172,7 @@ func complete(ctx context.Context, r row, outcome *core.Outcome) {
 	}
 	r.setIfAbsent("reason", plainReasons[stage])
 	// Secrets go first: the cut could leave half of one, which no pattern would know.
-	var redactor redact.Redactor
-	redactor.Learn(in.Tool.Command)
-	r.set("reason", cut(redactor.Text(r.text("reason")), reasonCharacters))
+	r.set("reason", cut(core.SecretsOf(in).Text(r.text("reason")), reasonCharacters))
 }
 
 // loadedSkills gives none if the bundle cannot say: the logs never fail a decision.

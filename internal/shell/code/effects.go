@@ -103,7 +103,7 @@ func flatten(values []value) (flat []value) {
 	for _, each := range values {
 		switch each.kind {
 		case list:
-			flat = append(flat, each.items...)
+			flat = append(flat, each.items[:min(len(each.items), max(0, maxFlat-len(flat)))]...)
 		case options:
 		default:
 			flat = append(flat, each)

@@ -63,7 +63,7 @@ func (r *reader) item(all *arguments, closer string, isBare bool) {
 	case label != "":
 		all.named[label] = found
 	case isSpread && found.kind == list:
-		all.items = concat(value{kind: list, items: all.items}, found).items
+		all.items = r.made(concat(value{kind: list, items: all.items}, found)).items
 	default:
 		all.items = append(all.items, found)
 	}
@@ -113,7 +113,7 @@ func (r *reader) assign(distance int) value {
 	chosen := r.chosen
 	assigned := r.expression()
 	if operator == "+=" || operator == ".=" {
-		assigned = concat(r.lookUp(variable), assigned)
+		assigned = r.made(concat(r.lookUp(variable), assigned))
 	}
 	if r.isAny("if unless = or") && assigned.kind != sinkFile {
 		assigned = value{}
@@ -138,7 +138,7 @@ func (r *reader) expression() value {
 		operator := r.tokens[r.at].value
 		r.at++
 		r.skipLineEnds()
-		left = r.combine(operator, left, r.operand())
+		left = r.made(r.combine(operator, left, r.operand()))
 		isLost = isLost || !listed("+ . / % <<", operator)
 	}
 	if isLost {
@@ -190,7 +190,7 @@ func (r *reader) operand() value {
 		if !goesOn {
 			return found
 		}
-		found = next
+		found = r.made(next)
 	}
 }
 
@@ -283,7 +283,7 @@ func (r *reader) literal(written token) value {
 			joined.WriteString(piece)
 		}
 	}
-	filled := textOf(joined.String())
+	filled := r.made(textOf(joined.String()))
 	filled.scratch = isScratch
 	return filled
 }

@@ -59,6 +59,8 @@ type reader struct {
 	at     int
 	// depth bounds recursion, steps the work on calls and loops, and evals the code in texts.
 	depth, steps, evals int
+	// madeBytes adds up the values that were worked out.
+	madeBytes int
 
 	// locals are the globals outside a function.
 	globals, locals map[string]value
@@ -89,7 +91,7 @@ func Follow(program Program) {
 }
 
 func (r *reader) program(source string) {
-	code := tokenize(r.syntax, source, 0)
+	code := tokenize(r.syntax, source)
 	if !r.indents {
 		r.evaluate(code)
 		return

@@ -171,7 +171,7 @@ func (r *reader) joinsOrPipes(left *value) bool {
 		r.onFile(Read, r.operand(), nil)
 		*left = value{}
 	case r.depth < maxDepth && (next.kind == text || (next.kind == name && !r.isAny(keywords+" print printf") && !r.tokens.is(r.at+1, "="))):
-		*left = concat(*left, r.operand())
+		*left = r.made(concat(*left, r.operand()))
 	default:
 		return false
 	}

@@ -157,13 +157,13 @@ func (l *lexer) decode(body string, how quoting) token {
 	var value strings.Builder
 	addField := func(source string) {
 		var field tokens
-		if l.depth < maxNesting {
-			field = tokenize(l.syntax, source, l.depth+1)
+		if *l.left--; l.depth < maxNesting {
+			field = tokenizeWithin(l.syntax, source, l.depth+1, l.left)
 		}
 		literal.fields = append(literal.fields, field)
 		value.WriteString(hole)
 	}
-	for body != "" {
+	for body != "" && *l.left > 0 {
 		used := 1
 		switch {
 		case body[0] == '\\' && len(body) > 1 && !how.raw:

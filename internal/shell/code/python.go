@@ -2,8 +2,8 @@ package code
 
 import "strings"
 
-// maxStarred bounds the "from m import *" that a bare call is put down to.
-const maxStarred = 16
+// maxStarred bounds the "from m import *" that a bare call is put down to, and maxDotted the name of a module.
+const maxStarred, maxDotted = 16, 256
 
 type pythonScanner struct {
 	usage   *Usage
@@ -31,7 +31,7 @@ func readPythonNames(usage *Usage, code tokens) *pythonScanner {
 }
 
 func scanPython(usage *Usage, source string, depth int) {
-	s := readPythonNames(usage, tokenize(syntaxes[Python], source, 0).withFields())
+	s := readPythonNames(usage, tokenize(syntaxes[Python], source).withFields())
 	for i := 0; i < len(s.tokens); i++ {
 		if s.tokens[i].kind != name || s.tokens.is(i, "import") || s.tokens.is(i-1, "def") || s.tokens.is(i-1, "class") {
 			continue
@@ -53,7 +53,8 @@ func (s *pythonScanner) dotted(i int) (string, int) {
 	for i++; s.tokens.is(i, ".") && s.tokens.at(i+1).kind == name; i += 2 {
 		parts = append(parts, s.tokens[i+1].value)
 	}
-	return strings.Join(parts, "."), i
+	dotted := strings.Join(parts, ".")
+	return dotted[:min(len(dotted), maxDotted)], i
 }
 
 // fromImport reads what follows "from" and gives the index of its last token.
@@ -119,7 +120,7 @@ func (s *pythonScanner) call(dotted string, isMethod bool, arguments, depth int)
 		dotted = target + dotted[len(head):]
 	case s.defined[strings.TrimPrefix(dotted, "self.")]:
 		return
-	case head == dotted:
+	case head == dotted && len(s.usage.Calls) < MaxTokens:
 		for _, module := range s.starred[:min(len(s.starred), maxStarred)] {
 			s.usage.Calls = append(s.usage.Calls, module+"."+dotted)
 		}

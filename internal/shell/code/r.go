@@ -3,7 +3,7 @@ package code
 var rLoaders = map[string]bool{"library": true, "require": true, "requireNamespace": true, "loadNamespace": true, "p_load": true}
 
 func scanR(usage *Usage, source string) {
-	t := tokenize(syntaxes[R], source, 0)
+	t := tokenize(syntaxes[R], source)
 	defined := map[string]bool{}
 	for i, current := range t {
 		if current.kind != name {

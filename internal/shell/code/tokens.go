@@ -96,14 +96,35 @@ type lexer struct {
 	brackets []byte
 	// resume is where the next line of code starts, after the here-documents of this one.
 	resume int
+	// left counts down the tokens of all the text, with those in its fields.
+	left *int
 }
 
-func tokenize(s *syntax, source string, depth int) tokens {
-	// Usual code has a token for every few bytes, and to grow the list costs more than to read it.
-	l := lexer{syntax: s, source: source, depth: depth, out: make(tokens, 0, min(len(source)/2, 1<<18))}
-	for l.at < len(source) {
+// MaxTokens bounds the words and signs of a program. Those past it are not read.
+const MaxTokens = 400_000
+
+// Fits reports whether all of a program would be read.
+func Fits(language, source string) bool {
+	left := MaxTokens
+	if s := syntaxes[language]; s != nil && len(source) >= MaxTokens {
+		tokenizeWithin(s, source, 0, &left)
+	}
+	return left > 0
+}
+
+func tokenize(s *syntax, source string) tokens { return tokenizeWithin(s, source, 0, new(MaxTokens)) }
+
+func tokenizeWithin(s *syntax, source string, depth int, left *int) tokens {
+	// Usual code has a token for every few bytes, and to grow the list costs more than to read it. A field has few.
+	expected := 1 << 18
+	if depth > 0 {
+		expected = 8
+	}
+	l := lexer{syntax: s, source: source, depth: depth, left: left, out: make(tokens, 0, min(len(source)/2, expected))}
+	for l.at < len(source) && *left > 0 {
 		start, count := l.at, len(l.out)
 		l.next()
+		*left -= max(0, len(l.out)-count)
 		if len(l.out) > count && start > 0 {
 			l.out[count].spaced = source[start-1] <= ' '
 		}

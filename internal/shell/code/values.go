@@ -51,6 +51,19 @@ const Untold = "${untold}"
 // maxText keeps a few doubling assignments from filling the memory.
 const maxText = 2 << 20
 
+// maxFlat bounds the words of a text or of several lists, and maxMade all that a program's values may take.
+const maxFlat, maxMade = 4096, 48 << 20
+
+// made gives a value that the program has worked out, or none if it has made too much.
+func (r *reader) made(result value) value {
+	const itemBytes = 64
+	r.madeBytes += len(result.text) + itemBytes*len(result.items)
+	if r.madeBytes > maxMade && (len(result.text) > maxFlat || len(result.items) > 1) {
+		return value{chosen: result.chosen}
+	}
+	return result
+}
+
 func textOf(text string) value {
 	if len(text) > maxText {
 		return value{}
@@ -146,9 +159,9 @@ func joinPath(kind valueKind, parts ...value) value {
 			continue
 		}
 		joined.text += "/" + part.spelled()
-	}
-	if len(joined.text) > maxText {
-		return value{}
+		if len(joined.text) > maxText {
+			return value{}
+		}
 	}
 	return joined
 }
@@ -261,6 +274,9 @@ func parentOf(of value) value {
 func fieldsOf(text string) value {
 	fields := value{kind: list}
 	for field := range strings.FieldsSeq(text) {
+		if len(fields.items) == maxFlat {
+			break
+		}
 		fields.items = append(fields.items, textOf(strings.Trim(field, `"'`)))
 	}
 	return fields

@@ -107,14 +107,19 @@ func (c command) selects(line string, number, count int, inRange *bool) bool {
 }
 
 func (c command) substitute(line string) (string, bool) {
+	const maxMatches = 100_000
 	limit := 1
 	if c.isGlobal {
-		limit = -1
+		limit = maxMatches
 	}
 	_, isLiteral := c.search.LiteralPrefix()
 	var out []byte
 	done := 0
-	for _, match := range c.search.FindAllStringSubmatchIndex(line, limit) {
+	matches := c.search.FindAllStringSubmatchIndex(line, limit)
+	if len(matches) == maxMatches {
+		return "", false
+	}
+	for _, match := range matches {
 		// Whether a wildcard takes a character or one of its bytes depends on the program and its locale. A repeated one takes the same.
 		found := line[match[0]:match[1]]
 		mayCutCharacter := !isLiteral && utf8.RuneCountInString(found) != len(found) && !strings.ContainsAny(c.search.String(), "*+")

@@ -25,6 +25,8 @@ type makefile struct {
 	first    string
 	exports  bool
 	includes int
+	// settings is the text of the included files that are no makefiles by their names.
+	settings string
 	// budget and depth bound the work of expanding variables that refer to each other.
 	budget, depth int
 }
@@ -89,7 +91,11 @@ func readMake(call Call) (plan Plan, found bool) {
 			plan = append(plan, calling(need))
 		}
 	}
-	return append(plan, m.steps(rule, automatic, carriesOn)...), true
+	plan = append(plan, m.steps(rule, automatic, carriesOn)...)
+	if len(plan) > 0 {
+		plan[0].Settings = m.settings
+	}
+	return plan, true
 }
 
 var carryOnOption = sync.OnceValue(func() *regexp.Regexp {
@@ -175,6 +181,8 @@ func addLine(rules []*makeRule, written makeLine) {
 	}
 }
 
+var makefileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)makefile|\.(mk|make?|d)$`) })
+
 func (m *makefile) include(names string) {
 	for name := range strings.FieldsSeq(m.expand(names, nil)) {
 		files, _ := filepath.Glob(paths.Join(m.dir, name)) // A broken pattern names none.
@@ -182,6 +190,9 @@ func (m *makefile) include(names string) {
 			m.includes++
 			if _, text, found := readFirst(m.dir, file); found && m.includes <= maxIncludes {
 				m.read(text)
+				if !makefileName().MatchString(filepath.Base(file)) && len(m.settings) < maxFileBytes {
+					m.settings += text + "\n"
+				}
 			}
 		}
 	}

@@ -40,6 +40,8 @@ type Step struct {
 	Beside bool
 	// AltersEnvironment says that the file sets variables for it.
 	AltersEnvironment bool
+	// Settings is the text of the files of settings, such as a .env, whose values the line may hold.
+	Settings string
 }
 
 // Reader reports false if there is no such task.

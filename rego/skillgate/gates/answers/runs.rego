@@ -52,7 +52,7 @@ _starting contains run if {
 		"seq": call.seq,
 		"name": replace(described.tool, "script ", concat("", [call.program, " "])),
 		"kinds": _kinds(call),
-		"words": _words_key(described.argv),
+		"words": evidence.words_key(described.argv),
 		"implied": object.get(described, "hidden", "") == "",
 		"decisive": object.get(call, "decisive", false),
 		"followed": _guarded_by(call) != [],
@@ -86,8 +86,6 @@ _is_on_stashed_code(call) if {
 	other.program == "git"
 	array.slice(other.operands, 0, 2) in {["stash", "pop"], ["stash", "apply"]}
 }
-
-_words_key(argv) := evidence.key(array.concat([regex.replace(argv[0], `^.*[/\\]|\.exe$`, "")], array.slice(argv, 1, count(argv))))
 
 _started := input.evidence.call.runs.started
 
@@ -130,7 +128,7 @@ _status(run) := "passed" if {
 }
 
 _witnessed(run) := notes[count(notes) - 1].ok if {
-	notes := [note | some note in input.result.runs; _words_key(note.argv) == run.words]
+	notes := [note | some note in input.result.runs; evidence.words_key(note.argv) == run.words]
 }
 
 _ends_failed_chain(run) if {

@@ -21,7 +21,7 @@ updates contains evidence.put("call", _key("checks"), _session_key(run.key, run.
 }
 
 # The witness notes only the runs that it has been told of.
-updates contains evidence.record("check-expected", {"argv": run.argv, "cwd": run.cwd}) if {
+updates contains evidence.record("check-expected", {"seq": run.seq, "argv": run.argv, "cwd": run.cwd}) if {
 	some run in _starting
 	run.obstacle == ""
 }
@@ -46,6 +46,7 @@ _starting contains run if {
 		"decisive": object.get(call, "decisive", false),
 		"recordsItself": _through_run(call),
 		"argv": call.run.argv,
+		"words": evidence.words_key(call.run.argv),
 		"cwd": object.get(call.run, "cwd", ""),
 		"twins": twins.count,
 		"isLast": call.seq == twins.last,

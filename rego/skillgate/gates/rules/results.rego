@@ -76,11 +76,8 @@ _first_note(run, seen) := count(seen) - 1 if {
 
 _is_note_of(note, run) if {
 	note.cwd == run.cwd
-	_base(note.argv[0]) == _base(run.argv[0])
-	array.slice(note.argv, 1, count(note.argv)) == array.slice(run.argv, 1, count(run.argv))
+	evidence.words_key(note.argv) == run.words
 }
-
-_base(program) := regex.replace(program, `^.*[/\\]`, "")
 
 # The check's own exit status: true for success. It is null where nothing shows it.
 default _status(_) := null

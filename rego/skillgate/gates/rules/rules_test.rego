@@ -189,7 +189,7 @@ _result(layer, note, fields) := t.after({"project:checks": {_name: object.union(
 	fields,
 ]))
 
-_piped := {"hidden": "it is piped", "fix": "Mend it.", "twins": 1, "isLast": true, "argv": ["make", "check"], "cwd": "/p"}
+_piped := {"hidden": "it is piped", "fix": "Mend it.", "twins": 1, "isLast": true, "words": evidence.words_key(["make", "check"]), "cwd": "/p"}
 
 _seen(notes) := {"result": {"runs": [object.union({"argv": ["/usr/bin/make", "check"], "cwd": "/p"}, note) | some note in notes]}}
 

@@ -58,6 +58,10 @@ skill_loaded(name) if {
 key(parts) := substring(crypto.sha256(concat("\n", parts)), 0, 24)
 
 # METADATA
+# description: The key of a run's words, wherever its program lies. Stored words may have lost a secret, so runs are compared by this.
+words_key(argv) := key(array.concat([regex.replace(argv[0], `^.*[/\\]|\.exe$`, "")], array.slice(argv, 1, count(argv))))
+
+# METADATA
 # description: The update that stores a value.
 put(scope, section, name, value) := {"op": "set", "scope": scope, "section": section, "key": name, "value": value}
 
