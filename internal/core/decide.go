@@ -75,6 +75,7 @@ func (d *decision) attempt(ctx context.Context) (*Outcome, error) {
 	if err := d.loadSession(ctx); err != nil {
 		return nil, err
 	}
+	d.noteComputing(true)
 	if err := d.loadLayers(ctx); err != nil {
 		return nil, err
 	}
@@ -98,10 +99,13 @@ func (d *decision) evaluate(ctx context.Context) (*input.Output, error) {
 	evaluation := d.bundle.Start(d.in, d.inForce)
 	needs := evaluation.Expected()
 	for round := 0; ; round++ {
+		d.noteComputing(false)
 		if err := d.fill(ctx, needs); err != nil {
 			return nil, err
 		}
+		d.noteComputing(true)
 		out, err := evaluation.Round(ctx)
+		d.noteComputing(false)
 		if err != nil || len(out.Needs) == 0 {
 			return out, errors.Join(err, ctx.Err())
 		}

@@ -98,10 +98,9 @@ type Request struct {
 	ToolAliases []string
 
 	// mcp is what an MCP call evidently does, and sent is its tool as the host gave it.
-	mcp  *mcp.Call
-	sent *event.Tool
-	// sessionIsOff is set once the session's switch has been read.
-	sessionIsOff *atomic.Bool
+	mcp      *mcp.Call
+	sent     *event.Tool
+	progress *progress
 	// onlyLocked leaves out the layers that are not locked, and waits only briefly for the store.
 	onlyLocked bool
 }

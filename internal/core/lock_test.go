@@ -178,7 +178,6 @@ func TestWithoutAStoreALockHoldsAndTheRecordComesLater(t *testing.T) {
 	}
 }
 
-// The deadline is so long that a test which waited for it would not end in a useful time, and the cause would differ.
 func TestNothingWaitsForALockedStoreWhileOff(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, mandatory)

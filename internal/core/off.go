@@ -25,26 +25,35 @@ func (r *Request) IsHurried() bool {
 	case r.Control != nil:
 		return r.Control.Action == "off"
 	}
-	return (r.sessionIsOff != nil && r.sessionIsOff.Load()) || r.Environment.Variables.OffSwitch() != ""
+	return (r.progress != nil && r.progress.sessionIsOff.Load()) || r.Environment.Variables.OffSwitch() != ""
+}
+
+// progress is what a decision shows of itself while it is being made.
+type progress struct {
+	sessionIsOff, isComputing atomic.Bool
 }
 
 // noteSessionSwitch only shortens a wait. What the switch lifts is for Rego to say.
 func (d *decision) noteSessionSwitch() {
-	if d.request.sessionIsOff != nil {
-		d.request.sessionIsOff.Store(d.in.Evidence.Session["switches"]["off"] != nil)
+	if p := d.request.progress; p != nil {
+		p.sessionIsOff.Store(d.in.Evidence.Session["switches"]["off"] != nil)
+	}
+}
+
+// noteComputing tells compiling and evaluating from waiting, so that a busy machine loses no evidence while the gates are off.
+func (d *decision) noteComputing(is bool) {
+	if p := d.request.progress; p != nil {
+		p.isComputing.Store(is)
 	}
 }
 
 // decideUnlessOff gives up early while the gates are off, also if they are switched off while it waits.
 func (e *Engine) decideUnlessOff(ctx context.Context, request *Request) (*Outcome, error) {
-	request.sessionIsOff = &atomic.Bool{}
+	request.progress = &progress{}
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	asked := *request
-	slow := time.AfterFunc(asked.Patience(), func() {
-		for ctx.Err() == nil && !asked.IsHurried() {
-			time.Sleep(briefWait)
-		}
+	slow := time.AfterFunc(request.Patience()/2, func() {
+		request.losePatience(ctx)
 		giveUp(errNotAwaited)
 	})
 	defer slow.Stop()
@@ -53,4 +62,23 @@ func (e *Engine) decideUnlessOff(ctx context.Context, request *Request) (*Outcom
 		err = context.Cause(ctx)
 	}
 	return outcome, err
+}
+
+// losePatience returns once a hurried decision has waited for half its patience more, or has computed for several times as long.
+func (r *Request) losePatience(ctx context.Context) {
+	const steps, computingWeight, waitingWeight = 5, 1, 8
+	for spent := 0; spent < steps*waitingWeight; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(r.Patience() / 2 / steps):
+		}
+		switch {
+		case !r.IsHurried():
+		case r.progress.isComputing.Load():
+			spent += computingWeight
+		default:
+			spent += waitingWeight
+		}
+	}
 }

@@ -122,3 +122,13 @@ test_each_check_has_its_own_strictest_mode if {
 	more := {"settings": {"answerGate": "warn"}, "policies": {"project": {"answers": {"mode": "block", "checks": ["claim"]}}}}
 	verdicts(answers.findings) == {["answer.number", "warn"], ["answer.claim", "deny"]} with input as answering(claims, more)
 }
+
+test_a_locked_layers_check_holds[name] if {
+	blocks := {"answers": {"mode": "block"}}
+	some name, fields in {
+		"after the waiver": {"evidence": {"session": {"answers": {"waivedTurn": 0}}}},
+		"beside the same check of another layer": {"policies": {"user": blocks}},
+	}
+	given := answering(unsourced, object.union({"layers": [{"name": "system", "locked": true}], "policies": {"system": blocks}}, fields))
+	[[finding.layer, finding.effect] | some finding in answers.findings] == [["system", "deny"]] with input as given
+}

@@ -49,3 +49,13 @@ test_a_load_resets_the_count if {
 	given := t.event("prompt", {"loaded": ["docs:pdf"], "evidence": {"session": {"denials": {"pdf": 2}}}})
 	t.changes(format.updates) == {["delete", "denials"]} with input as given
 }
+
+test_a_locked_layers_row_holds[name] if {
+	locked := {"layers": [{"name": "system", "locked": true}], "policies": {"system": {"formats": {"pdf": {}}}}}
+	some name, fields in {
+		"after three denials": {"evidence": {"session": {"denials": {"docs:pdf": 3}}}},
+		"with the gate off": {"settings": {"formatGate": false}},
+		"with no denial allowed": {"settings": {"maxDeny": 0}},
+	}
+	[finding.layer | some finding in format.findings] == ["system"] with input as _pdf(object.union(locked, fields))
+}

@@ -144,3 +144,13 @@ test_the_catalog_is_listed_once if {
 	contains(concat("", router.context), "- a: b\n</available_skills>") with input as given
 	t.records(router.updates, "catalog-fallback")[0].entries == 5 with input as given
 }
+
+test_a_locked_layers_demand_holds[name] if {
+	locked := {"layers": [{"name": "system", "locked": true}], "policies": {"system": _artifact}}
+	some name, fields in {
+		"while off": {"settings": {"off": "SKILLGATE"}},
+		"against a variable": {"settings": {"topK": 0}},
+		"against the user's layer": {"policies": {"user": {"router": {"topK": 0}}}},
+	}
+	["set", "candidates"] in t.changes(router.updates) with input as _prompt([_lexical], object.union(locked, fields))
+}
