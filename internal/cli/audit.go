@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
-	"github.com/skillgate-dev/skillgate/internal/base/terminal"
+	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
@@ -20,19 +20,19 @@ func init() {
 		return &cli.Command{
 			Name:        "audit",
 			Category:    groupLedger,
-			Usage:       "verify, export or prune the ledger",
+			Usage:       "verify, export, prune or ship the ledger",
 			Description: example("skillgate audit verify"),
 			Subcommands: []*cli.Command{{
 				Name:        "verify",
 				Usage:       "name the first row that was edited, removed or reordered",
 				Description: "Exits 0 if the ledger is intact, 2 if it was changed, and 1 if it could not run.\n\n" + example("skillgate audit verify --checkpoint ledger.checkpoint"),
-				Flags:       []cli.Flag{&cli.StringFlag{Name: "checkpoint", Usage: "also compare with this `FILE`", TakesFile: true}, jsonFlag()},
+				Flags:       []cli.Flag{&cli.StringFlag{Name: "checkpoint", Usage: "also compare with this `FILE`", TakesFile: true}, copyFlag(), jsonFlag()},
 				Action:      withLedger(verifyLedger),
 			}, {
 				Name:        "checkpoint",
 				Usage:       "verify the ledger, then print where each chain ends, for you to keep elsewhere",
 				Description: example("skillgate audit checkpoint > ledger.checkpoint"),
-				Flags:       []cli.Flag{jsonFlag()},
+				Flags:       []cli.Flag{copyFlag(), jsonFlag()},
 				Action:      withLedger(writeCheckpoint),
 			}, {
 				Name:        "export",
@@ -48,10 +48,10 @@ func init() {
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "before", Aliases: []string{"older-than"}, Usage: "an age such as 30d, a date, or an RFC 3339 `TIME`", DefaultText: "SKILLGATE_RETENTION_DAYS, or 90d"},
 					&cli.StringSliceFlag{Name: "receipts", Usage: "prune only this project's receipts with this `NAME`: a step's id, a command, an output, a receipt's id, or all", KeepSpace: true},
-					jsonFlag(),
+					copyFlag(), jsonFlag(),
 				},
-				Action: withLedger(pruneLedger),
-			}},
+				Action: withoutArguments(prune),
+			}, shipCommand(), setUpCommand(), metricsCommand()},
 		}
 	})
 }
@@ -113,10 +113,7 @@ func exportLedger(c *cli.Context, s *store.Store) error {
 	if err != nil {
 		return err
 	}
-	out := c.App.Writer
-	if terminal.Is(out) {
-		out = textOut(c)
-	}
+	out := dataOut(c)
 	if !c.IsSet("after") {
 		return ledger.Export(c.Context, s, filter, out)
 	}
@@ -131,7 +128,7 @@ func exportLedger(c *cli.Context, s *store.Store) error {
 	return err
 }
 
-func pruneLedger(c *cli.Context, s *store.Store) error {
+func prune(c *cli.Context) error {
 	cutoff, err := timeFlag(c, "before")
 	if err != nil {
 		return err
@@ -142,26 +139,50 @@ func pruneLedger(c *cli.Context, s *store.Store) error {
 			return errors.New("SKILLGATE_RETENTION_DAYS keeps everything; say what to remove with --before")
 		}
 	}
+	if c.String("copy") != "" {
+		return pruneCopy(c, cutoff)
+	}
+	w, err := newWorkspace(c)
+	if err != nil {
+		return err
+	}
+	return w.withEngine(c.Context, func(engine *core.Engine) error { return w.pruneOwn(c, engine, cutoff) })
+}
+
+func (w *workspace) pruneOwn(c *cli.Context, engine *core.Engine, cutoff int64) error {
+	s := engine.Store()
+	if s.IsLocal() && engine.OwnLayers(c.Context, w.environment).ShipSection() != nil {
+		if _, err := ledger.StartShipping(c.Context, s); err != nil {
+			return err
+		}
+	}
 	if c.IsSet("receipts") {
-		return pruneReceipts(c, s, cutoff)
+		return w.pruneReceipts(c, s, cutoff)
 	}
 	done, err := ledger.Prune(c.Context, s, cutoff, time.Now(), nil)
 	if err != nil {
 		return err
 	}
+	return printPruned(c, done)
+}
+
+func printPruned(c *cli.Context, done ledger.Pruned) error {
 	if c.Bool("json") {
 		return printJSON(c, done)
 	}
 	fmt.Fprintf(textOut(c), "Removed %s, %s and %s from before %s.\n", counted(done.Rows, "row"), counted(done.Sessions, "whole session"),
-		counted(done.Blobs, "blob"), time.UnixMilli(cutoff).Format(time.DateTime))
+		counted(done.Blobs, "blob"), time.UnixMilli(done.Before).Format(time.DateTime))
+	printUnshipped(c, done)
 	return nil
 }
 
-func pruneReceipts(c *cli.Context, s *store.Store, cutoff int64) error {
-	w, err := newWorkspace(c)
-	if err != nil {
-		return err
+func printUnshipped(c *cli.Context, done ledger.Pruned) {
+	if done.Unshipped > 0 {
+		fmt.Fprintf(textOut(c), "Later rows stay, with %s still to ship; run `skillgate audit ship`, and prune again.\n", counted(done.Unshipped, "row"))
 	}
+}
+
+func (w *workspace) pruneReceipts(c *cli.Context, s *store.Store, cutoff int64) error {
 	done, err := ledger.PruneReceipts(c.Context, s, w.root, c.StringSlice("receipts"), cutoff, time.Now())
 	if err != nil {
 		return err
@@ -169,7 +190,8 @@ func pruneReceipts(c *cli.Context, s *store.Store, cutoff int64) error {
 	if c.Bool("json") {
 		return printJSON(c, done)
 	}
-	fmt.Fprintf(textOut(c), "Removed %s, in %s from before %s.\n", counted(done.Receipts, "receipt"), counted(done.Rows, "row"), time.UnixMilli(cutoff).Format(time.DateTime))
+	fmt.Fprintf(textOut(c), "Removed %s, in %s from before %s.\n", counted(done.Receipts, "receipt"), counted(done.Rows, "row"), time.UnixMilli(done.Before).Format(time.DateTime))
+	printUnshipped(c, done.Pruned)
 	if done.Kept > 0 {
 		fmt.Fprintf(textOut(c), "Kept %d with that name: newer than that, or part of the chain by which another receipt verifies.\n", done.Kept)
 	}

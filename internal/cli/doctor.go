@@ -45,6 +45,8 @@ type doctorReport struct {
 	GitHook string `json:"gitHook,omitempty"`
 	// Judge is the router's model, if one is configured and answered a trial.
 	Judge string `json:"judge,omitempty"`
+	// Shipping is set if the ledger goes to a team's copy.
+	Shipping *shippingReport `json:"shipping,omitempty"`
 	// Problems are those that concern no single host.
 	Problems []hosts.Problem `json:"problems"`
 }
@@ -123,6 +125,7 @@ func (r *doctorReport) checkEngine(ctx context.Context, w *workspace, engine *co
 			r.problem("The "+layer.Name+" policy does not load: "+layer.Error, "Correct it, and run `skillgate check`.")
 		}
 	}
+	r.checkShipping(ctx, engine.Store(), outcome)
 	if by := outcome.Input.Settings.Off; by != "" {
 		r.problem("The gates are switched off by "+by+explain.ExceptLocked(r.Layers)+".", "Run `skillgate on`.")
 	}
@@ -187,6 +190,9 @@ func (r *doctorReport) print(out io.Writer) {
 		layers = append(layers, describeLayer(layer))
 	}
 	fmt.Fprintf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
+	if r.Shipping != nil {
+		fmt.Fprintln(out, "Shipping:", r.Shipping)
+	}
 	if r.GitHook != "" {
 		fmt.Fprintln(out, "Git hook:", r.GitHook)
 	}

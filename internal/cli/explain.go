@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/explain"
+	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 func init() {
@@ -18,7 +18,7 @@ func init() {
 			ArgsUsage: "ID",
 			Description: "Shows each rule that fired, the evidence that was looked for and what was found. `skillgate log` lists the ids.\n\n" +
 				example("skillgate explain my2nqpb4cxjoklfgoc"),
-			Flags:  []cli.Flag{jsonFlag()},
+			Flags:  []cli.Flag{copyFlag(), jsonFlag()},
 			Action: explainDecision,
 		}
 	})
@@ -32,8 +32,8 @@ func explainDecision(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
-		explanation, err := explain.Recorded(c.Context, engine.Store(), c.Args().First())
+	return onLedger(c, func(c *cli.Context, s *store.Store) error {
+		explanation, err := explain.Recorded(c.Context, s, c.Args().First())
 		if err != nil {
 			return err
 		}

@@ -59,8 +59,8 @@ func printLog(c *cli.Context, s *store.Store) error {
 func printLogLine(out io.Writer, line ledger.Line) error {
 	// Some hosts' ids start with the time, so their ends tell them apart best.
 	session := []rune(line.Session)
-	text := fmt.Sprintf("%s  %s  %-8s  %-5s  %-13s %s\n", line.Time.Format(time.DateTime), oneLine(line.ID, 40),
-		oneLine(string(session[max(0, len(session)-8):]), 8), line.Effect, line.Event, oneLine(line.Tool+" "+line.Subject, 100))
+	text := fmt.Sprintf("%s  %s  %-8s  %-5s  %-13s %s%s\n", line.Time.Format(time.DateTime), oneLine(line.ID, 40),
+		oneLine(string(session[max(0, len(session)-8):]), 8), line.Effect, line.Event, shippedBy(line), oneLine(line.Tool+" "+line.Subject, 100))
 	if line.Off != "" {
 		text += "    " + oneLine("The gates were off (by "+line.Off+").", 240) + "\n"
 	}
@@ -77,4 +77,15 @@ func printLogLine(out io.Writer, line ledger.Line) error {
 	}
 	_, err := io.WriteString(out, text)
 	return err
+}
+
+// shippedBy is empty except in a copy. A row of the first release names no user and no machine.
+func shippedBy(line ledger.Line) string {
+	switch {
+	case line.Sender == "":
+		return ""
+	case line.User == "":
+		return oneLine(line.Sender, 60) + "  "
+	}
+	return oneLine(line.User+"@"+line.Machine, 60) + "  "
 }

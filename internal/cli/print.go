@@ -14,6 +14,14 @@ import (
 // textOut is where a command prints for people. No escape sequence gets through it.
 func textOut(c *cli.Context) io.Writer { return terminal.SafeWriter(c.App.Writer) }
 
+// dataOut is where a command prints for a program, byte for byte unless a terminal would get it.
+func dataOut(c *cli.Context) io.Writer {
+	if terminal.Is(c.App.Writer) {
+		return textOut(c)
+	}
+	return c.App.Writer
+}
+
 // printJSON prints a value on one line.
 func printJSON(c *cli.Context, value any) error {
 	encoder := json.NewEncoder(textOut(c))

@@ -79,6 +79,8 @@ func serve(c *cli.Context) error {
 	go core.Warm()
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	shipping := engine.shipper(core.Environment{Variables: variables})
+	defer shipping.start(ctx)()
 	return s.Run(ctx)
 }
 

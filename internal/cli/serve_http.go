@@ -50,6 +50,8 @@ func serveHTTP(c *cli.Context) error {
 			return err
 		}
 		fmt.Fprintf(textOut(c), "Listening on %s with the token in %s\n", server.URL, tokenPlace)
+		shipping := shipper{engine: func(context.Context) *core.Engine { return engine }, environment: w.environment}
+		defer shipping.start(ctx)()
 		return server.Serve(ctx, httpapi.Engine{
 			Decider: engine, Store: engine.Store(), Environment: w.environment,
 			Explain: func(ctx context.Context, id string) (any, error) { return explain.Recorded(ctx, engine.Store(), id) },

@@ -32,6 +32,12 @@ func (e *Engine) applyRetention(ctx context.Context, request *Request, outcome *
 	ctx, cancel := context.WithTimeout(ctx, retentionLimit)
 	defer cancel()
 	start := time.Now()
+	// Rows wait for a copy from the moment that a layer names one, even if it has never been reached.
+	if outcome.ShipSection() != nil {
+		if _, err := ledger.StartShipping(ctx, e.store); err != nil {
+			return
+		}
+	}
 	// What fails here is tried again at the next prompt, and `skillgate audit prune` reports it.
 	_, _ = ledger.Prune(ctx, e.store, cutoff, now, func() bool { return time.Since(start) < retentionSlice })
 }

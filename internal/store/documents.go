@@ -70,10 +70,13 @@ func (s *Store) Documents(ctx context.Context, session string) (map[string][]byt
 	return documents, err
 }
 
-// Remove deletes a document that outlives sessions.
-func (s *Store) Remove(ctx context.Context, at Address) error {
-	return s.explain(s.backend.Write(ctx, false, func(q Querier) error { return Change{Address: s.onMachine(at)}.apply(ctx, q) }))
+// Put replaces a document that outlives sessions.
+func (s *Store) Put(ctx context.Context, at Address, body []byte) error {
+	return s.explain(s.backend.Write(ctx, false, func(q Querier) error { return Change{Address: s.onMachine(at), Body: body}.apply(ctx, q) }))
 }
+
+// Remove deletes a document that outlives sessions.
+func (s *Store) Remove(ctx context.Context, at Address) error { return s.Put(ctx, at, nil) }
 
 // Change replaces a document, or removes it when Body is nil.
 // With Prefix it removes every document whose name starts with Name.

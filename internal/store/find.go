@@ -26,6 +26,8 @@ type Filter struct {
 	Rule string
 	// Since is the first time selected and Until the first that is not, in milliseconds since 1970.
 	Since, Until int64
+	// Machine is a host name, or the whole name of a machine, in a store that has several.
+	Machine string
 	// Mentions is text that the body must hold.
 	Mentions           string
 	Findings, Receipts bool
@@ -67,6 +69,7 @@ func (f Filter) clause(direction string, limit int) (string, []any) {
 	where(f.Before != 0, key+" < ?", f.Before)
 	where(f.Project != "" && !isNarrow, "project = ?", f.Project)
 	where(f.Project != "" && isNarrow, "project || '' = ?", f.Project)
+	where(f.Machine != "", "session IN (SELECT session FROM sessions WHERE machine || '/' LIKE ? ESCAPE '!')", likeEscaper.Replace(f.Machine)+"/%")
 	where(f.Event != "", "event = ?", f.Event)
 	where(f.Effect != "", "effect = ?", f.Effect)
 	// The sum keeps SQLite from the index on time, whose rows it would have to sort.
@@ -128,11 +131,11 @@ func (s *Store) find(ctx context.Context, f Filter, direction string, limit int)
 // withinTimes bounds a filter's positions by the index on time, so that a span with few rows is found without reading the others.
 func (s *Store) withinTimes(ctx context.Context, f Filter) (Filter, error) {
 	isBounded := f.Until == 0 && (f.Since == 0 || f.After != 0)
-	if isBounded || f.Session != "" || !s.IsLocal() {
+	if isBounded || f.Session != "" || (!s.IsLocal() && !s.isCopy) {
 		return f, nil
 	}
 	var first, last sql.NullInt64
-	err := s.readOne(ctx, `SELECT min(position), max(position) FROM ledger WHERE time >= $1 AND time < $2`,
+	err := s.readOne(ctx, `SELECT min(position + 0), max(position + 0) FROM ledger WHERE time >= $1 AND time < $2`,
 		[]any{f.Since, cmp.Or(f.Until, math.MaxInt64)}, &first, &last)
 	if !first.Valid {
 		f.Before = math.MinInt64

@@ -53,10 +53,10 @@ func (s *Store) TrimReceipts(ctx context.Context, session string, cutoff int64) 
 	return removed, gone, s.explain(err)
 }
 
-// A result of a check or of a call for help has neither an action nor artifacts.
+// HasActionReceipt is a condition on a row. A result of a check or of a call for help has neither an action nor artifacts.
 const (
-	hasActionReceipt = hasReceipt + ` AND (body LIKE '%"accepted":true,"action":{%' OR body LIKE '%"artifacts":[{%')`
-	isOfAction       = `(body LIKE '%"stage":"compliance-preflight"%' OR (` + hasActionReceipt + `))`
+	HasActionReceipt = hasReceipt + ` AND (body LIKE '%"accepted":true,"action":{%' OR body LIKE '%"artifacts":[{%')`
+	isOfAction       = `(body LIKE '%"stage":"compliance-preflight"%' OR (` + HasActionReceipt + `))`
 )
 
 // trim is one transaction's work on a session.
@@ -117,7 +117,7 @@ func (t *trim) oldestRows(ctx context.Context, q Querier) (rows []oldRow, err er
 	})
 	spares := false
 	if err == nil && t.sparesReceipts && slices.ContainsFunc(rows, func(row oldRow) bool { return row.isOfAction }) {
-		spares, err = one(ctx, q, `SELECT seq FROM ledger WHERE session = $1 AND `+hasActionReceipt+` LIMIT 1`, []any{t.session}, new(int64))
+		spares, err = one(ctx, q, `SELECT seq FROM ledger WHERE session = $1 AND `+HasActionReceipt+` LIMIT 1`, []any{t.session}, new(int64))
 	}
 	for i := range rows {
 		rows[i].isOfAction = rows[i].isOfAction && spares

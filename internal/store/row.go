@@ -29,10 +29,13 @@ type Row struct {
 	// Previous is the Hash of the session's row before this one.
 	Previous string
 	Hash     string
+	// Shipment is set in a copy.
+	Shipment Shipment
 }
 
 // ComputeHash is the SHA-256 of the row's fields, each written as its length, a colon and its bytes.
 func (r *Row) ComputeHash() string {
+	r = r.AsWritten()
 	var fields []byte
 	for _, field := range []string{
 		r.Previous, r.ID, r.Session, strconv.FormatInt(r.Seq, 10), strconv.FormatInt(r.Time, 10),
@@ -69,9 +72,10 @@ func (n *storedInt) Scan(value any) error {
 // rows reads the ledger rows that a clause such as "WHERE id = $1" selects.
 func (s *Store) rows(ctx context.Context, clause string, args ...any) ([]Row, error) {
 	var found []Row
-	err := s.readEach(ctx, `SELECT position, `+rowColumns+` FROM ledger `+clause, args, func(rows *sql.Rows) error {
+	err := s.readEach(ctx, `SELECT position, `+rowColumns+s.shipmentColumns()+` FROM ledger `+clause, args, func(rows *sql.Rows) error {
 		var r Row
-		err := rows.Scan(&r.Position, &r.ID, &r.Session, (*storedInt)(&r.Seq), (*storedInt)(&r.Time), &r.Project, &r.Host, &r.Event, &r.Effect, &r.Rules, &r.Body, &r.Previous, &r.Hash)
+		err := rows.Scan(&r.Position, &r.ID, &r.Session, (*storedInt)(&r.Seq), (*storedInt)(&r.Time), &r.Project, &r.Host, &r.Event, &r.Effect, &r.Rules, &r.Body, &r.Previous, &r.Hash,
+			&r.Shipment.Session, &r.Shipment.Sender)
 		r.Body = unpacked(r.Body)
 		found = append(found, r)
 		return err
@@ -79,9 +83,9 @@ func (s *Store) rows(ctx context.Context, clause string, args ...any) ([]Row, er
 	return found, err
 }
 
-// Row finds a decision by its id; nil if there is none.
+// Row finds a decision by its id; nil if there is none. In a copy, where machines may repeat an id, it is the first that arrived.
 func (s *Store) Row(ctx context.Context, id string) (*Row, error) {
-	return first(s.rows(ctx, `WHERE id = $1`, id))
+	return first(s.rows(ctx, `WHERE id = $1 ORDER BY position + 0`, id))
 }
 
 // SessionRows reads at most limit of a session's rows, from the one after seq.

@@ -39,6 +39,7 @@ type Store struct {
 	backend Backend
 	// machine is empty for a store that only one machine uses.
 	machine  string
+	isCopy   bool
 	failures atomic.Uint64
 	closing  sync.Once
 }

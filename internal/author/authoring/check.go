@@ -55,6 +55,9 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 		c.checkHoldups(ctx)
 		c.checkRules(ctx)
 		c.checkRows(ctx)
+		if c.inProject() && c.layer.Policy.Ship != nil {
+			c.warnf("/ship", "a project's layer cannot send the ledger anywhere, so this is ignored; put it into the system layer or the user's")
+		}
 		c.checkRego(ctx)
 	}
 	report.Problems = append(policy.Problems{}, c.problems...)

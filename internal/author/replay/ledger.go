@@ -10,6 +10,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -91,7 +92,11 @@ func Ledger(ctx context.Context, s *store.Store, f store.Filter, project *core.L
 // play gives nil for a row that records a failure of the engine: no policy had a part in it.
 func (r *ledgerRun) play(ctx context.Context, row *store.Row) (*Step, error) {
 	recorded, err := ledger.Decode(row)
-	if err != nil {
+	if err != nil && r.store.IsCopy() {
+		// One machine's row must not end the replay of all the others.
+		in := &input.Input{Session: row.Session, Time: row.Time, Event: event.Name(row.Event)}
+		return &Step{ID: row.ID, Input: in, Unknown: map[string]string{anyRule: "the row is damaged, or of a newer skillgate"}}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	session, err := r.session(ctx, recorded)
@@ -102,7 +107,7 @@ func (r *ledgerRun) play(ctx context.Context, row *store.Row) (*Step, error) {
 	step := &Step{ID: row.ID, Input: in, Then: recorded.Entry.Decision, Approximate: recorded.Entry.Redacted || session.trimmed}
 	p := session.pastOf(in)
 	p.bundle, p.layers, err = r.policyOf(ctx, recorded)
-	if errors.Is(err, errNotStored) {
+	if errors.Is(err, errNotStored) || errors.Is(err, errNotLoaded) {
 		step.Unknown = map[string]string{anyRule: err.Error()}
 		return step, nil
 	} else if err != nil {
@@ -162,7 +167,10 @@ func (s *ledgerSession) pastOf(in *input.Input) past {
 	}
 }
 
-var errNotStored = errors.New("the policy of the time is no longer in the store")
+var (
+	errNotStored = errors.New("the policy of the time is no longer in the store")
+	errNotLoaded = errors.New("this skillgate cannot load the policy of the time; replay with the release that wrote the row")
+)
 
 // policyOf gives the Rego and the layers for a row, and makes its input say so.
 func (r *ledgerRun) policyOf(ctx context.Context, recorded *ledger.Recorded) (bundle *evaluator.Bundle, layers evaluator.Layers, err error) {
@@ -178,7 +186,9 @@ func (r *ledgerRun) policyOf(ctx context.Context, recorded *ledger.Recorded) (bu
 			continue
 		}
 		layers[state.Name], err = r.policies.compile(bundle, state.Digest, in.Home, strings.Clone, func() (policy.Source, error) { return r.source(ctx, state.Digest) })
-		if err != nil {
+		if _, isUnfit := errors.AsType[policy.Problems](err); isUnfit {
+			return nil, nil, fmt.Errorf("%w (%w)", errNotLoaded, err)
+		} else if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -203,7 +213,7 @@ func (r *ledgerRun) recordedBundle(ctx context.Context, digest string) (bundle *
 		}
 		r.bundles[digest], err = evaluator.NewBundle(source)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w (%w)", errNotLoaded, err)
 		}
 	}
 	return r.bundles[digest], nil
@@ -219,5 +229,9 @@ func (r *ledgerRun) source(ctx context.Context, digest string) (policy.Source, e
 	case store.Digest(encoded) != digest:
 		return nil, fmt.Errorf("the stored policy %s was edited; run `skillgate audit verify`", digest)
 	}
-	return policy.DecodeSource(encoded)
+	source, err := policy.DecodeSource(encoded)
+	if err != nil {
+		return nil, errNotLoaded
+	}
+	return source, nil
 }

@@ -22,7 +22,13 @@ func BenchmarkSessions(b *testing.B) {
 			run  func(*testing.B, site, int)
 		}{{"decisions", benchmarkDecisions}, {"inserts", benchmarkInserts}} {
 			for _, backend := range backends {
-				b.Run(fmt.Sprintf("%d/%s/%s", sessions, kind.name, backend.name), func(b *testing.B) { kind.run(b, backend.newSite(b), sessions) })
+				b.Run(fmt.Sprintf("%d/%s/%s", sessions, kind.name, backend.name), func(b *testing.B) {
+					at := backend.newSite(b)
+					if at.url != "" {
+						at.url += "&default_query_exec_mode=cache_statement"
+					}
+					kind.run(b, at, sessions)
+				})
 			}
 		}
 	}

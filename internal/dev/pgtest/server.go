@@ -183,6 +183,15 @@ func (s *Server) NewDatabase(t testing.TB) string {
 	return s.url(name)
 }
 
+// As gives the URL by which another role reaches the same database, and gives that role the password.
+func As(t testing.TB, url, role string) string {
+	t.Helper()
+	if err := Exec(url, fmt.Sprintf(`ALTER ROLE %q PASSWORD '%s'`, role, Password)); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Replace(url, "//skillgate:", "//"+role+":", 1)
+}
+
 // Restored backs a store up with pg_dump, and gives the URL of its copy in a new database.
 func (s *Server) Restored(t testing.TB, store string) string {
 	t.Helper()

@@ -69,6 +69,10 @@ func (r *reader) decode() *Policy {
 	if r.parseTree(); r.problems.HasError() {
 		return nil
 	}
+	r.refuseShipPassword()
+	if r.problems.HasError() {
+		return nil
+	}
 	root, err := policyShape()
 	if err != nil {
 		r.errorf("", "%v", err)

@@ -47,6 +47,7 @@ type written struct {
 	Agents     *Agents              `json:"agents,omitempty"`
 	Answers    *Answers             `json:"answers,omitempty"`
 	Router     *Router              `json:"router,omitempty"`
+	Ship       *Ship                `json:"ship,omitempty"`
 
 	Checks  map[string]Requirement `json:"checks,omitempty"`
 	Changes map[string]TurnChange  `json:"changes,omitempty"`

@@ -29,13 +29,15 @@ type checkpointLine struct {
 	Seq     int64  `json:"seq,omitempty"`
 	Hash    string `json:"hash,omitempty"`
 	Time    int64  `json:"time,omitempty"`
+	// Skipped counts the rows before the first that a chain of a copy ever had.
+	Skipped int64 `json:"skipped,omitempty"`
 
 	Sessions *int `json:"sessions,omitempty"`
 }
 
 // WriteCheckpoint writes where each chain ends now, as NDJSON.
 func WriteCheckpoint(ctx context.Context, s *store.Store, now time.Time, to io.Writer) error {
-	prunedBefore, err := horizon(ctx, s)
+	prunedBefore, err := PrunedBefore(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -46,7 +48,11 @@ func WriteCheckpoint(ctx context.Context, s *store.Store, now time.Time, to io.W
 	}
 	err = s.WalkSessions(ctx, func(head store.Session) error {
 		count++
-		return encoder.Encode(checkpointLine{Session: head.ID, Seq: head.Seq, Hash: head.Hash, Time: head.LastTime})
+		start, err := s.ChainStart(ctx, head.ID)
+		if err != nil {
+			return err
+		}
+		return encoder.Encode(checkpointLine{Session: head.ID, Seq: head.Seq, Hash: head.Hash, Time: head.LastTime, Skipped: start - 1})
 	})
 	if err != nil {
 		return err
@@ -111,7 +117,7 @@ func compareChain(ctx context.Context, s *store.Store, want checkpointLine, excu
 		return err
 	case len(start) == 0:
 		return &Fault{Kind: Removed, Session: want.Session, Seq: 1, Detail: fmt.Sprintf("the whole session is gone, and the checkpoint has %d rows of it", want.Seq)}
-	case start[0].Seq > 1 && (start[0].Time >= excused || start[0].Seq > want.Seq):
+	case start[0].Seq > want.Skipped+1 && (start[0].Time >= excused || start[0].Seq > want.Seq):
 		return &Fault{Removed, want.Session, start[0].Seq - 1, "", "it was too recent for retention to have pruned it", start[0].Position}
 	}
 	found, err := s.Newest(ctx, store.Filter{Session: want.Session, Before: want.Seq + 1}, 1)

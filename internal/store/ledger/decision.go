@@ -53,6 +53,8 @@ type Line struct {
 	Records  []json.RawMessage `json:"records,omitempty"`
 	Redacted bool              `json:"redacted,omitempty"`
 	input.Author
+	// Sender is the machine that shipped the row to a copy.
+	Sender string `json:"sender,omitempty"`
 	// Off is the file or variable that had switched the gates off, or "session".
 	Off string `json:"off,omitempty"`
 	// Control is the user's switch or waiver.
@@ -68,7 +70,7 @@ func LineOf(row *store.Row) Line {
 		Findings: append([]event.Finding{}, r.Entry.Decision.Findings...), Records: r.Entry.Records, Redacted: r.Entry.Redacted,
 		Off: r.off(), Control: r.Input.Control,
 	}
-	line.Author = r.Entry.Author
+	line.Author, line.Sender = r.Entry.Author, row.Shipment.Sender
 	if r.Input.Tool != nil {
 		line.Tool = cmp.Or(r.Input.Tool.Name, string(r.Input.Tool.Kind))
 	}

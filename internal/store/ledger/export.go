@@ -24,6 +24,7 @@ type exportedColumns struct {
 	Previous string `json:"previous"`
 	Hash     string `json:"hash"`
 	Cursor   string `json:"cursor"`
+	Sender   string `json:"sender,omitempty"`
 }
 
 // Export writes one JSON object a line. Its last member, body, has the stored bytes, so that the hash can be recomputed.
@@ -39,7 +40,7 @@ func ExportAfter(ctx context.Context, s *store.Store, f store.Filter, after Curs
 	if err != nil {
 		return false, err
 	}
-	prunedBefore, err := horizon(ctx, s)
+	prunedBefore, err := PrunedBefore(ctx, s)
 	if err != nil {
 		return false, err
 	}
@@ -70,8 +71,10 @@ func export(ctx context.Context, s *store.Store, f store.Filter, resumes bool, w
 		if !wanted(r) {
 			return nil
 		}
+		sender := r.Shipment.Sender
+		r = r.AsWritten()
 		line, _ := json.Marshal(exportedColumns{
-			r.Position, r.ID, r.Session, r.Seq, r.Time, r.Project, r.Host, r.Event, r.Effect, r.Rules, r.Previous, r.Hash, CursorAt(r).String(),
+			r.Position, r.ID, r.Session, r.Seq, r.Time, r.Project, r.Host, r.Event, r.Effect, r.Rules, r.Previous, r.Hash, CursorAt(r).String(), sender,
 		})
 		body := r.Body
 		if !json.Valid(body) {

@@ -44,6 +44,8 @@ type Pruned struct {
 	Rows     int64 `json:"rows"`
 	Sessions int64 `json:"sessions"`
 	Blobs    int64 `json:"blobs"`
+	// Unshipped counts the rows that wait to be shipped, if Before was moved back for them.
+	Unshipped int64 `json:"unshipped,omitempty"`
 }
 
 type pruneRecord struct {
@@ -51,13 +53,30 @@ type pruneRecord struct {
 	Before int64  `json:"before"`
 }
 
-// Prune removes what is older than the cutoff. It stops when more says so, between two short transactions,
+// CheckCutoff refuses one that is in the future.
+func CheckCutoff(cutoff int64, now time.Time) error {
+	if cutoff > now.UnixMilli() {
+		return fmt.Errorf("%s is in the future", time.UnixMilli(cutoff).Format(time.RFC3339))
+	}
+	return nil
+}
+
+// Prune removes what is older than the cutoff, and than every row that waits to be shipped. It stops when more says so, between two short transactions,
 // and the ledger verifies at each such point. more may be nil.
 func Prune(ctx context.Context, s *store.Store, cutoff int64, now time.Time, more func() bool) (Pruned, error) {
 	done := Pruned{Before: cutoff}
-	if cutoff > now.UnixMilli() {
-		return done, fmt.Errorf("%s is in the future", time.UnixMilli(cutoff).Format(time.RFC3339))
+	if err := CheckCutoff(cutoff, now); err != nil {
+		return done, err
 	}
+	// Most calls find nothing old, and must not pay for a look at the rows that wait.
+	old, err := s.StartedBefore(ctx, cutoff)
+	if err == nil && old != nil {
+		err = done.spareUnshipped(ctx, s)
+	}
+	if err != nil || (old == nil && more != nil) {
+		return done, err
+	}
+	cutoff = done.Before
 	for started := false; ; started = true {
 		session, err := s.StartedBefore(ctx, cutoff)
 		switch {
@@ -87,9 +106,14 @@ func Prune(ctx context.Context, s *store.Store, cutoff int64, now time.Time, mor
 
 // recordPrune puts the cutoff on the record before any row goes.
 func recordPrune(ctx context.Context, s *store.Store, cutoff int64, now time.Time) error {
-	if before, err := horizon(ctx, s); err != nil || before >= cutoff {
+	if before, err := PrunedBefore(ctx, s); err != nil || before >= cutoff {
 		return err
 	}
+	return s.Commit(ctx, store.Commit{Row: PruneRow(cutoff, now), Version: store.AnyVersion})
+}
+
+// PruneRow is the record of a cutoff, not yet linked into its chain.
+func PruneRow(cutoff int64, now time.Time) *store.Row {
 	id := EventPrune + "-" + strings.ToLower(rand.Text()[:12])
 	// These types always encode.
 	in, _ := json.Marshal(input.Input{Event: EventPrune, Session: auditSession, Time: now.UnixMilli()})
@@ -98,12 +122,11 @@ func recordPrune(ctx context.Context, s *store.Store, cutoff int64, now time.Tim
 		Input: in, Decision: event.Decision{ID: id, Effect: event.Allow, Findings: []event.Finding{}}, Records: []json.RawMessage{record},
 		Author: ThisProcess(),
 	})
-	row := &store.Row{ID: id, Session: auditSession, Time: now.UnixMilli(), Event: EventPrune, Effect: string(event.Allow), Body: body}
-	return s.Commit(ctx, store.Commit{Row: row, Version: store.AnyVersion})
+	return &store.Row{ID: id, Session: auditSession, Time: now.UnixMilli(), Event: EventPrune, Effect: string(event.Allow), Body: body}
 }
 
-// horizon is the latest cutoff on the record; 0 if nothing was ever pruned.
-func horizon(ctx context.Context, s *store.Store) (before int64, err error) {
+// PrunedBefore is the latest cutoff on the record; 0 if nothing was ever pruned.
+func PrunedBefore(ctx context.Context, s *store.Store) (before int64, err error) {
 	// Two prunes at once may be recorded in either order.
 	const recent = 8
 	rows, err := s.Newest(ctx, store.Filter{Session: auditSession, Event: EventPrune}, recent)

@@ -28,9 +28,10 @@ type PrunedReceipts struct {
 // with the old rows around them.
 func PruneReceipts(ctx context.Context, s *store.Store, project string, names []string, cutoff int64, now time.Time) (PrunedReceipts, error) {
 	done := PrunedReceipts{Pruned: Pruned{Before: cutoff}}
-	if cutoff > now.UnixMilli() {
-		return done, fmt.Errorf("%s is in the future", time.UnixMilli(cutoff).Format(time.RFC3339))
+	if err := cmp.Or(CheckCutoff(cutoff, now), done.spareUnshipped(ctx, s)); err != nil {
+		return done, err
 	}
+	cutoff = done.Before
 	named, cutoffs, err := findNamed(ctx, s, project, names, cutoff)
 	if err != nil {
 		return done, err

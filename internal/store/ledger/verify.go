@@ -77,7 +77,7 @@ func (v *Verdict) note(err error) error {
 func Verify(ctx context.Context, s *store.Store) (*Verdict, error) {
 	v := &Verdict{Intact: true}
 	var err error
-	v.PrunedBefore, err = horizon(ctx, s)
+	v.PrunedBefore, err = PrunedBefore(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (v *Verdict) settledChain(ctx context.Context, s *store.Store, head store.S
 	if err != nil || now == nil {
 		return 0, err
 	}
-	v.PrunedBefore, err = horizon(ctx, s)
+	v.PrunedBefore, err = PrunedBefore(ctx, s)
 	if err != nil {
 		return 0, err
 	}
@@ -122,7 +122,11 @@ func (v *Verdict) settledChain(ctx context.Context, s *store.Store, head store.S
 }
 
 func verifyChain(ctx context.Context, s *store.Store, head store.Session, prunedBefore int64) (rows int64, err error) {
-	last := store.Row{Session: head.ID}
+	start, err := s.ChainStart(ctx, head.ID)
+	if err != nil {
+		return 0, err
+	}
+	last := store.Row{Session: head.ID, Seq: start - 1}
 	var atHead *store.Row
 	err = s.Walk(ctx, store.Filter{Session: head.ID, After: -1 << 62}, func(row *store.Row) error {
 		if rows++; row.Hash != row.ComputeHash() {
@@ -131,7 +135,7 @@ func verifyChain(ctx context.Context, s *store.Store, head store.Session, pruned
 		switch {
 		case row.Position < 1:
 			return faultAt(row, Reordered, "it stands before the start of the ledger")
-		case rows == 1 && row.Seq > 1 && row.Time < prunedBefore:
+		case rows == 1 && row.Seq > 1 && (row.Time < prunedBefore || row.Seq == start):
 		case row.Seq != last.Seq+1:
 			return &Fault{Removed, head.ID, last.Seq + 1, "", fmt.Sprintf("the chain goes on at row %d", row.Seq), row.Position}
 		case row.Previous != last.Hash && rows == 1:

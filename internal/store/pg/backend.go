@@ -32,7 +32,7 @@ type Use struct {
 // Shared is the use of a store on which engines decide.
 var Shared = Use{
 	Ledger: "ledger", Setting: "SKILLGATE_STORE",
-	IfDenied: "grant this user the right to create and write skillgate's tables",
+	IfDenied: "grant this user the right to create and write skillgate's tables; a copy that machines ship to is read with --copy instead",
 	IfAway:   "send the call again once it is back",
 	IfEmpty:  "create the schema that search_path names",
 }

@@ -24,6 +24,7 @@ const (
 	duplicateTable    = "42P07"
 	noPrivilege       = "42501"
 	noDatabase        = "3D000"
+	notUnique         = "23505"
 	noSchema          = "3F000"
 	readOnly          = "25006"
 	diskFull          = "53100"
@@ -44,6 +45,9 @@ func isUnlinkedRow(err error) bool {
 	failure, is := errors.AsType[*pgconn.PgError](err)
 	return is && failure.Code == nullNotAllowed && failure.ColumnName == "previous"
 }
+
+// IsRace reports that a transaction failed because another wrote the same thing at the same time.
+func IsRace(err error) bool { return sqlState(err) == notUnique || sqlState(err) == deadlockDetected }
 
 func isFailedConnect(err error) bool {
 	_, is := errors.AsType[*pgconn.ConnectError](err)
