@@ -30,10 +30,11 @@ func (w *walker) spend(cost int) bool {
 	return w.err == nil
 }
 
-// spendOnWords pays for words that an expansion makes.
+// spendOnWords pays for words that an expansion makes. Text that is put together leaves several copies behind.
 func (w *walker) spendOnWords(words ...word) bool {
+	const copies = 5
 	for _, each := range words {
-		w.spent += wordCost + len(each.text)
+		w.spent += wordCost + copies*len(each.text)
 	}
 	return w.spend(0)
 }
@@ -41,13 +42,14 @@ func (w *walker) spendOnWords(words ...word) bool {
 // spendOnCall pays for reading words as a call's. Each letter of a word such as -rf may be an option.
 func (w *walker) spendOnCall(words []word) bool {
 	for _, each := range words {
+		w.spent += wordCost + len(each.text)
 		if strings.HasPrefix(each.text, "-") {
 			for i := 1; i < len(each.text) && isAlphanumeric(each.text[i]); i++ {
 				w.spent += wordCost
 			}
 		}
 	}
-	return w.spendOnWords(words...)
+	return w.spend(0)
 }
 
 // spendOnInput pays for a part of Rego's input.

@@ -89,7 +89,7 @@ func (r *powerShellReader) token(isFirst bool) powerShellToken {
 	}
 	valueStart := r.position
 	var f fields
-	for r.position < len(r.source) {
+	for r.position < len(r.source) && r.err == nil {
 		rest := r.rest()
 		if rest[0] <= ' ' || strings.IndexByte(";|&,)}>", rest[0]) >= 0 || (rest[0] == '=' && isFirst && r.source[start] == '$') ||
 			(r.position > valueStart && strings.IndexByte("({", rest[0]) >= 0 && r.source[r.position-1] != '@') {
@@ -128,7 +128,7 @@ func (r *powerShellReader) part(f *fields, startsToken bool) {
 			f.quoted(word{text: "'"})
 		}
 	case rest[0] == '"':
-		for r.take(1); r.position < len(r.source) && r.rest()[0] != '"'; {
+		for r.take(1); r.position < len(r.source) && r.rest()[0] != '"' && r.err == nil; {
 			r.expandable(f)
 		}
 		if r.take(1); strings.HasPrefix(r.rest(), `"`) {

@@ -137,11 +137,11 @@ func (b *bashWalker) words(list []*syntax.Word, at *scope) (out []word) {
 			continue
 		}
 		for _, variant := range braces(w) {
-			if expanded := b.expand(variant, true, at); b.spendOnWords(expanded...) {
-				out = append(out, expanded...)
-			} else {
+			expanded := b.expand(variant, true, at)
+			if !b.spend(entryCost*len(variant.Parts)) || !b.spendOnWords(expanded...) {
 				break
 			}
+			out = append(out, expanded...)
 		}
 	}
 	return out

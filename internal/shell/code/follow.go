@@ -118,10 +118,10 @@ func (r *reader) evaluate(code tokens) arguments {
 
 func (r *reader) lookUp(variable string) value {
 	if found, isLocal := r.locals[variable]; isLocal {
-		return found
+		return r.ifAffordable(found)
 	}
 	if found, isGlobal := r.globals[variable]; isGlobal {
-		return found
+		return r.ifAffordable(found)
 	}
 	return r.resolve(variable)
 }

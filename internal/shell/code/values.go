@@ -52,16 +52,22 @@ const Untold = "${untold}"
 const maxText = 2 << 20
 
 // maxFlat bounds the words of a text or of several lists, and maxMade all that a program's values may take.
-const maxFlat, maxMade = 4096, 48 << 20
+const (
+	maxFlat, maxMade = 4096, 48 << 20
+	itemBytes        = 64
+)
 
 // made gives a value that the program has worked out, or none if it has made too much.
 func (r *reader) made(result value) value {
-	const itemBytes = 64
 	r.madeBytes += len(result.text) + itemBytes*len(result.items)
-	if r.madeBytes > maxMade && (len(result.text) > maxFlat || len(result.items) > 1) {
-		return value{chosen: result.chosen}
+	return r.ifAffordable(result)
+}
+
+func (r *reader) ifAffordable(v value) value {
+	if r.madeBytes > maxMade && len(v.text)+itemBytes*len(v.items) > maxFlat {
+		return value{chosen: v.chosen}
 	}
-	return result
+	return v
 }
 
 func textOf(text string) value {

@@ -141,8 +141,10 @@ _file_hit(watch, access, verb, sure) := {
 	"checkout": object.get(access, "checkout", match.checkout(input.cwd)),
 }
 
-# A redirect comes just before its call.
-_call_at(seq) := _call_by_seq[min({own | some own, _ in _call_by_seq; own >= seq})] if {
+# A redirect comes just before its call. To look at all calls for each file would cost the square of a script's length.
+_call_at(seq) := call if {
+	call := _call_by_seq[min({own | some own in numbers.range(seq, seq + 4); _call_by_seq[own]})]
+} else := _call_by_seq[min({own | some own, _ in _call_by_seq; own >= seq})] if {
 	input.shell
 } else := {}
 
