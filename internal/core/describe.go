@@ -1,7 +1,10 @@
 package core
 
 import (
+	"bufio"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"os"
 	"slices"
@@ -12,7 +15,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 	"github.com/skillgate-dev/skillgate/internal/shell"
-	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 // sketch is the part of the input that needs neither the store nor the project.
@@ -87,7 +89,13 @@ func toolDigest(t *event.Tool) string {
 	if content == "" {
 		return ""
 	}
-	return store.Digest([]byte(t.Name + "\n" + content))
+	// A command may be very large, so it is not copied.
+	sum := sha256.New()
+	buffered := bufio.NewWriterSize(sum, 512)
+	_, _ = buffered.WriteString(t.Name + "\n") // A hash takes all that it is given.
+	_, _ = buffered.WriteString(content)
+	_ = buffered.Flush()
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func analyse(in *input.Input, request *Request) (err error) {

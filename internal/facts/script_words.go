@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
@@ -58,7 +59,7 @@ func searchScript(ctx context.Context, _ *Source, need scriptWordsNeed) (scriptW
 		size += len(line)
 		switch {
 		case number < need.Line:
-		case bytes.IndexByte(line, 0) >= 0:
+		case bytes.ContainsFunc(line, isBinary):
 			binary++
 		default:
 			if word, isFound := wordIn(line, wanted); isFound {
@@ -85,6 +86,8 @@ func searchScript(ctx context.Context, _ *Source, need scriptWordsNeed) (scriptW
 
 // wildWords are the parts of a glob that stand for more than one text, with the letters that touch them.
 var wildWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w*(?:(?:\{[^}]*\}|\[[^\]]*\]|[*?])\w*)+`) })
+
+func isBinary(r rune) bool { return r < ' ' && !strings.ContainsRune("\a\b\t\n\v\f\r\x1b", r) }
 
 func isWordBreak(r rune) bool {
 	return r < 0x80 && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') && r != '_'
@@ -113,5 +116,6 @@ func wordIn(line []byte, wanted map[string]bool) (string, bool) {
 			return string(word), true
 		}
 	}
-	return "", wanted[""]
+	// A word alone, such as the mark before an archive, does nothing to a file.
+	return "", wanted[""] && bytes.ContainsAny(line, " \t<>") && utf8.Valid(line)
 }

@@ -14,7 +14,7 @@ const (
 	scriptCalls = MaxCalls - MaxCalls/20
 
 	// wordCost is that of a word while it is worked on, and lineCost that of a line of a patch.
-	wordCost = 400
+	wordCost = 600
 	lineCost = 300
 	// entryCost is that of a value of the input or an entry of a map, and byteCost that of each byte of its JSON.
 	entryCost = 150

@@ -13,7 +13,7 @@ const (
 	// maxParserFrames is far above what MaxNesting levels need, and far below what overflows the stack.
 	maxParserFrames = 20_000
 	// The parser is given readBytes at a time, and its depth is looked at after each depthBytes.
-	readBytes, depthBytes = 32, 1 << 10
+	readBytes, depthBytes = 8, 1 << 10
 	// blankCost is what a blank may add to the tree, and signCost any other character that is no part of a plain word.
 	blankCost, signCost = 150, 600
 )

@@ -155,13 +155,13 @@ func (b *bashWalker) joined(w *syntax.Word, at *scope) word {
 	return joinWords(b.expand(w, false, at))
 }
 
-// maxBraces bounds the braces and commas of a word that is expanded.
-const maxBraces = 2 * maxFields
+// maxBraces bounds the braces of a word that is expanded.
+const maxBraces = 64
 
 func countBraces(w *syntax.Word) (count int) {
 	for _, part := range w.Parts {
 		if lit, is := part.(*syntax.Lit); is {
-			count += strings.Count(lit.Value, "{") + strings.Count(lit.Value, ",")
+			count += strings.Count(lit.Value, "{") + strings.Count(lit.Value, ",")/maxFields
 		}
 	}
 	return count
