@@ -145,6 +145,12 @@ test("a decision names its user, machine and version, and is found by them", asy
   await visit(within(`decisions?q=${hostname()}`, "authored"), (page) => page.getByRole("link", { name: "echo hello" }).waitFor());
 });
 
+test("a pruning opens like any decision", async () => {
+  await start("ancient", 24 * 300, policy);
+  user(program, "audit", "prune", "--before", "80d");
+  await visit(`${url}#session?session=skillgate:audit`, async (page) => assert.match(await panel(page), /Ledger pruned[^]*before \w+ \d+/));
+});
+
 test("a long command leaves the reason in view, and a new selection starts at the top", async () => {
   await start("long", 1, policy);
   const notes = Array.from({ length: 200 }, (_, line) => `Line ${line} of the notes.`).join("\n");

@@ -15,7 +15,8 @@ session := {
 	"denials": _section("denied"),
 }
 
-_section(name) := object.get(input.evidence.session, name, {})
+# The row of a pruning has no evidence.
+_section(name) := object.get(input.evidence, ["session", name], {})
 
 # METADATA
 # description: For each fetched document, by its position in the facts, `lookedFor` and `found` in words.

@@ -79,7 +79,7 @@ function factRow(fact, project) {
 
 /** @type {(fact: Fact) => boolean} */
 function isTelling({ need, missing, lookedFor, found }) {
-  const [isWorded, isEmpty] = [parsed(lookedFor) === undefined, ["{}", "none"].includes(found)];
+  const [isWorded, isEmpty] = [parsed(lookedFor) === undefined, found === "none" || !inline(parsed(found) ?? found, "").length];
   // Evidence has a list of its own, so here it only counts in words, or as absent.
   if (need.kind === "evidence") return isWorded && lookedFor !== "waivers" && (isEmpty || parsed(found) === undefined);
   // Outside git there is no content, which does not mean that nothing is sent.

@@ -72,10 +72,10 @@ const members = (value, project) =>
     return shown.length ? [[label, ...shown]] : [];
   });
 
-/** @type {(value: unknown, project: string) => HTMLElement[]} */
+/** @type {(value: unknown, project: string) => Child[]} */
 export function chips(value, project) {
   const parts = typeof value === "object" && value && !Array.isArray(value) ? members(value, project) : [inline(value, project)];
-  return parts.filter((part) => part.length).map((part) => el("code.chip", part));
+  return joined(parts.filter((part) => part.length).map((part) => [el("code.chip", part)]), " ");
 }
 
 /** @type {(line: Line) => HTMLElement | undefined} the badge of a decision that is more than a plain allow */
