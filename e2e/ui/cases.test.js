@@ -94,12 +94,13 @@ test("a rule that was met counts as complied, although another stops the retry",
 test("a folder beside the project keeps its whole path", async () => {
   await start("srv/api", 1, policy, { "build/a": "", "../api-v2/build/a": "" });
   const beside = join(home, "srv/api-v2/build");
-  const decision = await run(`rm -rf build ${beside}`);
+  const decision = await run(`cat build/a ${beside}/a`);
   await visit(`${url}#${decision}`, async (page) => {
-    assert.ok((await page.locator(".detail .items").allInnerTexts()).join().includes(beside));
-    assert.doesNotMatch(await panel(page), /\.-v2/);
+    const paths = (await page.locator(".chip").allInnerTexts()).filter((text) => text.startsWith("real "));
+    assert.deepEqual(paths.sort(), [`real ${beside}/a`, "real build/a"]);
+    assert.doesNotMatch(await panel(page), /(?<!api)-v2/);
   });
-  for (const words of [["log", "--limit", "2"], ["explain", decision.split("=").at(-1) ?? ""]]) assert.doesNotMatch(user(program, ...words), /[. ]-v2/);
+  for (const words of [["log", "--limit", "2"], ["explain", decision.split("=").at(-1) ?? ""]]) assert.doesNotMatch(user(program, ...words), /(?<!api)-v2/);
 });
 
 test("a call let through with the gates off says so everywhere", async () => {
@@ -162,7 +163,7 @@ test("a long command leaves the reason in view, and a new selection starts at th
       await photograph(page, `long-${viewport.width}`);
       await page.getByRole("button", { name: "Show all" }).click();
       assert.ok(!(await inView(page.locator(".finding"))));
-      await page.locator(".detail summary").scrollIntoViewIfNeeded();
+      await page.locator(".detail summary").last().scrollIntoViewIfNeeded();
       await page.keyboard.press("k");
       await page.locator(".detail pre", { hasText: "Other notes" }).waitFor();
       assert.equal(await page.locator(".detail").evaluate((pane) => pane.scrollTop), 0);
@@ -252,10 +253,10 @@ test("no decision shows a raw time, a long fraction or a null", async () => {
   const { lines } = await (await fetch(`${url}api/timeline?session=${session}`)).json();
   await visit(`${url}#session?session=${session}`, async (page) => {
     let seen = "";
-    for (const { id, event } of lines) {
+    for (const { id } of lines) {
       await page.goto(`${url}#session?session=${session}&id=${id}`);
       await page.locator(".detail").getByRole("button", { name: id }).waitFor();
-      await photograph(page, `values-${event}`);
+      for (const folded of await page.getByText("Other facts").all()) await folded.click();
       seen += await panel(page);
     }
     assert.doesNotMatch(seen, /\d\.\d{4}|\b\d{10,}\b|\dT\d\d:|\b(null|undefined|NaN|true|false)\b|\[object/);

@@ -119,6 +119,7 @@ func BenchmarkScale(b *testing.B) {
 		"log-since": func(book *book) { logPage(store.Filter{Since: book.lastTime - 9})(book) }, "log-project": logPage(store.Filter{Project: rareProject}),
 		"ui": pageAPI("sessions", `"deny":4`), "ui-choices": pageAPI("choices", "rule.tested"), "ui-pulse": pageAPI("pulse", `"`),
 		"ui-search": pageAPI("decisions?q=status", "git status"), "ui-search-miss": pageAPI("decisions?q=absent", `"lines":[]`),
+		"ui-switches": pageAPI("decisions?effect=control", `"lines":[]`),
 	} {
 		b.Run(name, func(b *testing.B) {
 			// Taking turns lets a busy machine slow both alike.

@@ -23,12 +23,13 @@ function source({ pack, layer, locked, file, line }, project) {
 }
 
 /** @type {(finding: Finding, decision: Decision) => HTMLElement} */
-function findingCard(finding, { evidence, project }) {
+function findingCard(finding, { effect, evidence, project }) {
   const waiver = evidence.find(({ origin }) => finding.muted === "waived" && origin?.control?.rule === finding.rule)?.origin;
   return el(`div.finding.${finding.muted ? "plain" : finding.effect}`,
     el("div.row",
       anchor(link("decisions", { rule: finding.rule }), el("code", finding.rule)),
       finding.muted && badge("plain", `${finding.muted === "observe" ? "observed" : finding.muted}, would ${finding.would}`),
+      !finding.muted && finding.effect !== effect && badge(finding.effect, finding.effect),
       el("span.dim.end", source(finding, project))),
     el("p", prose(finding.reason)),
     finding.fix && el("p", el("strong", "Fix: "), prose(finding.fix)),
@@ -43,20 +44,31 @@ function offCard(by, layers) {
 }
 
 /** @type {(ground: Ground, project: string) => HTMLElement} */
-function groundRow({ doc, section: name, key, value, origin }, project) {
+function groundChips({ doc, key, value }, project) {
   const about = doc?.startsWith("read/") ? doc.slice("read/".length) : /[0-9a-f]{24}/.test(key) || /^(proof|pass)\//.test(doc ?? "") ? "" : key;
   const isCount = about && typeof value === "number";
-  return item(doc?.startsWith("waivers/") ? "waiver" : spaced(name.split(/[:/]/).at(-1) ?? ""),
-    origin && anchor(linkToDecision(origin), [title(origin), subject(origin)].filter(Boolean).join(": "), ` · ${moment(origin.time)}`),
-    el("div.chips", chips(isCount ? { [about]: value } : about, project), !isCount && value !== true && chips(value, project)));
+  return el("div.chips", chips(isCount ? { [about]: value } : about, project), !isCount && value !== true && chips(value, project));
 }
 
-/** @type {(text: string) => unknown} a fact that has no words of its own comes as JSON */
-function parsed(text) {
+/** @type {(evidence: Ground[], project: string) => HTMLElement[]} a row for what one decision noted of one kind */
+function groundRows(evidence, project) {
+  // The list of a repository's passes is summed up among the facts.
+  const listed = evidence.filter(({ doc }) => !doc?.startsWith("passes/"));
+  return [...Map.groupBy(listed, (ground) => `${ground.section} ${ground.origin?.id}`).values()].map((grounds) => {
+    const [{ doc, section: name, origin }] = grounds;
+    return item(doc?.startsWith("waivers/") ? "waiver" : spaced(name.split(/[:/]/).at(-1) ?? ""),
+      origin && anchor(linkToDecision(origin), [title(origin), subject(origin)].filter(Boolean).join(": "), ` · ${moment(origin.time)}`),
+      grounds.map((ground) => groundChips(ground, project)));
+  });
+}
+
+/** @type {(text: string) => boolean} a fact that has no words of its own comes as JSON */
+function isWords(text) {
   try {
-    return JSON.parse(text);
+    JSON.parse(text);
+    return false;
   } catch {
-    return undefined;
+    return true;
   }
 }
 
@@ -72,18 +84,17 @@ function withHashes(text, fact) {
 /** @type {(fact: Fact, project: string) => HTMLElement} */
 function factRow(fact, project) {
   const { kind, ...about } = fact.need;
-  const question = parsed(fact.lookedFor) === undefined ? withHashes(fact.lookedFor, fact) : [`${spaced(kind)} `, ...chips(about, project)];
-  const answer = parsed(fact.found) === undefined ? withHashes(fact.found, fact) : chips(parsed(fact.found), project);
+  const question = isWords(fact.lookedFor) ? withHashes(fact.lookedFor, fact) : [`${spaced(kind)} `, ...chips(about, project)];
+  const answer = isWords(fact.found) ? withHashes(fact.found, fact) : chips(JSON.parse(fact.found), project);
   return el("li.fact", el("p.dim", question), el("p", answer.length ? answer : "none"));
 }
 
 /** @type {(fact: Fact) => boolean} */
 function isTelling({ need, missing, lookedFor, found }) {
-  const [isWorded, isEmpty] = [parsed(lookedFor) === undefined, found === "none" || !inline(parsed(found) ?? found, "").length];
   // Evidence has a list of its own, so here it only counts in words, or as absent.
-  if (need.kind === "evidence") return isWorded && lookedFor !== "waivers" && (isEmpty || parsed(found) === undefined);
+  if (need.kind === "evidence") return isWords(lookedFor) && lookedFor !== "waivers" && (isWords(found) || found === "{}");
   // Outside git there is no content, which does not mean that nothing is sent.
-  return need.kind === "content" ? !missing : isWorded || !isEmpty;
+  return isWords(lookedFor) && !(need.kind === "content" && missing);
 }
 
 /** @type {(record: GateRecord, project: string) => HTMLElement} */
@@ -108,6 +119,7 @@ function wholeInput(input) {
 export function decisionView(decision, result) {
   const { project, control, records = [] } = decision;
   const call = subject(decision);
+  const others = decision.facts.filter((fact) => fact.need.kind !== "evidence" && !isWords(fact.lookedFor));
   const parts = [
     el("div.row",
       verdict(decision) ?? (!control && badge("allow", "allow")), el("h2", title(decision)), decision.redacted && badge("plain", "secrets redacted"),
@@ -121,7 +133,7 @@ export function decisionView(decision, result) {
     ...(decision.context ? [el("h3", "Told to the agent"), el("pre", decision.context)] : []),
     ...records.filter(isReceipt).flatMap((receipt) => [el("h3", "Receipt"), el("div.stack", receiptBody(receipt, project))]),
     ...section("What the rules looked for", decision.facts.filter(isTelling).map((fact) => factRow(fact, project))),
-    ...section("Evidence they saw", decision.evidence.filter(({ doc }) => !doc?.startsWith("passes/")).map((ground) => groundRow(ground, project))),
+    ...section("Evidence they saw", groundRows(decision.evidence, project)),
     ...section("How the call was read", decision.understood.length > 1 ? decision.understood.map((line) => el("li.fact", el("code", line))) : []),
     ...section("Recorded", records.filter((record) => !isReceipt(record) && record.stage !== "disabled").map((record) => recordRow(record, project))),
     ...section("On the record", [
@@ -129,6 +141,7 @@ export function decisionView(decision, result) {
       (who(decision) || decision.version) && item("made by", el("p", dotted(who(decision), decision.version && `skillgate ${decision.version}`))),
       ...decision.layers.map(layerRow),
     ]),
+    others.length > 0 && el("details", el("summary", "Other facts"), el("ul.items", others.map((fact) => factRow(fact, project)))),
     wholeInput(decision.input),
   ];
   return parts.filter((part) => part instanceof Node);

@@ -74,7 +74,8 @@ const members = (value, project) =>
 
 /** @type {(value: unknown, project: string) => Child[]} */
 export function chips(value, project) {
-  const parts = typeof value === "object" && value && !Array.isArray(value) ? members(value, project) : [inline(value, project)];
+  const isRecord = typeof value === "object" && value && !Array.isArray(value);
+  const parts = isRecord ? members(value, project) : [value].flat().map((one) => inline(one, project));
   return joined(parts.filter((part) => part.length).map((part) => [el("code.chip", part)]), " ");
 }
 
