@@ -18,6 +18,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/engine"
 	"github.com/skillgate-dev/skillgate/internal/dev/pgtest"
+	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/fleet"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
@@ -184,6 +185,26 @@ func TestThreeMachinesShipThroughAnOutageAndAKill(t *testing.T) {
 	_, err = team.db.Exec(`UPDATE skillgate_copy.rows SET effect = 'allow' WHERE id = $1`, denied.ID)
 	check(t, err)
 	team.want(team.run(analyst, 2, "audit", "verify", "--copy", team.reader), denied.ID+`\) was edited`)
+}
+
+func TestRowsOfANewerReleaseDoNotEndTheReplayOfTheOthers(t *testing.T) {
+	team := newTeam(t)
+	m := team.newMachine()
+	s, e := m.open(t), m.engine(t, atMost(1))
+	ordinary, err := s.Row(t.Context(), e.Decide(t.Context(), shellCall("s", team.project, "git push")).ID)
+	check(t, err)
+	recorded, err := ledger.Decode(ordinary)
+	check(t, err)
+	layer := policy.Source{policy.FileName: []byte(`{"version": 99}`)}.Encode()
+	withNewerLayer, ofNewerForm := newRow("newer"), newRow("newer")
+	withNewerLayer.Body = []byte(strings.ReplaceAll(string(ordinary.Body), recorded.Input.Layers[0].Digest, store.Digest(layer)))
+	ofNewerForm.Body = []byte(`{"input": {"tool": ["of another form"]}}`)
+	for _, row := range []*store.Row{withNewerLayer, ofNewerForm} {
+		check(t, s.Commit(t.Context(), store.Commit{Row: row, Version: store.AnyVersion, Blobs: []store.Blob{{Kind: "layer", Content: layer}}}))
+	}
+	wantDecision(t, e.Decide(t.Context(), shellCall("s", team.project, "git push")), "deny rule.few")
+	team.run(m, 0, "audit", "ship")
+	team.want(team.run(m, 0, "replay", "--json", "--copy", team.reader), `"decisions":4,"changed":0,"unknown":2,`, "replay with the release that wrote the row")
 }
 
 // browse asks the page's server for what the page shows of a decision.

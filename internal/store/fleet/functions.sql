@@ -31,6 +31,8 @@ BEGIN
 	IF current_setting('synchronous_commit') = 'off' THEN
 		PERFORM set_config('synchronous_commit', 'on', true);
 	END IF;
+	-- A caller that leaves its transaction open would hold up every export.
+	PERFORM set_config('idle_in_transaction_session_timeout', '10s', true);
 	-- This lock makes the batches of one sender take turns.
 	INSERT INTO skillgate_copy.senders (sender, name, role, account, version, revisions, last_contact)
 	VALUES (me, my_name, session_user, left(about->>'user', 200), left(about->>'version', 200),

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillgate-dev/skillgate/internal/dev/pgtest"
+	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
@@ -280,6 +281,22 @@ func TestReleasesShareACopy(t *testing.T) {
 	metrics, err := team.open(team.reader).Metrics(t.Context(), time.UnixMilli(0), time.Now())
 	if err != nil || metrics.Decisions["allow"] != 2 || !slices.ContainsFunc(metrics.Machines, func(m Machine) bool { return m.Version == "v9" }) {
 		t.Errorf("%+v, %v", metrics, err)
+	}
+}
+
+func TestAMachineWithoutNewRowsReportsItsRevisions(t *testing.T) {
+	team, m := newTeam(t), newMachine(t)
+	for _, revision := range []string{"41", "42"} {
+		_, err := Ship(t.Context(), m.Store, team.sender, []input.Layer{{Name: "system", Revision: revision}, {Name: "user"}})
+		check(t, err)
+	}
+	metrics, err := team.open(team.reader).Metrics(t.Context(), time.Now(), time.Now())
+	check(t, err)
+	var text strings.Builder
+	check(t, metrics.WritePrometheus(&text))
+	want := fmt.Sprintf(`skillgate_fleet_machines{system_revision="42",user_revision="",version=%q} 1`, ledger.ThisProcess().Version)
+	if len(metrics.Machines) != 1 || !strings.Contains(text.String(), want) {
+		t.Error(text.String())
 	}
 }
 

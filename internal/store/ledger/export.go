@@ -47,8 +47,8 @@ func ExportAfter(ctx context.Context, s *store.Store, f store.Filter, after Curs
 	isNew := func(r *store.Row) bool { return r.Position > after.Position }
 	switch {
 	case !holds && after.Time < prunedBefore:
-		// SQLite gives out the positions of the last rows again once they are pruned.
-		isNew = func(r *store.Row) bool { return r.Position > after.Position || r.Time > after.Time }
+		// Only SQLite gives out the positions of the last rows again once they are pruned.
+		isNew = func(r *store.Row) bool { return r.Position > after.Position || (s.IsLocal() && r.Time > after.Time) }
 	case !holds:
 		startedOver, isNew = true, func(*store.Row) bool { return true }
 	case f.Session == "":
