@@ -10,7 +10,6 @@ package main
 import (
 	"bytes"
 	"errors"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -50,7 +49,7 @@ func run(args []string) resident.Reply {
 	case len(args) == 0 || (len(args) == 1 && strings.HasPrefix(args[0], "-")):
 		return resident.Reply{Stderr: usage, Status: 1}
 	}
-	payload, err := io.ReadAll(io.LimitReader(os.Stdin, resident.MaxPayloadBytes))
+	payload, err := resident.ReadPayload(os.Stdin)
 	if err != nil {
 		return failure(payload, err)
 	}

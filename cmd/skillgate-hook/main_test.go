@@ -126,3 +126,11 @@ func TestDecideResident(t *testing.T) {
 		t.Errorf("%+v", reply)
 	}
 }
+
+func TestAPayloadPastTheLimitIsCalledTooLarge(t *testing.T) {
+	w := newWorld(t)
+	reply := w.run(strings.Repeat(" ", resident.MaxPayloadBytes+1<<20), "skillgate-hook", "claude")
+	if reply.Status != 2 || !strings.Contains(reply.Stderr, "The event is too large") {
+		t.Error(reply)
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/author/authoring"
 	"github.com/skillgate-dev/skillgate/internal/author/progress"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/facts/lineage"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
@@ -110,7 +111,7 @@ func printStandings(out io.Writer, standings []progress.Standing) {
 		counts[standing.State]++
 		fmt.Fprintf(out, "  %-8s %s\n", standing.State, standing.Command)
 		if standing.State != progress.Done {
-			fmt.Fprintf(out, "           %s\n", standing.Reason)
+			fmt.Fprintf(out, "           %s\n", terminal.Line(standing.Reason))
 		}
 		if standing.Next != "" {
 			fmt.Fprintf(out, "           next: %s\n", standing.Next)

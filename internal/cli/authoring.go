@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/author/authoring"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -67,7 +68,7 @@ func (w *workspace) printProblems(out io.Writer, problems policy.Problems) {
 		if problem.Warning {
 			kind = "warning"
 		}
-		fmt.Fprintf(out, "%s: %v\n", kind, problem)
+		fmt.Fprintf(out, "%s: %s\n", kind, terminal.Line(problem.String()))
 	}
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
@@ -11,7 +10,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/hosts/githook"
-	"github.com/skillgate-dev/skillgate/internal/model/event"
+	"github.com/skillgate-dev/skillgate/internal/serve/resident"
 )
 
 func init() {
@@ -36,7 +35,7 @@ func hook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	payload, err := io.ReadAll(io.LimitReader(c.App.Reader, event.MaxBytes))
+	payload, err := resident.ReadPayload(c.App.Reader)
 	if err != nil {
 		return err
 	}

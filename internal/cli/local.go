@@ -59,7 +59,7 @@ func (l *localEngine) Decide(ctx context.Context, request core.Request) *core.Ou
 func (l *localEngine) Refuse(ctx context.Context, request core.Request, cause error) *core.Outcome {
 	engine, err := l.open(ctx, request)
 	if err != nil {
-		return core.Fail(ctx, request, input.Failure{Rule: core.RuleEventInvalid, Cause: cause.Error()})
+		return core.Fail(ctx, request, core.Invalid(cause))
 	}
 	return engine.Refuse(ctx, request, cause)
 }

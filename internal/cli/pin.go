@@ -155,6 +155,6 @@ func hashProgress(out io.Writer, path string) func(done, total int64) {
 		if terminal.Is(out) && done < total {
 			end = "\r"
 		}
-		fmt.Fprintf(out, "Hashing %s: %d%% of %d MiB%s", terminal.Safe(path), done*100/total, total>>20, end)
+		fmt.Fprintf(out, "Hashing %s: %d%% of %d MiB%s", terminal.Line(path), done*100/total, total>>20, end)
 	}
 }

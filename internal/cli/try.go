@@ -162,7 +162,7 @@ func printRegoInput(c *cli.Context, outcome *core.Outcome) error {
 	if outcome.Failure != nil {
 		return errors.New(outcome.Failure.Cause)
 	}
-	encoder := json.NewEncoder(c.App.Writer)
+	encoder := json.NewEncoder(textOut(c))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(authoring.RegoInput(outcome))

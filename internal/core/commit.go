@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/redact"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
@@ -55,6 +56,6 @@ func (e *Engine) row(outcome *Outcome, redactor *redact.Redactor) *store.Row {
 	}
 	return &store.Row{
 		ID: decision.ID, Session: in.Session, Time: in.Time, Project: in.Root, Host: in.Host,
-		Event: string(in.Event), Effect: string(decision.Effect), Rules: rules.String(), Body: body,
+		Event: string(in.Event), Effect: string(decision.Effect), Rules: rules.String(), Body: terminal.SafeJSON(body),
 	}
 }

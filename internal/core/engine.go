@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/decisionid"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
@@ -121,15 +122,18 @@ type Outcome struct {
 	quote func(string) string
 }
 
-// addQuotes puts the lines that findings cite into the reply. It comes last, so that no ledger or log has them.
-func (o *Outcome) addQuotes() {
-	if o.quote == nil {
-		return
-	}
+// finishWording puts the lines that findings cite into the reply, and keeps each reason and fix to one line of plain text.
+// It comes last, so that no ledger or log has the quotes, and secrets are looked for in the text as it was.
+func (o *Outcome) finishWording() {
 	o.Decision.Findings = slices.Clone(o.Decision.Findings)
-	for i, finding := range o.Decision.Findings {
-		o.Decision.Findings[i].Reason = o.quote(finding.Reason)
+	for i := range o.Decision.Findings {
+		finding := &o.Decision.Findings[i]
+		if o.quote != nil {
+			finding.Reason = o.quote(finding.Reason)
+		}
+		finding.Reason, finding.Fix = terminal.Line(finding.Reason), terminal.Line(finding.Fix)
 	}
+	o.Decision.Context = terminal.Safe(o.Decision.Context)
 }
 
 // Busy reports whether a file is still being hashed for a decision that ran out of time.
@@ -175,7 +179,7 @@ func (e *Engine) Decide(ctx context.Context, request Request) *Outcome {
 	if !request.DryRun {
 		e.afterCommit(ctx, &request, outcome)
 	}
-	outcome.addQuotes()
+	outcome.finishWording()
 	return outcome
 }
 

@@ -37,7 +37,12 @@ func (e *Engine) Refuse(ctx context.Context, request Request, cause error) *Outc
 	if !paths.IsAbs(request.Event.Cwd) || strings.ContainsRune(request.Event.Cwd, 0) {
 		request.Event.Cwd = "/"
 	}
-	return e.fail(ctx, &request, session, input.Failure{Rule: RuleEventInvalid, Cause: cause.Error()})
+	return e.fail(ctx, &request, session, Invalid(cause))
+}
+
+// Invalid is the failure of an event that cannot be read.
+func Invalid(cause error) input.Failure {
+	return input.Failure{Rule: RuleEventInvalid, Cause: cause.Error(), TooLarge: errors.Is(cause, event.ErrTooLarge)}
 }
 
 // Fail gives the decision of the failure rules, without a store.
@@ -49,7 +54,7 @@ func Fail(ctx context.Context, request Request, failure input.Failure) *Outcome 
 	}
 	e.complete(&request)
 	outcome := e.fail(ctx, &request, request.Event.Session, failure)
-	outcome.addQuotes()
+	outcome.finishWording()
 	return outcome
 }
 

@@ -113,4 +113,6 @@ func factOf(ctx context.Context, need json.RawMessage, value any, cause error) (
 }
 
 // resolve makes a policy's path absolute.
-func (s *Source) resolve(path string) string { return paths.Expand(s.Input.Root, s.Input.Home, path) }
+func (s *Source) resolve(path string) string {
+	return paths.AsOnDisk(paths.Expand(s.Input.Root, s.Input.Home, path))
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/places"
 	"github.com/skillgate-dev/skillgate/internal/facts/content"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -74,7 +75,29 @@ func (s *Source) treeQuery(files boundFiles) hashing.TreeQuery {
 			query.Without = append(query.Without, paths.Real(paths.Clean(dir)))
 		}
 	}
+	query.Aside = s.hostsOwn(query.Dir)
 	return query
+}
+
+// hostsOwn gives where the hosts and skillgate keep the user's files. They write there all the time, and none of it is the agent's work.
+func (s *Source) hostsOwn(dir string) (starts []string) {
+	all := []string{s.Variables.UserLayerDir()}
+	for _, host := range places.Hosts {
+		all = append(all, host.OwnPlaces(s.Variables)...)
+	}
+	_, holdsHome := paths.Rel(dir, s.Input.Home)
+	for _, place := range all {
+		// Links are followed only where that can matter, which in most projects is nowhere.
+		if _, isInside := paths.Rel(dir, paths.Clean(place)); !paths.IsAbs(place) || (!isInside && !holdsHome) {
+			continue
+		}
+		start, isOpen := strings.CutSuffix(paths.Real(paths.Clean(place)), "*")
+		if !isOpen {
+			start += "/"
+		}
+		starts = append(starts, start)
+	}
+	return starts
 }
 
 // view gives git.ErrNoRepository where git cannot answer.

@@ -37,7 +37,7 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 	defer cancel()
 	request := core.Request{Environment: call.Environment, ID: call.ID}
 	request.Environment.Host = call.Host.Name()
-	exchange, err := call.Host.Translate(textfile.Decode(call.Payload), call.Environment.Variables)
+	exchange, err := call.translate()
 	if exchange != nil && exchange.Host != "" {
 		request.Environment.Host = exchange.Host
 	}
@@ -69,6 +69,13 @@ func Serve(ctx context.Context, decider Decider, call Call) (reply Reply) {
 		}
 	}
 	return exchange.Reply(joint)
+}
+
+func (c Call) translate() (*Exchange, error) {
+	if len(c.Payload) > event.MaxBytes {
+		return nil, event.ErrTooLarge
+	}
+	return c.Host.Translate(textfile.Decode(c.Payload), c.Environment.Variables)
 }
 
 // Block is the one refusal that every command-hook host understands, whatever the event.

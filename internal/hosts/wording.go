@@ -19,10 +19,10 @@ func Objections(decision event.Decision) string {
 	var lines []string
 	for _, finding := range decision.Findings {
 		if finding.Effect != event.Allow {
-			lines = append(lines, strings.TrimSpace(objectionStart+finding.Rule+"]: "+finding.Reason+" "+finding.Fix))
+			lines = append(lines, terminal.Line(strings.TrimSpace(objectionStart+finding.Rule+"]: "+finding.Reason+" "+finding.Fix)))
 		}
 	}
-	return fit(terminal.Safe(strings.Join(lines, "\n")))
+	return fit(strings.Join(lines, "\n"))
 }
 
 // ForModel is all that the model should learn of a decision.

@@ -19,6 +19,8 @@ type Host struct {
 	Variable, Moves string
 	// ProjectVariable tells a hook where the project is.
 	ProjectVariable string
+	// State are further places under the home where it writes by itself. A last * stands for any end of a name.
+	State []string
 
 	// Settings are the files, in both folders, that can add or stop hooks. skillgate installs into the first.
 	Settings []string
@@ -86,6 +88,15 @@ func (h Host) InHome(env Environment, name string) string {
 
 // User gives the user's folder; "" without a home.
 func (h Host) User(env Environment) string { return h.InHome(env, h.UserFolder) }
+
+// OwnPlaces gives the user's folder and those of State. Without a home they are "".
+func (h Host) OwnPlaces(env Environment) []string {
+	all := []string{h.User(env)}
+	for _, name := range h.State {
+		all = append(all, h.InHome(env, name))
+	}
+	return all
+}
 
 // TranscriptFolders gives where it keeps its session logs; none without a home.
 func (h Host) TranscriptFolders(env Environment) (folders []string) {

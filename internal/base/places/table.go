@@ -3,6 +3,7 @@ package places
 // Hosts has a row for each host. After a change, `go test ./internal/base/places -update` gives it to Rego.
 var Hosts = []Host{{
 	Name: "claude", Folder: ".claude", UserFolder: ".claude", Variable: "CLAUDE_CONFIG_DIR", Moves: ".claude", ProjectVariable: "CLAUDE_PROJECT_DIR",
+	State:    []string{".claude.json*", ".cache/claude*", ".local/share/claude", ".local/state/claude", "Library/Caches/claude-cli-nodejs"},
 	Settings: []string{"settings.json"}, PrivateSettings: "settings.local.json",
 	Skills: []string{".claude/skills"}, NamesSkillsByFolder: true, Profiles: []string{"agents"}, Marketplace: "plugins", Transcripts: []string{"projects"},
 	Phrases: map[string]string{
@@ -45,6 +46,7 @@ var Hosts = []Host{{
 	},
 }, {
 	Name: "opencode", Folder: ".opencode", UserFolder: ".config/opencode", Variable: "XDG_CONFIG_HOME", Moves: ".config",
+	State:   []string{".local/share/opencode", ".local/state/opencode", ".cache/opencode"},
 	Plugins: []string{"plugins", "plugin"},
 	Skills:  []string{".opencode/skills", ".claude/skills", ".agents/skills", ".config/opencode/skills"}, Profiles: []string{"agents", "agent"}, OwnDialect: true,
 	Phrases: map[string]string{
@@ -55,6 +57,7 @@ var Hosts = []Host{{
 	},
 }, {
 	Name: "copilot", Folder: ".github", SharesFolder: true, UserFolder: ".copilot", Variable: "COPILOT_HOME", Moves: ".copilot", ProjectVariable: "COPILOT_PROJECT_DIR",
+	State:           []string{".cache/copilot", "Library/Caches/copilot"},
 	Settings:        []string{"hooks/skillgate.json"},
 	ProjectSettings: []string{"copilot/settings.json", "copilot/settings.local.json"}, UserSettings: []string{"settings.json", "config.json"},
 	Skills: []string{".github/skills", ".agents/skills", ".claude/skills", ".copilot/skills"}, Profiles: []string{"agents"}, OwnDialect: true,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -33,6 +34,14 @@ func Safe(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// SafeJSON is Safe for compact JSON, most of which is plain ASCII and needs no copy.
+func SafeJSON(encoded []byte) []byte {
+	if !slices.ContainsFunc(encoded, func(c byte) bool { return c >= unicode.MaxASCII }) {
+		return encoded
+	}
+	return []byte(Safe(string(encoded)))
 }
 
 var lineEscaper = strings.NewReplacer("\n", `\n`, "\u2028", `\u2028`, "\u2029", `\u2029`)

@@ -44,7 +44,7 @@ func factFor(facts *ast.Array, need *ast.Term) *ast.Term {
 // inProject reports whether a path, with its links followed, is in the root or in the worktree that the event is from.
 func inProject(in ast.Object, path string) bool {
 	root := textAt(in, "root")
-	path = paths.Real(paths.Expand(root, textAt(in, "home"), path))
+	path = paths.Real(paths.AsOnDisk(paths.Expand(root, textAt(in, "home"), path)))
 	for _, checkout := range []string{root, textAt(in, "checkouts", textAt(in, "cwd"))} {
 		if _, inside := paths.Rel(checkout, path); inside && checkout != "" {
 			return true

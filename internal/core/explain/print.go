@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
@@ -19,7 +20,7 @@ const (
 func (e *Explanation) Print(out io.Writer, shown func(path string) string) {
 	fmt.Fprintf(out, "%s: %s\n", e.Effect, cut(cmp.Or(e.Subject, string(e.Event))))
 	if e.ID != "" {
-		fmt.Fprintf(out, "  %s at %s, in session %s\n", e.Event, clock(e.Time.UnixMilli()), e.Session)
+		fmt.Fprintf(out, "  %s at %s, in session %s\n", e.Event, clock(e.Time.UnixMilli()), terminal.Line(e.Session))
 	}
 	switch {
 	case e.Off != "" && input.Locked(e.Layers) != nil:
@@ -30,9 +31,9 @@ func (e *Explanation) Print(out io.Writer, shown func(path string) string) {
 		fmt.Fprintln(out, "\nNo rule objects.")
 	}
 	for _, finding := range e.Findings {
-		fmt.Fprintf(out, "\n%s [%s]\n  %s\n", finding.Rule, finding.label(shown), finding.Reason)
+		fmt.Fprintf(out, "\n%s [%s]\n  %s\n", finding.Rule, finding.label(shown), terminal.Line(finding.Reason))
 		if finding.Fix != "" {
-			fmt.Fprintf(out, "  fix: %s\n", finding.Fix)
+			fmt.Fprintf(out, "  fix: %s\n", terminal.Line(finding.Fix))
 		}
 	}
 	if e.Context != "" {
@@ -44,7 +45,7 @@ func (e *Explanation) Print(out io.Writer, shown func(path string) string) {
 	}
 	section(out, "The call", e.Understood)
 	section(out, "Looked for", lookups)
-	section(out, "Evidence in session "+e.Session, e.Evidence)
+	section(out, "Evidence in session "+terminal.Line(e.Session), e.Evidence)
 	if e.Redacted {
 		fmt.Fprintln(out, "\nSecrets were taken out of this record.")
 	}

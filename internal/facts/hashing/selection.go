@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
@@ -28,6 +29,11 @@ func Select(query TreeQuery) (Selection, error) {
 	for _, dir := range query.Without {
 		if rel, inside := paths.Rel(query.Dir, dir); inside && rel != "." {
 			s.without = append(s.without, rel+"/")
+		}
+	}
+	for _, place := range query.Aside {
+		if start, inside := strings.CutPrefix(place, strings.TrimSuffix(query.Dir, "/")+"/"); inside && start != "" {
+			bound.passOver(start)
 		}
 	}
 	return s, errors.Join(err, exceptErr)
@@ -72,6 +78,23 @@ type glob struct {
 	// tail is the plain text that the pattern ends in. With anyDepth, base and tail are all that a path needs.
 	tail     string
 	anyDepth bool
+	// accented says that the pattern has several Unicode forms. It is kept in NFC, and paths are compared in that form.
+	accented bool
+	// passesOver are the starts of paths that it does not reach.
+	passesOver []string
+}
+
+// sees gives a path in the form in which it is compared, and false if the glob passes it over.
+func (g glob) sees(path string) (string, bool) {
+	for _, start := range g.passesOver {
+		if strings.HasPrefix(path, start) {
+			return "", false
+		}
+	}
+	if g.accented {
+		return norm.NFC.String(path), true
+	}
+	return path, true
 }
 
 // globs choose files by their paths relative to a tree.
@@ -98,8 +121,9 @@ func parseGlobs(dir string, patterns []string) (parsed globs, err error) {
 }
 
 func newGlob(pattern string) glob {
+	pattern = norm.NFC.String(pattern)
 	base, rest := doublestar.SplitPattern(pattern)
-	g := glob{pattern: pattern, tail: rest[strings.LastIndexAny(rest, `*?]}\/`)+1:]}
+	g := glob{pattern: pattern, accented: len(paths.Spellings(pattern)) > 1, tail: rest[strings.LastIndexAny(rest, `*?]}\/`)+1:]}
 	if base != "." {
 		g.base = base + "/"
 	}
@@ -107,20 +131,34 @@ func newGlob(pattern string) glob {
 	return g
 }
 
+// passOver keeps the paths that start with a text from all globs but those that start with it too.
+func (gs globs) passOver(start string) {
+	for i := range gs {
+		if !strings.HasPrefix(gs[i].pattern, start) {
+			gs[i].passesOver = append(gs[i].passesOver, start)
+		}
+	}
+}
+
 func (gs globs) match(file string) bool {
 	return slices.ContainsFunc(gs, func(g glob) bool {
-		return strings.HasPrefix(file, g.base) && strings.HasSuffix(file, g.tail) && (g.anyDepth || doublestar.MatchUnvalidated(g.pattern, file))
+		file, isSeen := g.sees(file)
+		return isSeen && strings.HasPrefix(file, g.base) && strings.HasSuffix(file, g.tail) && (g.anyDepth || doublestar.MatchUnvalidated(g.pattern, file))
 	})
 }
 
 // spellOut reports whether a glob names a folder, given with its slash, without a wildcard.
 func (gs globs) spellOut(folder string) bool {
-	return slices.ContainsFunc(gs, func(g glob) bool { return strings.HasPrefix(g.base, folder) })
+	return slices.ContainsFunc(gs, func(g glob) bool {
+		folder, isSeen := g.sees(folder)
+		return isSeen && strings.HasPrefix(g.base, folder)
+	})
 }
 
 // reach reports whether a file under a folder, given with its slash, may match.
 func (gs globs) reach(folder string) bool {
 	return gs.spellOut(folder) || slices.ContainsFunc(gs, func(g glob) bool {
-		return strings.HasPrefix(folder, g.base) && (strings.Contains(g.pattern, "**") || strings.Count(folder, "/") <= strings.Count(g.pattern, "/"))
+		folder, isSeen := g.sees(folder)
+		return isSeen && strings.HasPrefix(folder, g.base) && (strings.Contains(g.pattern, "**") || strings.Count(folder, "/") <= strings.Count(g.pattern, "/"))
 	})
 }

@@ -62,12 +62,12 @@ func ReadListing(listing []byte) (members []Member) {
 
 // splitSet gives the folder to walk and the glob below it. A wildcard in root or home is only part of a name.
 func splitSet(root, home, name string) (base, pattern string) {
-	whole := paths.Expand(root, home, name)
+	whole := paths.AsOnDisk(paths.Expand(root, home, name))
 	if !IsGlob(name) || paths.IsDir(whole) {
 		return whole, "**"
 	}
 	base, pattern = doublestar.SplitPattern(path.Clean(paths.Slashes(name)))
-	return paths.Expand(root, home, base), pattern
+	return paths.AsOnDisk(paths.Expand(root, home, base)), pattern
 }
 
 // listSet gives the members in the order of their paths. A set without any does not exist.
@@ -127,7 +127,7 @@ func (h *Hasher) Set(ctx context.Context, root, home, name string) (Set, error) 
 
 // Path hashes a file, or else the folder or glob of that name. Only for these two does it give a Set.
 func (h *Hasher) Path(ctx context.Context, root, home, name string, progress func(done, total int64)) (sha256 string, set Set, err error) {
-	whole := paths.Real(paths.Expand(root, home, name))
+	whole := paths.Real(paths.AsOnDisk(paths.Expand(root, home, name)))
 	if !paths.IsDir(whole) && (!IsGlob(name) || paths.Exists(whole)) {
 		file, err := h.File(ctx, whole, progress)
 		return file.SHA256, Set{}, err

@@ -17,6 +17,8 @@ type TreeQuery struct {
 	Dir           string
 	Globs, Except []string
 	Without       []string
+	// Aside are starts of real paths that only a glob which spells them out reaches. That of a folder ends in a slash.
+	Aside []string
 	// Bare says that the repository around Dir has no work tree there.
 	Bare bool
 	// everything also takes what git ignores, follows every link, and makes an error of a folder that cannot be listed.

@@ -14,6 +14,8 @@ import (
 // MalformedError is the error of one event that cannot be read. The stream goes on after it.
 type MalformedError struct{ error }
 
+func (m MalformedError) Unwrap() error { return m.error }
+
 // Stream reads events: one a line, or spread over lines, or several on one.
 type Stream struct {
 	reader *bufio.Reader
@@ -41,7 +43,7 @@ func (s *Stream) Next() (Event, error) {
 // Decode reads one event and words a failure for people.
 func Decode(text []byte) (e Event, err error) {
 	if len(text) > MaxBytes {
-		return e, fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
+		return e, ErrTooLarge
 	}
 	text = bytes.TrimSpace(text)
 	switch {

@@ -11,6 +11,9 @@ import (
 // MaxBytes is the size limit of one encoded event or host payload.
 const MaxBytes = 128 << 20
 
+// ErrTooLarge is that of an event or a payload past MaxBytes.
+var ErrTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+
 // Validate names the first thing that makes an event unusable.
 func Validate(e *Event) error {
 	switch e.Event {

@@ -173,6 +173,8 @@ type Control struct {
 type Failure struct {
 	Rule  string `json:"rule"`
 	Cause string `json:"cause"`
+	// TooLarge says that an invalid event is past the size limit, and so was not read.
+	TooLarge bool `json:"tooLarge,omitempty"`
 }
 
 // LockedLayers is what the locked layers say of an event on which the engine as a whole has failed.

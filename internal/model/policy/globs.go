@@ -5,9 +5,11 @@ import (
 	"path"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
@@ -24,6 +26,26 @@ type Glob struct {
 	Folder string `json:"folder"`
 	// Deep says that a match may lie in a folder below Folder.
 	Deep bool `json:"deep,omitempty"`
+	// Respelled gives Source and Folder in their other Unicode forms, which Regexp matches too.
+	Respelled []Respelled `json:"respelled,omitempty"`
+
+	// typed is Regexp without those forms.
+	typed string
+}
+
+// Respelled is the text of a Glob in one Unicode form.
+type Respelled struct {
+	Source string `json:"source"`
+	Folder string `json:"folder"`
+}
+
+// asTyped gives globs without their other Unicode forms.
+func asTyped(globs []Glob) []Glob {
+	globs = slices.Clone(globs)
+	for i := range globs {
+		globs[i].Regexp, globs[i].Respelled = globs[i].typed, nil
+	}
+	return globs
 }
 
 // foldsCase is true where the usual file system does, so that .ENV is .env.
@@ -59,15 +81,27 @@ func compilePathGlob(source, home string, foldCase bool) (Glob, error) {
 	folder, rest := doublestar.SplitPattern(pattern)
 	compiled.Folder, compiled.Deep = folder, strings.Contains(rest, "/") || strings.Contains(rest, "**")
 	var err error
-	compiled.Regexp, err = glob.Regexp(pattern)
-	// Anywhere is on any drive too.
-	if strings.HasPrefix(pattern, "/**") {
-		compiled.Regexp = strings.Replace(compiled.Regexp, "^", "^(?:[A-Za-z]:)?", 1)
-	}
-	if foldCase {
-		compiled.Regexp = "(?i)" + compiled.Regexp
+	compiled.Regexp, err = pathRegexp(glob.Regexp, pattern, foldCase)
+	compiled.typed = compiled.Regexp
+	if len(paths.Spellings(pattern)) > 1 {
+		compiled.typed, _ = pathRegexp(glob.AsTyped, pattern, foldCase) // Its error is the same.
+		for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+			compiled.Respelled = append(compiled.Respelled, Respelled{form.String(source), form.String(folder)})
+		}
 	}
 	return compiled, err
+}
+
+func pathRegexp(translate func(string) (string, error), pattern string, foldCase bool) (string, error) {
+	expression, err := translate(pattern)
+	// Anywhere is on any drive too.
+	if strings.HasPrefix(pattern, "/**") {
+		expression = strings.Replace(expression, "^", "^(?:[A-Za-z]:)?", 1)
+	}
+	if foldCase {
+		expression = "(?i)" + expression
+	}
+	return expression, err
 }
 
 // textList is written as a list, or as its one entry.

@@ -70,7 +70,9 @@ func (p *Policy) addPacks(r *reader) (used []Pack) {
 	skipped := map[string]bool{}
 	for i, name := range p.Use {
 		pack, _, err := ReadPack(name)
-		if err != nil {
+		if err != nil && r.version == firstVersion {
+			r.warnf("/use", "this entry is ignored: %v", err)
+		} else if err != nil {
 			r.errorf("/use", "%v", err)
 		}
 		if err != nil || slices.Index(p.Use, name) != i {
@@ -96,6 +98,7 @@ func (p *Policy) addPacks(r *reader) (used []Pack) {
 			r.warnf("/skip", "%q is no rule of a pack in use; `skillgate packs` lists their ids", skip)
 		}
 	}
+	p.Use = slices.DeleteFunc(p.Use, func(name string) bool { return !slices.Contains(packNames(), name) })
 	return used
 }
 

@@ -22,6 +22,8 @@ type Proof struct {
 	OutputIncludes string   `json:"outputIncludes,omitempty"`
 	Except         []string `json:"except,omitempty"`
 	Unbound        []Glob   `json:"unbound,omitempty"`
+	// InRespelled is In in its other Unicode forms.
+	InRespelled []string `json:"inRespelled,omitempty"`
 	// AllowArgs and AllowEnv are regular expressions.
 	AllowArgs []string `json:"allowArgs,omitempty"`
 	AllowEnv  []string `json:"allowEnv,omitempty"`
@@ -120,7 +122,10 @@ func (p place) proofOf(q *Requirement) Proof {
 }
 
 func (x *RuleIndex) addProof(proof Proof) (key string) {
-	key = keyOf(proof)
+	// A stored pass is found by the key, which therefore rests only on what the policy says.
+	written := proof
+	written.Bound, written.Unbound = asTyped(proof.Bound), asTyped(proof.Unbound)
+	key, proof.InRespelled = keyOf(written), paths.Spellings(proof.In)[1:]
 	if _, known := x.Proofs[key]; known {
 		return key
 	}

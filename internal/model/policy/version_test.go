@@ -80,3 +80,17 @@ func TestAVersionFromTheFutureIsRefused(t *testing.T) {
 		t.Error(problems)
 	}
 }
+
+func TestAnUnknownPackCostsOnlyItsEntryUnderVersion1(t *testing.T) {
+	const text = `{"version": %d, "use": ["git-safty", "secrets"]}`
+	parsed, problems := Parse(fmt.Appendf(nil, text, firstVersion), FileName, "")
+	if parsed == nil || len(problems) != 1 || !strings.Contains(problems[0].Message, `"git-safty"`) {
+		t.Fatal(problems)
+	}
+	if len(parsed.Use) != 1 || len(parsed.Rules) == 0 || parsed.Rules[0].Pack != "secrets" {
+		t.Errorf("it uses %v, with %d rules", parsed.Use, len(parsed.Rules))
+	}
+	if parsed, _ := Parse(fmt.Appendf(nil, text, latestVersion), FileName, ""); parsed != nil {
+		t.Error("it loads under version 2")
+	}
+}

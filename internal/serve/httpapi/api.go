@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/hosts"
@@ -134,7 +135,7 @@ func (a *api) dryRun(w http.ResponseWriter, r *http.Request, _ time.Time) {
 func (a *api) judge(w http.ResponseWriter, r *http.Request, request core.Request) *core.Outcome {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		a.reject(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the event is larger than the limit of %d bytes", MaxBodyBytes))
+		a.reject(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the event is too large: the limit is %d bytes", MaxBodyBytes))
 		return nil
 	}
 	if err != nil {
@@ -209,5 +210,5 @@ func (a *api) reject(w http.ResponseWriter, status int, cause string) {
 func reply(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // A client that has gone cannot be told.
+	_ = json.NewEncoder(terminal.SafeWriter(w)).Encode(value) // A client that has gone cannot be told.
 }

@@ -49,6 +49,16 @@ const (
 	maxFrameBytes   = MaxPayloadBytes + 4<<20
 )
 
+// ReadPayload keeps one byte past the limit, by which the engine knows a payload that is too large.
+// It takes in more still, because a host whose write fails may let the call run whatever the reply.
+func ReadPayload(r io.Reader) ([]byte, error) {
+	payload, err := io.ReadAll(io.LimitReader(r, MaxPayloadBytes+1))
+	if len(payload) > MaxPayloadBytes {
+		_, _ = io.CopyN(io.Discard, r, 16*MaxPayloadBytes) // It is refused either way.
+	}
+	return payload, err
+}
+
 // KeepAlive is the empty frame that an engine sends every KeepAliveInterval while it works, to show that it is not stuck.
 const (
 	KeepAlive         = "\x00\x00\x00\x00"

@@ -10,6 +10,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -42,7 +43,7 @@ func WriteCheckpoint(ctx context.Context, s *store.Store, now time.Time, to io.W
 		return err
 	}
 	out := bufio.NewWriter(to)
-	encoder, count := json.NewEncoder(out), 0
+	encoder, count := json.NewEncoder(terminal.SafeWriter(out)), 0
 	if err := encoder.Encode(checkpointLine{Version: checkpointVersion, PrunedBefore: prunedBefore, Time: now.UnixMilli()}); err != nil {
 		return err
 	}

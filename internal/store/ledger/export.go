@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -76,9 +77,11 @@ func export(ctx context.Context, s *store.Store, f store.Filter, resumes bool, w
 		line, _ := json.Marshal(exportedColumns{
 			r.Position, r.ID, r.Session, r.Seq, r.Time, r.Project, r.Host, r.Event, r.Effect, r.Rules, r.Previous, r.Hash, CursorAt(r).String(), sender,
 		})
+		line = terminal.SafeJSON(line)
 		body := r.Body
 		if !json.Valid(body) {
 			body, _ = json.Marshal(string(body)) // A damaged body is exported as text.
+			body = terminal.SafeJSON(body)
 		}
 		line = append(append(append(line[:len(line)-1], `,"body":`...), body...), "}\n"...)
 		if len(line) > out.Available() {

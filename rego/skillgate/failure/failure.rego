@@ -69,7 +69,9 @@ _is_set_aside if switches.off
 
 _is_set_aside if switches.is_waived(_rule)
 
-_failure := finding.deny(_rule, $"The event is malformed: {input.failure.cause}.", _event_fix) if {
+_failure := finding.deny(_rule, $"The event is too large: {input.failure.cause}.", "Send less in one call.") if {
+	input.failure.tooLarge
+} else := finding.deny(_rule, $"The event is malformed: {input.failure.cause}.", _event_fix) if {
 	_rule == "event.invalid"
 } else := finding.new("engine.error", finding.failure_effect, $"skillgate could not judge this: {input.failure.cause}.", _engine_fix)
 

@@ -7,11 +7,50 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
 // Regexp translates a doublestar pattern: *, ?, [class], {a,b}, and ** as a whole segment.
 // As in doublestar, "dir/**" also matches "dir".
-func Regexp(pattern string) (string, error) {
+// An accented letter matches in each of its Unicode forms.
+func Regexp(pattern string) (string, error) { return translate(pattern, paths.Spellings) }
+
+// AsTyped is Regexp for only the form that the pattern has.
+func AsTyped(pattern string) (string, error) {
+	return translate(pattern, func(text string) []string { return []string{text} })
+}
+
+// Literal is regexp.QuoteMeta, with each accented letter in any of its Unicode forms.
+func Literal(text string) string {
+	var out strings.Builder
+	for text != "" {
+		text = text[writeLetter(&out, text, paths.Spellings):]
+	}
+	return out.String()
+}
+
+// writeLetter writes the character that text starts with, together with its accents, and gives their length.
+func writeLetter(out *strings.Builder, text string, spell func(string) []string) int {
+	length := max(1, norm.NFC.NextBoundaryInString(text, true))
+	if length == 1 {
+		out.WriteString(regexp.QuoteMeta(text[:1]))
+		return 1
+	}
+	forms := spell(text[:length])
+	for i, form := range forms {
+		forms[i] = regexp.QuoteMeta(form)
+	}
+	if len(forms) == 1 {
+		out.WriteString(forms[0])
+	} else {
+		out.WriteString("(?:" + strings.Join(forms, "|") + ")")
+	}
+	return length
+}
+
+func translate(pattern string, spell func(string) []string) (string, error) {
 	if !doublestar.ValidatePattern(pattern) {
 		return "", fmt.Errorf("%q is not a valid glob: a bracket or brace is not closed", pattern)
 	}
@@ -49,7 +88,7 @@ func Regexp(pattern string) (string, error) {
 			i++
 			out.WriteString(regexp.QuoteMeta(pattern[i : i+1]))
 		default:
-			out.WriteString(regexp.QuoteMeta(rest[:1]))
+			i += writeLetter(&out, rest, spell) - 1
 		}
 	}
 	expression := "(?s)^" + out.String() + "$"

@@ -4,8 +4,9 @@ package pluginglob
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/model/policy/glob"
 )
 
 // Globs are the artifact section's path patterns.
@@ -28,7 +29,7 @@ func Compile(written []string) Globs {
 		if strings.HasSuffix(pattern, "/") {
 			pattern += "**"
 		}
-		alternatives[i] = globWildcards.Replace(regexp.QuoteMeta(pattern))
+		alternatives[i] = globWildcards.Replace(glob.Literal(pattern))
 	}
 	return Globs{written, fmt.Sprintf("(?is)^(?:%s)$", strings.Join(alternatives, "|"))}
 }

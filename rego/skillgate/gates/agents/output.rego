@@ -6,7 +6,7 @@ import data.skillgate.lib.finding
 
 needs contains _output_need
 
-findings contains finding.new("agent.output", _output_effect, reason, fix) if {
+findings contains finding.new("agent.output", _output_effect, reason, finding.for_reader(_output_effect, fix)) if {
 	output := facts.value(_output_need)
 	output.total > 0
 	reason := sprintf("The answer does not fit the outputSchema of the sub-agent `%s` (%d of %d problems): %s.", [
@@ -15,7 +15,7 @@ findings contains finding.new("agent.output", _output_effect, reason, fix) if {
 	fix := sprintf("Answer again with only a JSON value that fits this schema: %s", [object.get(output, "schema", _schema_place)])
 }
 
-findings contains finding.new("agent.output", "warn", reason, "Tell the user; `skillgate agents lint` shows the problem.") if {
+findings contains finding.new("agent.output", "warn", reason, "`skillgate agents lint` shows the problem.") if {
 	reason := sprintf("The answer is unchecked, because the outputSchema of %s cannot be used: %s.", [_held.path, facts.error(_output_need)])
 }
 

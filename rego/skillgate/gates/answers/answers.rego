@@ -16,11 +16,12 @@ needs contains _waiver if {
 	input.source == "user"
 }
 
-findings contains object.union(finding.new(words.rule, _effect(check), reason, words.fix), setting.origin) if {
+findings contains object.union(finding.new(words.rule, _effect(check), reason, fix), setting.origin) if {
 	some check, setting in _setting
 	not _is_freed(setting)
 	_issues_of(check) != []
 	words := _checks[check]
+	fix := finding.for_reader(_effect(check), words.fix)
 	reason := _reason(check, _worst(_issues_of(check)))
 }
 

@@ -83,12 +83,10 @@ _claim_fault(record) := sprintf("This call needs a claim record, which lacks %s.
 	not record.verdict in _gate.verdicts
 }
 
-_claim_fix := concat("\n", [
-	"Put these four lines into the text, or first send them alone as a shell command; then send this call again.",
-	"# CLAIM: what you assert",
-	"# COUNTER: the strongest counter-example",
-	"# CHECK: how you tested it",
-	sprintf("# VERDICT: %s", [concat(" or ", _gate.verdicts)]),
+_claim_fix := concat(" ", [
+	"Put these four lines into the text, or first send them alone as a shell command:",
+	"`# CLAIM: what you assert`, `# COUNTER: the strongest counter-example`, `# CHECK: how you tested it`,",
+	sprintf("`# VERDICT: %s`. Then send this call again.", [concat(" or ", _gate.verdicts)]),
 ])
 
 _claim_target := substring(input.tool.command, 0, 240) if {

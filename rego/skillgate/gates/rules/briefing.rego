@@ -9,7 +9,7 @@ context contains concat("\n", array.flatten([[head], lines, more, _pack_lines, n
 	input.event == "session.start"
 	count(_briefed) + count(_pack_lines) > 0
 	head := sprintf("skillgate enforces these rules of the %s policy:", [input.layer.name])
-	lines := [concat("", ["- ", _for_each(rule), _line(rule)]) | some rule in array.slice(_briefed, 0, _briefed_rules)]
+	lines := [text.line(concat("", ["- ", _for_each(rule), _line(rule)])) | some rule in array.slice(_briefed, 0, _briefed_rules)]
 	more := [sprintf("- %d more, which a denial will explain.", [rest]) |
 		rest := count(_briefed) - _briefed_rules
 		rest > 0

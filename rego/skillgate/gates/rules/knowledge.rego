@@ -66,6 +66,13 @@ _copies(demand) := {demand.require.read, concat("/", [demand.trigger.checkout, d
 _unread(demand) := _lack(demand.trigger, reason, {"advice": "Ask the user to restore that file or to correct the rule."}) if {
 	reads.absent(demand.require.read)
 	reason := sprintf("%s must be read first, and does not exist.", [demand.require.read])
-} else := _lack(demand.trigger, reason, {"step": host.read_file(demand.require.read)}) if {
+} else := _lack(demand.trigger, reason, {"step": host.read_file(_as_on_disk(demand.require.read))}) if {
 	reason := sprintf("%s has not been read whole, as it is now.", [demand.require.read])
 }
+
+# The policy may have an accented name in another Unicode form, by which the agent could not open the file.
+_as_on_disk(path) := real if {
+	regex.match(`[^[:ascii:]]`, path)
+	real := facts.value(facts.file(path)).real
+	not endswith(real, path)
+} else := path

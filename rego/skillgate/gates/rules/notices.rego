@@ -3,6 +3,7 @@ package skillgate.gates.rules
 import data.skillgate.lib.evidence
 import data.skillgate.lib.facts
 import data.skillgate.lib.host
+import data.skillgate.lib.text
 
 # A run that did not count is reported at once, with one cause and the agent's own line corrected. The later denial repeats it.
 
@@ -13,7 +14,7 @@ updates contains evidence.put("session", "toldOfParts", name, true) if {
 	_finished[name].chosen
 }
 
-context contains concat(" ", [miss.report, miss.fix]) if {
+context contains text.line(concat(" ", [miss.report, miss.fix])) if {
 	some name, miss in _missed
 	some rule in _or_none([owner | some owner in input.policy.rules; _finished[name].key in owner.require[_].proofs])
 	_is_enforced(rule)
@@ -87,6 +88,7 @@ _mending(attempt, checkout) := sprintf("Run `%s` in %s.", [_source(attempt.key),
 } else := sprintf("Run `%s`.", [replace(input.tool.command, _typed(attempt.call), _mended(attempt))]) if {
 	not attempt.call.run.hidden
 	count(input.tool.command) <= _longest_line
+	not contains(input.tool.command, "\n")
 	strings.count(input.tool.command, _typed(attempt.call)) == 1
 } else := sprintf("Run `%s`%s, or `%s` to pipe it.", [alone.command, alone.where, _piped(attempt.call, alone.command)]) if {
 	contains(attempt.call.run.hidden, "pipe")

@@ -16,8 +16,19 @@ findings contains finding.new(concat(".", ["rule", rule.id]), effect, reason, fi
 		sort({sentence | some lack in unmet; some sentence in lack.because}),
 		sort({lack.reason | some lack in unmet}),
 	]))
-	fix := _fix_by(rule, unmet)
+	fix := _fix_for_reader(effect, rule, unmet)
 }
+
+# Advice to the agent that it should turn to the user is nothing to show the user.
+_fix_for_reader(effect, rule, unmet) := "The agent has finished all the same." if {
+	finding.is_for_user(effect)
+	not rule.fix
+	not true in {_has_remedy(lack) | some lack in unmet}
+} else := finding.for_reader(effect, _fix_by(rule, unmet))
+
+_has_remedy(lack) if lack.step
+
+_has_remedy(lack) if endswith(lack.instead, ", then finish.")
 
 # The author's fix is for a call that breaks the rule, not for one of which that could not be told.
 _fix_by(_, unmet) := concat(" ", {lack.instead | some lack in unmet}) if {

@@ -183,7 +183,9 @@ _place_fault(call, proof, run, wanted) := "its folder is not known to be in the 
 	match.checkout(call.cwd) == ""
 } else := sprintf("it ran in %s, not in %s", [run.dir, folder]) if {
 	folder := _folder(proof, match.checkout(call.cwd))
-	not _is_in(call, run, wanted, folder)
+	every spelling in array.concat([proof.in], object.get(proof, "inRespelled", [])) {
+		not _is_in(call, run, wanted, _folder({"in": spelling}, match.checkout(call.cwd)))
+	}
 } else := sprintf("the virtual environment %s is not the project's", [run.venv]) if {
 	tops := [concat("", [match.folded(top), "/"]) | some top in {input.root, match.checkout(call.cwd)}]
 	venv := match.folded(run.venv)

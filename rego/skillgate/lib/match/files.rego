@@ -13,7 +13,8 @@ file(access, pattern) if {
 	not access.filter
 	pattern.folder != "."
 	some path in _paths(access, pattern)
-	_holds(path, pattern.folder)
+	some spelling in _spellings(pattern)
+	_holds(path, spelling.folder)
 }
 
 # METADATA
@@ -47,7 +48,8 @@ may_change(access, pattern) if file(access, pattern)
 # Among bound files, a plain name may be a folder's.
 may_change(access, pattern) if {
 	some path in _paths(access, pattern)
-	_holds(trim_prefix(pattern.source, "./"), path)
+	some spelling in _spellings(pattern)
+	_holds(trim_prefix(spelling.source, "./"), path)
 }
 
 may_change(access, pattern) if {
@@ -56,12 +58,18 @@ may_change(access, pattern) if {
 	_may_hold_match(path, pattern)
 }
 
-_may_hold_match(path, pattern) if _holds(path, pattern.folder)
+_may_hold_match(path, pattern) if {
+	some spelling in _spellings(pattern)
+	_holds(path, spelling.folder)
+}
 
 _may_hold_match(path, pattern) if {
 	pattern.deep
-	_holds(pattern.folder, path)
+	some spelling in _spellings(pattern)
+	_holds(spelling.folder, path)
 }
+
+_spellings(pattern) := array.concat([pattern], object.get(pattern, "respelled", []))
 
 # A folder that is copied or moved into place does not exist yet.
 _whole_folder(access) if {

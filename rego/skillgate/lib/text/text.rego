@@ -24,3 +24,7 @@ duration(ms) := sprintf("%d seconds", [round(ms / 1000)]) if {
 short(text) := text if {
 	count(text) <= 200
 } else := concat("", [substring(text, 0, 200), "…"])
+
+# METADATA
+# description: Text for one line of a context. A finding's reason and fix are kept to a line without it.
+line(text) := strings.replace_n({"\n": `\n`, "\u2028": `\u2028`, "\u2029": `\u2029`}, text)
