@@ -1,4 +1,4 @@
-// Package docs_test holds the manual to the product: its commands run, its links lead somewhere, and every rule has an entry.
+// Package docs_test holds the manual to the product: its commands run and print what it shows, its links lead somewhere, and every rule has an entry.
 package docs_test
 
 import (
@@ -40,7 +40,53 @@ var mustFail = regexp.MustCompile(`(?m)[ \t]+# exits (\d+)$`)
 
 // The README's go commands run in the checkout, and its test command is the one that is running now.
 const prelude = `go() { [ "$1" = test ] || (cd "$CHECKOUT" && command go "$@"); }
+trap 'echo "failed: $BASH_COMMAND"' ERR
+git init -q -b main
 `
+
+// step is an sh block. If an output block is the next block of the page, that is what it prints, on both streams.
+type step struct {
+	commands, shown string
+	isShown         bool
+}
+
+func steps(page string) (found []step) {
+	previous := ""
+	for _, block := range regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```").FindAllStringSubmatch(page, -1) {
+		switch language := block[1]; {
+		case language == "sh":
+			found = append(found, step{commands: block[2]})
+		case language == "output" && previous == "sh":
+			last := &found[len(found)-1]
+			last.shown, last.isShown = block[2], true
+		case language == "output":
+			// It has no commands, so it fails.
+			found = append(found, step{shown: block[2], isShown: true})
+		}
+		previous = block[1]
+	}
+	return found
+}
+
+// fits lets … stand for any text, and any white space for any other, so that a page may wrap a long line.
+func fits(shown, printed string) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	pattern := regexp.MustCompile(` ?… ?`).ReplaceAllString(regexp.QuoteMeta(squeeze(shown)), ".*")
+	return regexp.MustCompile("^" + pattern + "$").MatchString(squeeze(printed))
+}
+
+func TestShownOutputMustFit(t *testing.T) {
+	for shown, want := range map[string]bool{
+		"deny 12 ms\nrule.a": true, "deny … ms\n…": true, "…\ndeny 12\nms rule.a\n…": true,
+		"deny 12 ms": false, "allow …": false, "deny .. ms rule.a": false, "": false,
+	} {
+		if fits(shown, "deny  12 ms\nrule.a\n") != want {
+			t.Errorf("%q: want %t", shown, want)
+		}
+	}
+}
+
+const stepMark = "=== next block ==="
 
 func TestEveryCommandRuns(t *testing.T) {
 	if _, err := exec.LookPath("git"); (err != nil || runtime.GOOS == "windows") && os.Getenv("CI") == "" {
@@ -48,14 +94,14 @@ func TestEveryCommandRuns(t *testing.T) {
 	}
 	checkout, _ := filepath.Abs("..")
 	binaries := t.TempDir()
-	goEnv, err := exec.Command("sh", "-c", `go build -o "$0" ../cmd/... && go env GOCACHE GOMODCACHE GOFLAGS`, binaries).Output()
+	goEnv, err := exec.Command("sh", "-c", `go build -ldflags='-s -w' -o "$0" ../cmd/... && go env GOCACHE GOMODCACHE GOFLAGS`, binaries).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	values := strings.Split(string(goEnv), "\n")
 	for name, page := range pages(t) {
-		script := strings.Join(blocks(page, "sh"), "")
-		if script == "" {
+		steps := steps(page)
+		if len(steps) == 0 {
 			continue
 		}
 		t.Run(strings.ReplaceAll(strings.TrimPrefix(name, "../"), "/", "-"), func(t *testing.T) {
@@ -63,19 +109,34 @@ func TestEveryCommandRuns(t *testing.T) {
 			// A resident engine leaves once its state folder is gone, and may write until then.
 			home, _ := os.MkdirTemp("", "docs")
 			defer os.RemoveAll(home)
+			home, _ = filepath.EvalSymlinks(home)
 			project := filepath.Join(home, "project")
 			if err := os.CopyFS(filepath.Join(project, "examples"), os.DirFS("../examples")); err != nil {
 				t.Fatal(err)
 			}
-			script = mustFail.ReplaceAllString(script, ` && status=0 || status=$$?; [ $$status = $1 ]`)
-			command := exec.Command("bash", "-ex", "-c", prelude+"git init -q\n"+script)
+			script := prelude
+			for _, step := range steps {
+				script += "echo " + stepMark + "\n" + mustFail.ReplaceAllString(step.commands, ` && status=0 || status=$$?; [ $$status = $1 ]`)
+			}
+			command := exec.Command("bash", "-e", "-c", script)
 			command.Dir = project
 			command.Env = []string{
 				"HOME=" + home, "PATH=" + binaries + ":" + os.Getenv("PATH"), "CHECKOUT=" + checkout, "GOBIN=" + home + "/bin",
-				"GOCACHE=" + values[0], "GOMODCACHE=" + values[1], "GOFLAGS=" + values[2], "GOPROXY=off",
+				"GOCACHE=" + values[0], "GOMODCACHE=" + values[1], "GOFLAGS=" + values[2], "GOPROXY=off", "TZ=UTC",
+				"GIT_AUTHOR_NAME=user", "GIT_AUTHOR_EMAIL=user@example.com", "GIT_COMMITTER_NAME=user", "GIT_COMMITTER_EMAIL=user@example.com",
 			}
-			if output, err := command.CombinedOutput(); err != nil {
-				t.Errorf("%v:\n%s", err, output[max(0, len(output)-3000):])
+			output, err := command.CombinedOutput()
+			printed := strings.Split(strings.ReplaceAll(string(output), home, "/home/user"), stepMark+"\n")[1:]
+			for i, text := range printed {
+				switch step := steps[i]; {
+				case err != nil && i == len(printed)-1:
+					t.Errorf("%s%v:\n%s", step.commands, err, text[max(0, len(text)-3000):])
+				case step.isShown && !fits(step.shown, text):
+					t.Errorf("%sprints:\n%sbut the page shows:\n%s", step.commands, text, step.shown)
+				}
+			}
+			if len(printed) != len(steps) {
+				t.Errorf("%d of %d blocks ran: %v", len(printed), len(steps), err)
 			}
 		})
 	}

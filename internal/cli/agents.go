@@ -26,12 +26,12 @@ func init() {
 			Description: example("skillgate agents lint .claude/agents"),
 			Subcommands: []*cli.Command{{
 				Name:      "lint",
-				Usage:     "report every problem in profiles, and in the folders that hold them",
+				Usage:     "report every problem in profiles, given as files or folders",
 				ArgsUsage: "PATH...",
 				Description: "The exit status is 1 if a profile has an error.\n\n" +
 					example("skillgate agents lint .claude/agents", "skillgate agents lint --source plugin --sarif my-plugin/agents"),
 				Flags: []cli.Flag{
-					&cli.StringFlag{Name: "source", Usage: "whose profiles they are: `host` or plugin", DefaultText: "plugin for a file in a plugin, else host"},
+					&cli.StringFlag{Name: "source", Usage: "the profiles' `SOURCE`: host or plugin", DefaultText: "plugin for a file in a plugin, else host"},
 					&cli.BoolFlag{Name: "strict", Usage: "make errors of unknown keys"},
 					&cli.BoolFlag{Name: "sarif", Usage: "print SARIF 2.1.0"},
 					jsonFlag(), policyFlag(),

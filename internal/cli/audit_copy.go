@@ -82,7 +82,7 @@ func setUpCopy(c *cli.Context) error {
 func metricsCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "metrics",
-		Usage:       "count the fleet's decisions, waivers, switches and machines, in Prometheus' text format",
+		Usage:       "count the team's decisions, waivers, switches and machines, in Prometheus' text format",
 		Description: example("skillgate audit metrics --copy postgres://skillgate_reader@db.example.com/skillgate --since 7d"),
 		Flags: []cli.Flag{
 			copyFlag(), &cli.StringFlag{Name: "since", Usage: "count from this `TIME` on: an age such as 90m or 7d, a date, or RFC 3339", DefaultText: "24h"}, jsonFlag(),

@@ -24,7 +24,7 @@ func init() {
 		return &cli.Command{
 			Name:        "doctor",
 			Category:    groupSetUp,
-			Usage:       "check that the gates are live on each host, and say how to cure what is not",
+			Usage:       "check that the hooks of each host work, and say how to fix them",
 			Description: "It sends one harmless call through each installed hook. The exit status is 1 if there is a problem.\n\n" + example("skillgate doctor"),
 			Flags:       []cli.Flag{&cli.StringSliceFlag{Name: "host", Usage: "check this `HOST` alone: " + hostNames()}, policyFlag(), jsonFlag()},
 			Action:      doctor,

@@ -21,8 +21,8 @@ func init() {
 	flags := func() []cli.Flag {
 		return []cli.Flag{
 			&cli.StringSliceFlag{Name: "host", Usage: "the agent's `HOST`: " + hostNames()},
-			&cli.BoolFlag{Name: "git", Usage: "git's pre-push hook, and no host unless --host names one"},
-			&cli.BoolFlag{Name: "user", Usage: "for all of your projects instead of this one"},
+			&cli.BoolFlag{Name: "git", Usage: "act on git's pre-push hook, and on no host unless --host names one"},
+			&cli.BoolFlag{Name: "user", Usage: "act on your settings for all projects, instead of this project's"},
 			jsonFlag(),
 		}
 	}

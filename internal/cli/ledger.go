@@ -53,8 +53,8 @@ func onLedger(c *cli.Context, work func(*cli.Context, *store.Store) error) error
 // scopeFlags choose sessions and a period.
 func scopeFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "session", Usage: "only the session whose `ID` is or holds this"},
-		&cli.StringFlag{Name: "project", Usage: "only the project that holds this `FOLDER`", TakesFile: true},
+		&cli.StringFlag{Name: "session", Usage: "only sessions whose id contains this `TEXT`"},
+		&cli.StringFlag{Name: "project", Usage: "only the project that contains this `FOLDER`", TakesFile: true},
 		&cli.StringFlag{Name: "since", Usage: "from this `TIME` on: an age such as 90m or 7d, a date, or RFC 3339"},
 		&cli.StringFlag{Name: "until", Usage: "before this `TIME`"},
 		copyFlag(),

@@ -23,7 +23,7 @@ func init() {
 		return &cli.Command{
 			Name:      "replay",
 			Category:  groupLedger,
-			Usage:     "show which past verdicts a policy would change",
+			Usage:     "show which past decisions a policy would change",
 			ArgsUsage: "[--transcripts [PATH...]]",
 			Description: "Without --policy, the ledger is replayed under the policy of its time. Nothing is recorded.\n\n" +
 				example("skillgate replay --policy draft.json --project . --since 30d", "skillgate replay --transcripts", "skillgate replay --policy draft.json --transcripts ~/.claude/projects"),

@@ -22,12 +22,12 @@ func init() {
 			Name:     "serve",
 			Category: groupDecide,
 			Usage:    "run the resident engine that skillgate-hook calls, or the HTTP API",
-			Description: "skillgate-hook starts it when it is needed, and it leaves by itself.\n\n" +
+			Description: "skillgate-hook starts it when it is needed, and it stops by itself.\n\n" +
 				example("skillgate serve --status", "skillgate serve --stop", "skillgate serve --listen 8181"),
 			Flags: append([]cli.Flag{
 				&cli.BoolFlag{Name: "status", Usage: "say whether the resident engine runs"},
-				&cli.BoolFlag{Name: "stop", Usage: "make the resident engine leave"},
-				&cli.DurationFlag{Name: "idle", Value: 30 * time.Minute, Usage: "leave after this `TIME` without a call", EnvVars: []string{"SKILLGATE_IDLE"}},
+				&cli.BoolFlag{Name: "stop", Usage: "stop the resident engine"},
+				&cli.DurationFlag{Name: "idle", Value: 30 * time.Minute, Usage: "stop after this `TIME` without a call", EnvVars: []string{"SKILLGATE_IDLE"}},
 				&cli.StringFlag{Name: resident.InheritFlag, Hidden: true},
 				jsonFlag(),
 			}, httpFlags()...),

@@ -17,7 +17,7 @@ func init() {
 		return &cli.Command{
 			Name:      "settle",
 			Category:  groupSwitch,
-			Usage:     "say how a pending action ended, where nothing saw its end",
+			Usage:     "record how an action ended, if skillgate still takes it to be running",
 			ArgsUsage: "COMMAND|ID",
 			Description: "An id settles every pending action of that step. With --succeeded the files are hashed now, and the receipt says that it rests on your word.\n\n" +
 				example("skillgate settle --failed 'sh align.sh S01'", "skillgate settle --succeeded align"),

@@ -24,7 +24,7 @@ func init() {
 		return &cli.Command{
 			Name:      "try",
 			Category:  groupAuthor,
-			Usage:     "show the verdict on a command, without running or recording it",
+			Usage:     "show the decision on a call, without running or recording it",
 			ArgsUsage: "COMMAND",
 			Description: "It sees the evidence of the project's latest session. Exits 0 on allow or warn, and 2 on ask or deny.\n\n" +
 				example("skillgate try 'git push --force'", "skillgate try --read .env", "skillgate try --input 'docker run app' > .skillgate/fixtures/run/data.json"),

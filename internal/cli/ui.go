@@ -24,7 +24,7 @@ func init() {
 			Name:        "ui",
 			Category:    groupLedger,
 			Usage:       "browse the ledger in a read-only page on loopback",
-			Description: "Prints the page's address, which holds a new token each time, and serves until it is interrupted.\n\n" + example("skillgate ui --port 7878"),
+			Description: "Prints the page's address, which contains a new token each time, and serves until it is interrupted.\n\n" + example("skillgate ui --port 7878"),
 			Flags:       []cli.Flag{&cli.IntFlag{Name: "port", Usage: "listen on this `PORT` of 127.0.0.1", DefaultText: "any free one"}, copyFlag(), jsonFlag()},
 			Action:      withLedger(serveUI),
 		}

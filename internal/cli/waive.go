@@ -30,8 +30,8 @@ func init() {
 				"A rule of a locked policy cannot be waived, and the system policy may limit the time.\n\n" +
 				example(`skillgate waive rule.tested --for 30m --reason "the test database is down"`),
 			Flags: []cli.Flag{
-				&cli.DurationFlag{Name: "for", Usage: "how long, such as 30m or 2h", Value: 30 * time.Minute},
-				&cli.StringFlag{Name: "reason", Usage: "why, for the ledger"}, policyFlag(), jsonFlag(),
+				&cli.DurationFlag{Name: "for", Usage: "for this `TIME`, such as 30m or 2h", Value: 30 * time.Minute},
+				&cli.StringFlag{Name: "reason", Usage: "record this `TEXT` in the ledger as the reason"}, policyFlag(), jsonFlag(),
 			},
 			Action: waive,
 		}
