@@ -55,7 +55,7 @@ func TestAHugeFileStopsOnlyWhatNeedsIt(t *testing.T) {
 			t.Parallel()
 			const named = "data/x.bin (4 TiB)"
 			r := newRepository(t, boundToAll)
-			r.must(setUp)
+			r.must("echo new >> src/b && git commit -qam new && " + setUp)
 			r.grow("data/x.bin")
 			r.wantSaid(r.ask("ls"), event.Allow)
 			r.wantSaid(r.decide(event.Event{Event: event.Prompt}), event.Allow)
@@ -63,6 +63,7 @@ func TestAHugeFileStopsOnlyWhatNeedsIt(t *testing.T) {
 			r.wantSaid(edit, event.Allow)
 			r.wantSaid(r.ask("echo once"), event.Deny, named)
 			r.wantSaid(r.ask("echo deploy"), event.Deny, named, ".gitignore")
+			r.wantSaid(r.ask("git push"), event.Deny, named, ".gitignore")
 
 			check := r.before("sh check.sh")
 			r.wantSaid(r.decide(check), event.Allow)

@@ -155,18 +155,23 @@ func (b *Backlog) Cure() string {
 		return "Run `skillgate actions`, which takes the time to hash it and remembers the result"
 	}
 	var lines, tracked []string
+	// `git rm` may read the file first, but it alone takes a folder.
+	untrack := "update-index --force-remove"
 	for _, each := range b.burdens() {
 		if each.path == "" {
 			return IgnoreMore
 		}
 		lines = append(lines, "`"+ignoreLine(each.path)+"`")
+		if strings.HasSuffix(each.path, "/") {
+			untrack = "rm -r -f --cached"
+		}
 		if each.isTracked() {
 			tracked = append(tracked, shell.QuoteWord(each.path))
 		}
 	}
 	cure := fmt.Sprintf("If no check reads it, add %s to %s", strings.Join(lines, " and "), path.Join(b.Dir, ".gitignore"))
 	if tracked != nil {
-		cure += fmt.Sprintf(" and run `git -C %s rm -r -f --cached -- %s`, which leaves it on the disk", shell.QuoteWord(b.Dir), strings.Join(tracked, " "))
+		cure += fmt.Sprintf(" and run `git -C %s %s -- %s`, which only stops git tracking it", shell.QuoteWord(b.Dir), untrack, strings.Join(tracked, " "))
 	}
 	return cure
 }

@@ -96,7 +96,7 @@ func TestABacklogNamesWhatWeighsMost(t *testing.T) {
 		{[]unread{{"a.go", 9, false}, {"src/x.bin", 3 << 29, false}}, "src/x.bin (1.5 GiB)", "add `/src/x.bin` to /p/.gitignore"},
 		{many("src/%d.bin", 2, 1<<30), "src/0.bin (1 GiB) and src/1.bin (1 GiB)", "`/src/0.bin` and `/src/1.bin`"},
 		{[]unread{{"a [1]*\n.bin ", 1 << 30, false}}, "a [1]*\n.bin  (1 GiB)", "`/a \\[1]\\**.bin\\ `"},
-		{[]unread{{"my data.bin", 1 << 30, true}}, "my data.bin (1 GiB)", "`git -C /p rm -r -f --cached -- 'my data.bin'`"},
+		{[]unread{{"my data.bin", 1 << 30, true}}, "my data.bin (1 GiB)", "`git -C /p update-index --force-remove -- 'my data.bin'`"},
 		{append(many("out/cache/%d/f", 100, 10), many("out/%d.js", 3, 0)...), "out/cache/ (100 files such as f, 1000 bytes)", "`/out/cache/`"},
 		{many("%d.txt", 100, 0), "/p (100 files such as 0.txt, 0 bytes)", IgnoreMore},
 	} {

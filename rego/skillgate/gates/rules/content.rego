@@ -186,6 +186,8 @@ _case_gap(case) := gap if {
 	not _nearest_has_expired(case)
 } else := _comes_first(case.demand, case.key, case.target.pending) if {
 	case.target.pending
+} else := gap if {
+	gap := _late_gap(case.key, _ready_need(case.key, case.demand.trigger.checkout))
 } else := _other_ref(case) if {
 	case.target.ref
 } else := gap if {

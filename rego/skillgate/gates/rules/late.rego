@@ -7,7 +7,14 @@ import data.skillgate.lib.facts
 # No verdict on this event depends on a brief need, so a slow repository holds the event up only for a moment.
 _brief(need) := object.union(need, {"brief": true})
 
-# Outside git, a check that has never run needs no files. But the agent should not be sent to make a run that cannot count.
+# A push, or a check that has never run outside git, is judged without the work tree. But the agent should not be sent to make a run that cannot count.
+needs contains _ready_need(case.key, case.demand.trigger.checkout) if {
+	some case in _cases
+	_is_sent(case.demand, case.key)
+	facts.answered(_passes_need(case.key, case.repository))
+	not _pass_of(case)
+}
+
 needs contains _ready_need(key, demand.trigger.checkout) if {
 	some demand in _unguarded
 	some key in demand.require.proofs

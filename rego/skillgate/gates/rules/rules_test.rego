@@ -116,6 +116,7 @@ test_what_is_stopped[words] if {
 		[_push([_untied, _run({}, _same), {"time": 1800002}]), "deny", "last 30 minutes"],
 		[_push([_tested, _run({}, {"value": {"digest": "t2", "changed": ["a.go"], "changedCount": 3}})]), "deny", "a.go and 2 more changed after"],
 		[_push([_tested, _run({}, {"error": "too many"})]), "deny", "cannot be hashed: too many"],
+		[_push([_tested, _run({}, {"error": "x is huge", "cure": "Ignore x"})]), "deny", "but x is huge. Ignore x, then send"],
 		[_push([_tested, _run({}, {"missing": true})]), "deny", "could not be compared"],
 		[_push([_tested, _run({}, _same), _line([["gen", {"mayWrite": true}], ["git push", {}]])]), "deny", "`gen` comes first"],
 		[_push([_tested, _run({}, _same), {"writes": [{"seq": 0.5, "op": "write", "path": "/p/a.go", "rel": "a.go"}]}]), "deny", "the change to a.go"],
