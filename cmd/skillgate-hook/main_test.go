@@ -94,7 +94,7 @@ func TestIdleEngineLeaves(t *testing.T) {
 func TestAcceptanceThroughTheEngine(t *testing.T) {
 	w := newWorld(t)
 	w.start()
-	checks, err := acceptance.Load("../../testdata/acceptance")
+	checks, err := acceptance.LoadAgain("../../testdata/acceptance")
 	w.must(err)
 	for _, check := range checks {
 		t.Run(check.Name, func(t *testing.T) {

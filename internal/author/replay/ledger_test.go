@@ -49,7 +49,7 @@ func encoded(value any) string {
 
 // The files are gone by the time of the replay, and all evidence is rebuilt: it must come out as it was recorded.
 func TestTheAcceptanceSuiteReplaysExactly(t *testing.T) {
-	checks, err := acceptance.Load("../../../testdata/acceptance")
+	checks, err := acceptance.LoadAgain("../../../testdata/acceptance")
 	if err != nil || len(checks) == 0 {
 		t.Fatalf("%d checks: %v", len(checks), err)
 	}

@@ -54,7 +54,7 @@ func encoded(value any) []byte {
 
 // A gate that gains a rule must gain the probe that leads to it. This test then fails on the rule's own cases.
 func TestRoutesSkipOnlyIdleGates(t *testing.T) {
-	checks, err := acceptance.Load("../../../testdata/acceptance")
+	checks, err := acceptance.LoadAgain("../../../testdata/acceptance")
 	if err != nil {
 		t.Fatal(err)
 	}

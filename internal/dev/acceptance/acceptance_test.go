@@ -13,8 +13,8 @@ import (
 	"github.com/skillgate-dev/skillgate/schema"
 )
 
-func forEachCheck(t *testing.T, play func(*testing.T, *acceptance.World)) {
-	checks, err := acceptance.Load("../../../testdata/acceptance")
+func forEachCheck(t *testing.T, load func(string) ([]acceptance.Check, error), play func(*testing.T, *acceptance.World)) {
+	checks, err := load("../../../testdata/acceptance")
 	if err != nil || len(checks) == 0 {
 		t.Fatalf("%d checks: %v", len(checks), err)
 	}
@@ -40,7 +40,7 @@ func newEngine(t *testing.T, s *store.Store, err error) *core.Engine {
 
 // TestWarm also holds every event, input and decision to its published schema.
 func TestWarm(t *testing.T) {
-	forEachCheck(t, func(t *testing.T, w *acceptance.World) {
+	forEachCheck(t, acceptance.Load, func(t *testing.T, w *acceptance.World) {
 		s, err := store.OpenMemory(t.Context())
 		engine := newEngine(t, s, err)
 		defer s.Close()
@@ -59,7 +59,7 @@ func TestWarm(t *testing.T) {
 
 // TestCold opens a new engine for each event, so that only the store on disk carries state.
 func TestCold(t *testing.T) {
-	forEachCheck(t, func(t *testing.T, w *acceptance.World) {
+	forEachCheck(t, acceptance.LoadAgain, func(t *testing.T, w *acceptance.World) {
 		w.Play(func(e event.Event) event.Decision {
 			s, err := store.OpenSQLite(t.Context(), w.Variables.StateDir())
 			engine := newEngine(t, s, err)

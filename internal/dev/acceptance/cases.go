@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -117,14 +118,27 @@ func Load(dir string) (checks []Check, err error) {
 	}
 	// A row that names nothing is an error on every system.
 	err = errors.Join(err, leaveOut(checks, filepath.Join(dir, "windows", "left-out.txt")))
-	if !testing.Short() {
-		return checks, err
+	if testing.Short() {
+		checks = oneIn(shortStep, checks)
 	}
-	var sample []Check
-	for chunk := range slices.Chunk(checks, shortStep) {
+	return checks, err
+}
+
+// LoadAgain is Load for a test that plays the cases in a further way. Only CI plays all of them so.
+func LoadAgain(dir string) ([]Check, error) {
+	const step = 12
+	checks, err := Load(dir)
+	if os.Getenv("CI") == "" {
+		checks = oneIn(step, checks)
+	}
+	return checks, err
+}
+
+func oneIn(step int, checks []Check) (sample []Check) {
+	for chunk := range slices.Chunk(checks, step) {
 		sample = append(sample, chunk[0])
 	}
-	return sample, err
+	return sample
 }
 
 func readCases(file string) ([]Case, error) {
