@@ -87,8 +87,10 @@ func fileProbes(list string, watches []GlobWatch) []probe.Probe {
 	case slices.ContainsFunc(watches, func(watch GlobWatch) bool { return watch.Glob.Up > 0 }):
 		return []probe.Probe{present(list, "followed."+list)}
 	}
-	matches := probe.Probe{At: probe.List{"path", "real", "rel", "realRel"}, Like: expressionsOf(watches)}
-	return []probe.Probe{{At: probe.List{list + ".*", "followed." + list + ".*"}, Any: []probe.Probe{present("recursive", "dynamic"), matches}}}
+	absolute := slices.DeleteFunc(slices.Clone(watches), func(watch GlobWatch) bool { return !watch.Glob.Absolute })
+	relative := slices.DeleteFunc(slices.Clone(watches), func(watch GlobWatch) bool { return watch.Glob.Absolute })
+	matches := slices.Concat([]probe.Probe{present("recursive", "dynamic")}, nameProbes(absolute, "path", "real"), nameProbes(relative, "rel", "realRel"))
+	return []probe.Probe{{At: probe.List{list + ".*", "followed." + list + ".*"}, Any: matches}}
 }
 
 func nameProbes(watches []GlobWatch, paths ...string) []probe.Probe {
@@ -102,5 +104,6 @@ func expressionsOf(watches []GlobWatch) (expressions []string) {
 	for _, watch := range watches {
 		expressions = append(expressions, watch.Glob.Regexp)
 	}
-	return expressions
+	slices.Sort(expressions)
+	return slices.Compact(expressions)
 }
