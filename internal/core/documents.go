@@ -23,11 +23,14 @@ type documents struct {
 	loaded               map[store.Address]input.Document
 	changed              map[store.Address]bool
 	cleared              []store.Change
+	// fetch reads a document that is not loaded yet.
+	fetch func(context.Context, store.Address) (input.Document, error)
 }
 
 // newDocuments gives the view of an input's session, agent and call.
 func newDocuments(s *store.Store, in *input.Input) *documents {
 	d := &documents{store: s, session: in.Session, call: in.Call, loaded: map[store.Address]input.Document{}, changed: map[store.Address]bool{}}
+	d.fetch = d.fromStore
 	if in.Agent != nil {
 		d.agent = in.Agent.ID
 	}
@@ -61,33 +64,36 @@ func (d *documents) preload(ctx context.Context, places ...input.Place) error {
 	snapshot, err := d.store.Load(ctx, d.session, names...)
 	d.version, d.head = snapshot.Version, snapshot.Head
 	for _, name := range names {
-		if err == nil {
-			err = d.keep(store.Address{Session: d.session, Name: name}, snapshot.Documents[name])
+		if at := (store.Address{Session: d.session, Name: name}); err == nil {
+			d.loaded[at], err = d.decode(at, snapshot.Documents[name])
 		}
 	}
 	return err
 }
 
-func (d *documents) keep(at store.Address, body []byte) error {
+func (d *documents) fromStore(ctx context.Context, at store.Address) (input.Document, error) {
+	body, err := d.store.Document(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	return d.decode(at, body)
+}
+
+func (d *documents) decode(at store.Address, body []byte) (input.Document, error) {
 	document := input.Document{}
 	if body != nil {
 		if err := json.Unmarshal(body, &document); err != nil {
-			return fmt.Errorf("store %s: the evidence %q is damaged: %w", d.store.Location(), at.Name, err)
+			return nil, fmt.Errorf("store %s: the evidence %q is damaged: %w", d.store.Location(), at.Name, err)
 		}
 	}
-	d.loaded[at] = document
-	return nil
+	return document, nil
 }
 
 // get gives a document, empty if there is none. Later updates do not change what it gave.
 func (d *documents) get(ctx context.Context, place input.Place) (input.Document, error) {
 	at, err := d.address(place)
-	if _, known := d.loaded[at]; !known && err == nil {
-		var body []byte
-		body, err = d.store.Document(ctx, at)
-		if err == nil {
-			err = d.keep(at, body)
-		}
+	if d.loaded[at] == nil && err == nil {
+		d.loaded[at], err = d.fetch(ctx, at)
 	}
 	return d.loaded[at], err
 }

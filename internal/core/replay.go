@@ -8,20 +8,21 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-// Rerun is one past event on its way through a scratch store, by the code that keeps a live session's evidence.
-type Rerun struct{ d *decision }
+// Rerun is one past event on its way through a Scratch, by the code that keeps a live session's evidence.
+type Rerun struct {
+	d       *decision
+	scratch Scratch
+}
 
 // NewRerun gives in the evidence that the events before it left in scratch.
-func NewRerun(ctx context.Context, scratch *store.Store, in *input.Input) (*Rerun, error) {
-	d := &decision{Engine: &Engine{store: scratch}, request: &Request{}, in: in}
-	d.evidence = newDocuments(scratch, in)
-	err := d.evidence.preload(ctx, sessionPlace, agentPlace, callPlace)
-	if err == nil {
-		in.Evidence.Call, err = d.pair(ctx)
-	}
-	in.Evidence.Session, _ = d.evidence.get(ctx, sessionPlace) // Both were preloaded.
+func NewRerun(ctx context.Context, scratch Scratch, in *input.Input) (*Rerun, error) {
+	d := &decision{request: &Request{}, in: in, evidence: newDocuments(nil, in)}
+	d.evidence.fetch = func(_ context.Context, at store.Address) (input.Document, error) { return scratch.get(at), nil }
+	var err error
+	in.Evidence.Call, err = d.pair(ctx)
+	in.Evidence.Session, _ = d.evidence.get(ctx, sessionPlace) // A Scratch cannot fail.
 	in.Evidence.Agent, _ = d.evidence.get(ctx, agentPlace)
-	return &Rerun{d}, err
+	return &Rerun{d, scratch}, err
 }
 
 // Document gives an evidence document, empty if there is none.
@@ -35,7 +36,8 @@ func (r *Rerun) Keep(ctx context.Context, effect event.Effect, all []input.Updat
 	if err := r.d.evidence.apply(ctx, updates...); err != nil {
 		return err
 	}
-	return r.d.store.Apply(ctx, r.d.in.Session, r.d.evidence.changes())
+	r.scratch.take(r.d.evidence)
+	return nil
 }
 
 // Describe gives the input of an event in a project, without layers, evidence or facts.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -56,45 +55,59 @@ func (s *Standings) add(standings []string, place string, examples int) {
 type standing struct {
 	Pushes, Dones []string
 	Updates       []input.Update
+
+	err error
 }
 
-// watchChecks plays an event through the answer gate alone, which follows a session's checks and edits.
-// It has a store of its own, so that the policy under trial neither helps nor hinders it.
-func (r *transcriptRun) watchChecks(ctx context.Context, step *Step, e *event.Event) (now standing, err error) {
-	if !r.isWorthWatching(step.Input) {
-		return now, nil
+// watcher plays one session through the answer gate alone, which follows its checks and edits.
+// It has evidence of its own, so that the policy under trial neither helps nor hinders it.
+type watcher struct {
+	*machine
+	run *transcriptRun
+	// checking holds the calls whose results it waits for.
+	checking map[string]bool
+}
+
+func (r *transcriptRun) watcherOf(session string) *watcher {
+	if r.watchers[session] == nil {
+		r.watchers[session] = &watcher{newMachine(r.policies), r, map[string]bool{}}
+	}
+	return r.watchers[session]
+}
+
+func (w *watcher) see(ctx context.Context, step *Step, e *event.Event) (now standing) {
+	if !w.isWorthWatching(step.Input) {
+		return now
 	}
 	in := *step.Input
 	in.Settings.AnswerGate = "warn"
 	in.Layers = []input.Layer{}
 	in.Facts = []input.Fact{}
-	t := &trial{past: past{bundle: r.parts.gates[family(answersGate)], layers: evaluator.Layers{}, fact: r.factsOf(e, &in, nil)}, in: &in}
-	t.rerun, err = core.NewRerun(ctx, r.watched, &in)
+	p := past{bundle: w.parts.gates[family(answersGate)], layers: evaluator.Layers{}, fact: w.run.factsOf(e, &in, nil)}
+	t, err := w.begin(ctx, &Step{Input: &in, Then: step.Then}, p)
 	if err != nil {
-		return now, err
+		return standing{err: err}
 	}
 	out, err := t.evaluate(ctx, &in, t.known)
-	if err != nil {
-		return now, err
-	}
-	if in.Event == event.Answer || hasCall(&in, mayPush) {
-		err = t.bundle.Eval(ctx, "gates."+answersGate, "standing", &in, &now)
+	if err == nil && (in.Event == event.Answer || hasCall(&in, mayPush)) {
+		err = p.bundle.Eval(ctx, "gates."+answersGate, "standing", &in, &now)
 	}
 	if err != nil {
-		return now, err
+		return standing{err: err}
 	}
-	return now, t.rerun.Keep(ctx, step.Then.Effect, append(out.Updates, now.Updates...))
+	t.updates = slices.Concat(out.Updates, now.Updates)
+	now.err = t.keep(ctx)
+	return now
 }
 
 // isWorthWatching is a route: it may hold where the gate then finds nothing, but never the other way round.
-func (r *transcriptRun) isWorthWatching(in *input.Input) bool {
-	key := [2]string{in.Session, in.Call}
+func (w *watcher) isWorthWatching(in *input.Input) bool {
 	switch {
 	case in.Event == event.ToolAfter:
-		defer delete(r.checking, key)
-		return r.checking[key]
+		defer delete(w.checking, in.Call)
+		return w.checking[in.Call]
 	case hasCall(in, mayCheck):
-		r.checking[key] = true
+		w.checking[in.Call] = true
 		return true
 	}
 	return in.Event == event.Answer || len(in.Writes) > 0 || hasCall(in, mayPush)

@@ -1,11 +1,13 @@
 package replay
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/core"
@@ -23,19 +25,15 @@ type ledgerRun struct {
 	// project replaces the project layer; nil keeps the recorded layers and the recorded bundle.
 	project  *core.Location
 	policies *policies
-	bundles  map[string]*evaluator.Bundle
-	machines map[string]*ledgerMachine
+	machines map[string]*machine
 	sessions map[string]*ledgerSession
-}
 
-type ledgerMachine struct {
-	*machine
-	// written holds the shared documents that the replay has changed.
-	written map[string]bool
+	loading sync.Mutex
+	bundles map[string]*evaluator.Bundle
 }
 
 type ledgerSession struct {
-	*ledgerMachine
+	*machine
 	// trimmed says that pruning took the rows from which the evidence would be rebuilt.
 	trimmed bool
 	// redacted says that some row so far was, and so perhaps the evidence.
@@ -44,7 +42,7 @@ type ledgerSession struct {
 
 // Ledger replays the rows that a filter selects. The others of their project are played too, for the evidence that they leave.
 func Ledger(ctx context.Context, s *store.Store, f store.Filter, project *core.Location, report *Report) (err error) {
-	run := &ledgerRun{store: s, project: project, bundles: map[string]*evaluator.Bundle{}, machines: map[string]*ledgerMachine{}, sessions: map[string]*ledgerSession{}}
+	run := &ledgerRun{store: s, project: project, bundles: map[string]*evaluator.Bundle{}, machines: map[string]*machine{}, sessions: map[string]*ledgerSession{}}
 	run.policies, err = newPolicies()
 	if err != nil {
 		return err
@@ -55,11 +53,6 @@ func Ledger(ctx context.Context, s *store.Store, f store.Filter, project *core.L
 			return err
 		}
 	}
-	defer func() {
-		for _, m := range run.machines {
-			err = errors.Join(err, m.scratch.Close())
-		}
-	}()
 	played := store.Filter{Project: f.Project, Until: f.Until}
 	if f.Session != "" {
 		session, err := s.Session(ctx, f.Session)
@@ -76,95 +69,102 @@ func Ledger(ctx context.Context, s *store.Store, f store.Filter, project *core.L
 		return err
 	}
 	played.Before = last[0].Position + 1
-	return s.Walk(ctx, played, func(row *store.Row) error {
+	var waiting queue
+	err = s.Walk(ctx, played, func(row *store.Row) error {
 		if row.Event == ledger.EventPrune {
 			return nil
 		}
-		step, err := run.play(ctx, row)
-		if err == nil && row.Time >= f.Since && (f.Session == "" || row.Session == f.Session) {
-			report.add(step, run.policies.parts)
+		m, err := run.momentOf(ctx, row, func(step *Step) {
+			if row.Time >= f.Since && (f.Session == "" || row.Session == f.Session) {
+				report.add(step, run.policies.parts)
+			}
+			report.advance(float64(row.Position) / float64(played.Before))
+		})
+		if err != nil {
+			return err
 		}
-		report.advance(float64(row.Position) / float64(played.Before))
-		return err
+		return waiting.add(ctx, m)
 	})
+	return waiting.finish(ctx, err)
 }
 
-// play gives nil for a row that records a failure of the engine: no policy had a part in it.
-func (r *ledgerRun) play(ctx context.Context, row *store.Row) (*Step, error) {
+// momentOf calls done with nil for a row that records a failure of the engine: no policy had a part in it.
+func (r *ledgerRun) momentOf(ctx context.Context, row *store.Row, done func(*Step)) (*moment, error) {
+	session, err := r.session(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	return &moment{
+		machine: session.machine, session: row.Session, bytes: len(row.Body),
+		prepare: func() (*Step, *past, error) { return r.prepare(ctx, row, session.trimmed) },
+		done: func(step *Step) {
+			if step != nil {
+				wasRedacted := session.redacted
+				session.redacted = wasRedacted || step.Approximate
+				step.Approximate = step.Approximate || (wasRedacted && len(changesOf(step, r.policies.parts)) > 0)
+			}
+			done(step)
+		},
+	}, nil
+}
+
+func (r *ledgerRun) prepare(ctx context.Context, row *store.Row, trimmed bool) (*Step, *past, error) {
 	recorded, err := ledger.Decode(row)
 	if err != nil && r.store.IsCopy() {
 		// One machine's row must not end the replay of all the others.
 		in := &input.Input{Session: row.Session, Time: row.Time, Event: event.Name(row.Event)}
-		return &Step{ID: row.ID, Input: in, Unknown: map[string]string{anyRule: "the row is damaged, or of a newer skillgate"}}, nil
-	} else if err != nil {
-		return nil, err
+		return &Step{ID: row.ID, Input: in, Unknown: map[string]string{anyRule: "the row is damaged, or of a newer skillgate"}}, nil, nil
 	}
-	session, err := r.session(ctx, recorded)
 	if err != nil || recorded.Entry.Failure != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	in := &recorded.Input
-	step := &Step{ID: row.ID, Input: in, Then: recorded.Entry.Decision, Approximate: recorded.Entry.Redacted || session.trimmed}
-	p := session.pastOf(in)
+	step := &Step{ID: row.ID, Input: &recorded.Input, Then: recorded.Entry.Decision, Approximate: recorded.Entry.Redacted || trimmed}
+	p := pastOf(step.Input, trimmed)
 	p.bundle, p.layers, err = r.policyOf(ctx, recorded)
 	if errors.Is(err, errNotStored) || errors.Is(err, errNotLoaded) {
 		step.Unknown = map[string]string{anyRule: err.Error()}
-		return step, nil
-	} else if err != nil {
-		return nil, err
+		return step, nil, nil
 	}
-	updates, err := session.play(ctx, step, p)
-	for _, update := range updates {
-		if update.Scope == input.ScopeShared {
-			session.written[update.Doc] = true
-		}
-	}
-	step.Approximate = step.Approximate || (session.redacted && len(changesOf(step, r.policies.parts)) > 0)
-	session.redacted = session.redacted || recorded.Entry.Redacted
-	return step, err
+	return step, p, err
 }
 
-func (r *ledgerRun) session(ctx context.Context, first *ledger.Recorded) (*ledgerSession, error) {
-	id := first.Row.Session
-	if session := r.sessions[id]; session != nil {
+func (r *ledgerRun) session(ctx context.Context, row *store.Row) (*ledgerSession, error) {
+	if session := r.sessions[row.Session]; session != nil {
 		return session, nil
 	}
-	head, err := r.store.Session(ctx, id)
+	head, err := r.store.Session(ctx, row.Session)
 	if err != nil || head == nil {
-		return nil, errors.Join(err, fmt.Errorf("the session of the row %s is not listed; run `skillgate audit verify`", first.Row.ID))
+		return nil, errors.Join(err, fmt.Errorf("the session of the row %s is not listed; run `skillgate audit verify`", row.ID))
 	}
 	if r.machines[head.Machine] == nil {
-		m, err := newMachine(ctx, r.policies.parts)
-		if err != nil {
-			return nil, err
-		}
-		r.machines[head.Machine] = &ledgerMachine{m, map[string]bool{}}
+		r.machines[head.Machine] = newMachine(r.policies)
 	}
-	evidence := first.Input.Evidence
-	r.sessions[id] = &ledgerSession{ledgerMachine: r.machines[head.Machine], trimmed: first.Row.Seq > 1 && len(evidence.Session)+len(evidence.Agent)+len(evidence.Call) > 0}
-	return r.sessions[id], nil
+	session := &ledgerSession{machine: r.machines[head.Machine]}
+	if row.Seq > 1 {
+		first, _ := ledger.Decode(row) // A damaged row is reported when it is played.
+		evidence := first.Input.Evidence
+		session.trimmed = len(evidence.Session)+len(evidence.Agent)+len(evidence.Call) > 0
+	}
+	r.sessions[row.Session] = session
+	return session, nil
 }
 
-func (s *ledgerSession) pastOf(in *input.Input) past {
-	recorded := map[string]input.Fact{}
+func pastOf(in *input.Input, trimmed bool) *past {
+	p := &past{ownEvidence: trimmed}
 	for _, fact := range in.Facts {
-		recorded[readNeed(fact.Need).key()] = fact
+		p.recorded = append(p.recorded, recordedFact{readNeed(fact.Need), fact})
 	}
-	return past{
-		ownEvidence: s.trimmed,
-		fact: func(_ context.Context, n need, _ documentReader) (input.Fact, bool) {
-			fact, has := recorded[n.key()]
-			return fact, has
-		},
-		// A shared document that no replayed row wrote was left by one that has been pruned.
-		document: func(n need) (input.Fact, bool) {
-			fact, has := recorded[n.key()]
-			if n.Scope == input.ScopeShared {
-				return fact, has && !s.written[n.Doc]
-			}
-			return fact, has && s.trimmed
-		},
+	p.fact = func(_ context.Context, n need, _ documentReader) (input.Fact, bool) {
+		at := slices.IndexFunc(p.recorded, func(r recordedFact) bool { return bytes.Equal(r.raw, n.raw) })
+		if at < 0 {
+			at = slices.IndexFunc(p.recorded, func(r recordedFact) bool { return r.Kind == n.Kind && r.key() == n.key() })
+		}
+		if at < 0 {
+			return input.Fact{}, false
+		}
+		return p.recorded[at].Fact, true
 	}
+	return p
 }
 
 var (
@@ -206,6 +206,8 @@ func (r *ledgerRun) recordedBundle(ctx context.Context, digest string) (bundle *
 	if digest == r.policies.bundle.Digest {
 		return r.policies.bundle, nil
 	}
+	r.loading.Lock()
+	defer r.loading.Unlock()
 	if r.bundles[digest] == nil {
 		source, err := r.source(ctx, digest)
 		if err != nil {

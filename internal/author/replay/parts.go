@@ -13,7 +13,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
-	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 const (
@@ -94,8 +93,8 @@ func (p *parts) without(findings []event.Finding, unknown map[string]string) []e
 }
 
 // asking gives an unanswered need of each part that has one, and apart from those the needs that only word a finding.
-func (m *machine) asking(ctx context.Context, t *trial) (asking map[string]need, wording []need, err error) {
-	p, asking := m.parts, map[string]need{}
+func (t *trial) asking(ctx context.Context) (asking map[string]need, wording []need, err error) {
+	p, asking := t.parts, map[string]need{}
 	var custom []json.RawMessage
 	ask := func(part string, bundle *evaluator.Bundle, layers evaluator.Layers) []json.RawMessage {
 		if err != nil {
@@ -121,7 +120,7 @@ func (m *machine) asking(ctx context.Context, t *trial) (asking map[string]need,
 	}
 	ofCustom := ask(customPart, p.bare, t.layers)
 	for name, layer := range t.layers {
-		for rule, alone := range m.rulesOf(layer, t) {
+		for rule, alone := range t.rulesOf(layer, t.bundle, t.in.Home) {
 			// A plain ban needs facts only for the call that it may stop, and packs have many such rules.
 			only := alone.Policy.Rules[0]
 			if t.in.Event == event.ToolBefore || len(only.Require)+len(only.When.Finish) > 0 {
@@ -137,20 +136,4 @@ func (m *machine) asking(ctx context.Context, t *trial) (asking map[string]need,
 		}
 	}
 	return asking, wording, err
-}
-
-// rulesOf cuts a layer into layers of one rule.
-func (m *machine) rulesOf(layer *evaluator.Layer, t *trial) map[string]*evaluator.Layer {
-	if cut, done := m.rules[layer]; done {
-		return cut
-	}
-	cut := map[string]*evaluator.Layer{}
-	for position, rule := range layer.Policy.Rules {
-		alone, err := t.bundle.Compile(policy.Source{policy.FileName: layer.Policy.Alone(position, "examples")}, strings.Clone, t.in.Home)
-		if err == nil {
-			cut[rulePrefix+rule.ID] = alone
-		}
-	}
-	m.rules[layer] = cut
-	return cut
 }

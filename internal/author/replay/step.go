@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/facts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
-	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 // Step is one event, decided again.
@@ -38,9 +38,9 @@ type past struct {
 	layers evaluator.Layers
 	// fact answers a need other than one for evidence, if the answer is known.
 	fact recall
-	// document gives evidence that cannot be rebuilt, in place of what the scratch store has.
-	document func(need) (input.Fact, bool)
-	// ownEvidence keeps the evidence that the input came with.
+	// recorded are the facts that the decision had then. Most will be asked for again, and having them at once saves rounds.
+	recorded []recordedFact
+	// ownEvidence keeps the evidence that the input came with, and the documents among the recorded facts.
 	ownEvidence bool
 	// variants, if set, gives other inputs that the event may have had, by what is not known of it.
 	variants func(*input.Input) map[string]input.Input
@@ -53,6 +53,11 @@ type need struct {
 	AnyRef                bool
 
 	raw json.RawMessage
+}
+
+type recordedFact struct {
+	need
+	input.Fact
 }
 
 // recall answers a need about a past event, given the evidence as it has been rebuilt.
@@ -79,56 +84,57 @@ func (n need) key() string {
 	return string(encoded)
 }
 
-// machine replays the events that shared evidence, in their order.
-type machine struct {
-	scratch *store.Store
-	doubts  doubts
-	parts   *parts
-	rules   map[*evaluator.Layer]map[string]*evaluator.Layer
-}
-
-func newMachine(ctx context.Context, p *parts) (*machine, error) {
-	scratch, err := store.OpenMemory(ctx)
-	return &machine{scratch, doubts{}, p, map[*evaluator.Layer]map[string]*evaluator.Layer{}}, err
-}
-
 // trial evaluates one event, with what is known and with what is only supposed.
 type trial struct {
 	past
+	*machine
+	step  *Step
 	in    *input.Input
 	rerun *core.Rerun
+
+	// rebuilt, read and doubted are all of the machine's state that the verdict rests on.
+	rebuilt input.Evidence
+	read    map[input.Place]input.Document
+	doubted *[2]map[string]string
+	// updates and unanswered are what the event leaves behind.
+	updates    []input.Update
+	unanswered map[string]need
 }
 
-// play fills in a step's Now and Unknown. Evidence follows what happened, not what the new verdict would have made happen:
-// a call that was denied then never ran, and one that is denied only now did run.
-func (m *machine) play(ctx context.Context, step *Step, p past) (updates []input.Update, err error) {
-	t := &trial{past: p, in: step.Input}
-	p.layers.ShowChecks(t.in)
-	own := t.in.Evidence
-	t.rerun, err = core.NewRerun(ctx, m.scratch, t.in)
-	if err != nil {
-		return nil, err
-	}
-	if p.ownEvidence {
-		t.in.Evidence = own
-	}
+// decide fills in the step's Now and Unknown, and changes nothing else.
+func (t *trial) decide(ctx context.Context) error {
+	step := t.step
+	t.layers.ShowChecks(t.in)
 	t.in.Facts, step.Unknown = []input.Fact{}, map[string]string{}
 	out, err := t.evaluate(ctx, t.in, t.known)
 	if err == nil {
-		err = m.findUnknown(ctx, t, out, step.Unknown)
+		err = t.findUnknown(ctx, out, step.Unknown)
 	}
-	if err == nil && p.variants != nil {
-		err = m.compareVariants(ctx, t, out, step.Unknown)
+	if err == nil && t.variants != nil {
+		err = t.compareVariants(ctx, out, step.Unknown)
 	}
 	if err != nil {
 		step.Unknown[anyRule], out = "a rule failed: "+err.Error(), &input.Output{}
 	}
-	out.Findings = m.parts.without(out.Findings, step.Unknown)
-	step.Now = evaluator.Decision(step.Then.ID, out)
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	out.Findings = t.parts.without(out.Findings, step.Unknown)
+	step.Now, t.updates = evaluator.Decision(step.Then.ID, out), out.Updates
+	return ctx.Err()
+}
+
+// document gives evidence as it has been rebuilt. What cannot be rebuilt, since pruned rows left it, is as it was recorded.
+func (t *trial) document(ctx context.Context, place input.Place) (document input.Document, err error) {
+	isLost := t.ownEvidence
+	if place.Scope == input.ScopeShared {
+		isLost = t.isScout || !t.scratch.HasWritten(place.Doc)
 	}
-	return out.Updates, t.rerun.Keep(ctx, step.Then.Effect, out.Updates)
+	at := slices.IndexFunc(t.recorded, func(r recordedFact) bool { return isLost && r.Kind == input.EvidenceKind && r.Place == place })
+	if at < 0 {
+		document, err = t.rerun.Document(ctx, place)
+	} else if value := t.recorded[at].Value; value != nil {
+		err = json.Unmarshal(value, &document)
+	}
+	t.read[place] = document
+	return document, err
 }
 
 type answerer func(context.Context, need) (input.Fact, bool)
@@ -136,37 +142,46 @@ type answerer func(context.Context, need) (input.Fact, bool)
 // known answers a need from the rebuilt evidence or from the record.
 func (t *trial) known(ctx context.Context, n need) (input.Fact, bool) {
 	if n.Kind != input.EvidenceKind {
-		return t.fact(ctx, n, t.rerun.Document)
+		return t.fact(ctx, n, t.document)
 	}
-	if t.document != nil {
-		if fact, kept := t.document(n); kept {
-			return fact, true
-		}
-	}
-	fact, err := (&facts.Source{Document: t.rerun.Document}).Fill(ctx, n.raw)
+	fact, err := (&facts.Source{Document: t.document}).Fill(ctx, n.raw)
 	return fact, err == nil
 }
 
 // evaluate answers needs until only those are left that have no answer.
 func (t *trial) evaluate(ctx context.Context, in *input.Input, answer answerer) (*input.Output, error) {
+	tried := map[string]bool{}
+	fill := func(n need) {
+		if tried[string(n.raw)] {
+			return
+		}
+		tried[string(n.raw)] = true
+		if fact, has := answer(ctx, n); has {
+			fact.Need = n.raw
+			in.Facts = append(in.Facts, fact)
+		}
+	}
+	evaluation := t.bundle.Start(in, t.layers)
+	for _, fact := range t.recorded {
+		fill(fact.need)
+	}
+	if t.recorded == nil {
+		for _, raw := range evaluation.Expected() {
+			fill(readNeed(raw))
+		}
+	}
 	// More than a live decision gets, and still an end for a rule that always asks for something new.
 	const maxRounds = 8
 	for round := 0; ; round++ {
-		out, err := t.bundle.Evaluate(ctx, in, t.layers)
+		out, err := evaluation.Round(ctx)
 		if err != nil || round == maxRounds {
 			return out, err
 		}
-		answered := map[string]bool{}
+		before := len(in.Facts)
 		for _, raw := range out.Needs {
-			if answered[string(raw)] {
-				continue
-			}
-			if fact, has := answer(ctx, readNeed(raw)); has {
-				fact.Need, answered[string(raw)] = raw, true
-				in.Facts = append(in.Facts, fact)
-			}
+			fill(readNeed(raw))
 		}
-		if len(answered) == 0 {
+		if len(in.Facts) == before {
 			return out, nil
 		}
 	}

@@ -24,10 +24,9 @@ import (
 // transcriptRun is one replay of transcripts.
 type transcriptRun struct {
 	*machine
-	// watched holds the evidence from which habits are counted, and checking the calls whose results it waits for.
-	watched     *store.Store
-	checking    map[[2]string]bool
-	policies    *policies
+	queue queue
+	// watchers follow the habits of each session.
+	watchers    map[string]*watcher
 	environment core.Environment
 	filter      store.Filter
 	report      *Report
@@ -36,7 +35,7 @@ type transcriptRun struct {
 
 // Transcripts replays the transcripts in files and folders under the layers of today, as if nothing had objected at the time.
 // Without any, it finds those of the filter's project.
-func Transcripts(ctx context.Context, named []string, f store.Filter, environment core.Environment, report *Report) (err error) {
+func Transcripts(ctx context.Context, named []string, f store.Filter, environment core.Environment, report *Report) error {
 	cwd, err := os.Getwd()
 	if err != nil {
 		return err
@@ -51,21 +50,11 @@ func Transcripts(ctx context.Context, named []string, f store.Filter, environmen
 	if err != nil {
 		return err
 	}
-	run := &transcriptRun{environment: environment, filter: f, report: report, checking: map[[2]string]bool{}}
-	run.policies, err = newPolicies()
+	compiled, err := newPolicies()
 	if err != nil {
 		return err
 	}
-	run.machine, err = newMachine(ctx, run.policies.parts)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, run.scratch.Close()) }()
-	run.watched, err = store.OpenMemory(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, run.watched.Close()) }()
+	run := &transcriptRun{machine: newMachine(compiled), environment: environment, filter: f, report: report, watchers: map[string]*watcher{}}
 	return run.all(ctx, reader, logs)
 }
 
@@ -76,14 +65,15 @@ func (r *transcriptRun) all(ctx context.Context, reader *transcript.Reader, logs
 		total += float64(log.Bytes)
 	}
 	isReadable := false
-	for _, log := range logs {
-		session := reader.Load(log)
+	var err error
+	for i := 0; i < len(logs) && err == nil; i++ {
+		session, start, size := reader.Load(logs[i]), done, float64(logs[i].Bytes)
 		isReadable = isReadable || session.Host != ""
-		advance := func(fraction float64) { r.report.advance((done + fraction*float64(log.Bytes)) / total) }
-		if err := r.session(ctx, session, advance); err != nil {
-			return err
-		}
-		done += float64(log.Bytes)
+		err = r.session(ctx, session, int(size), func(fraction float64) { r.report.advance((start + fraction*size) / total) })
+		done += size
+	}
+	if err := r.queue.finish(ctx, err); err != nil {
+		return err
 	}
 	r.report.Skipped, r.report.Unsure = r.problems.Lines()
 	if !isReadable {
@@ -92,10 +82,14 @@ func (r *transcriptRun) all(ctx context.Context, reader *transcript.Reader, logs
 	return nil
 }
 
-func (r *transcriptRun) session(ctx context.Context, session *transcript.Session, advance func(float64)) error {
+// note adds problems in their turn.
+func (r *transcriptRun) note(ctx context.Context, problems ...transcript.Problem) error {
+	return r.queue.add(ctx, &moment{done: func(*Step) { r.problems.Add(problems...) }})
+}
+
+func (r *transcriptRun) session(ctx context.Context, session *transcript.Session, bytes int, advance func(float64)) error {
 	if len(session.Items) == 0 {
-		r.problems.Add(session.Problems...)
-		return nil
+		return r.note(ctx, session.Problems...)
 	}
 	root := core.FindRoot(session.Items[0].Cwd)
 	_, isInProject := paths.Rel(r.filter.Project, root)
@@ -103,63 +97,69 @@ func (r *transcriptRun) session(ctx context.Context, session *transcript.Session
 	if (r.filter.Project != "" && !isInProject) || !slices.ContainsFunc(session.Items, isNamed) {
 		return nil
 	}
-	r.problems.Add(session.Problems...)
-	r.environment.Host = session.Host
-	before := r.report.Decisions
-	for i, item := range session.Items {
-		advance(float64(i) / float64(len(session.Items)))
-		if err := event.Validate(&item.Event); err != nil {
-			r.problems.Add(transcript.Problem{Cause: transcript.Invalid, Place: item.Place, Detail: err.Error()})
+	err := r.note(ctx, session.Problems...)
+	isCounted := false
+	for i := 0; i < len(session.Items) && err == nil; i++ {
+		item := &session.Items[i]
+		if cause := event.Validate(&item.Event); cause != nil {
+			err = r.note(ctx, transcript.Problem{Cause: transcript.Invalid, Place: item.Place, Detail: cause.Error()})
 			continue
 		}
-		step, err := r.item(ctx, &item, root, session.Skills)
-		if err == nil {
-			err = r.count(ctx, step, &item)
-		}
-		if err != nil {
-			return err
-		}
+		watch := r.watcherOf(item.Session)
+		var now standing
+		err = r.queue.add(ctx, &moment{
+			machine: r.machine, session: item.Session, bytes: bytes / len(session.Items),
+			prepare:   func() (*Step, *past, error) { return r.item(item, root, session) },
+			alongside: func(step *Step) { now = watch.see(ctx, step, &item.Event) },
+			done: func(step *Step) {
+				advance(float64(i) / float64(len(session.Items)))
+				if r.count(step, item, now) && !isCounted {
+					isCounted = true
+					r.report.Habits.Sessions[session.Host]++
+				}
+			},
+		})
 	}
-	if r.report.Decisions > before {
-		r.report.Habits.Sessions[session.Host]++
-	}
-	return nil
+	return err
 }
 
 // count adds a step to the report. One that the filter leaves out, or that another session has too, only gives evidence.
-func (r *transcriptRun) count(ctx context.Context, step *Step, item *transcript.Item) error {
-	now, err := r.watchChecks(ctx, step, &item.Event)
-	if err != nil {
-		r.problems.Add(transcript.Problem{Cause: transcript.Uncounted, Place: item.Place, Detail: err.Error()})
+func (r *transcriptRun) count(step *Step, item *transcript.Item, now standing) (isCounted bool) {
+	if now.err != nil {
+		r.problems.Add(transcript.Problem{Cause: transcript.Uncounted, Place: item.Place, Detail: now.err.Error()})
 	}
 	at := step.Input.Time
 	if item.IsCopy || (r.filter.Since != 0 && at < r.filter.Since) || (r.filter.Until != 0 && at >= r.filter.Until) {
-		return ctx.Err()
+		return false
 	}
+	isSupposed := func(fact input.Fact) bool { return readNeed(fact.Need).Kind == contentKind }
+	step.Approximate = step.Approximate || (len(step.Now.Findings) > 0 && slices.ContainsFunc(step.Input.Facts, isSupposed))
 	r.report.add(step, r.parts)
 	if !item.Refused {
 		r.report.Habits.Pushes.add(now.Pushes, item.Place, r.report.Examples)
 		r.report.Habits.Dones.add(now.Dones, item.Place, r.report.Examples)
 	}
-	return ctx.Err()
+	return true
 }
 
-func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root string, skills []event.Skill) (*Step, error) {
-	in, err := core.Describe(&core.Request{Event: item.Event, Environment: r.environment}, root)
+func (r *transcriptRun) item(item *transcript.Item, root string, session *transcript.Session) (*Step, *past, error) {
+	environment := r.environment
+	environment.Host = session.Host
+	in, err := core.Describe(&core.Request{Event: item.Event, Environment: environment}, root)
 	step := &Step{ID: item.Place, Input: in, Then: event.Decision{Effect: event.Allow}}
 	if err != nil {
 		step.Unknown = map[string]string{anyRule: err.Error()}
-		return step, nil
+		return step, nil, nil
 	}
 	in.Settings.Off = ""
 	if item.Refused {
 		step.Then.Effect = event.Deny
 	}
-	p := past{bundle: r.policies.bundle, layers: evaluator.Layers{}, fact: r.factsOf(&item.Event, in, skills)}
+	p := &past{bundle: r.bundle, layers: evaluator.Layers{}, fact: r.factsOf(&item.Event, in, session.Skills)}
 	for _, location := range r.environment.Locations(root) {
-		layer, err := r.policies.at(location, in.Home)
+		layer, err := r.at(location, in.Home)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if layer != nil {
 			state := stateOf(location.Name, location.Path, layer)
@@ -171,17 +171,14 @@ func (r *transcriptRun) item(ctx context.Context, item *transcript.Item, root st
 	step.Approximate = item.IsGuess || len(in.Reads)+len(in.Writes) > 0
 	told := takeFromTheEdits(in, item.Tool)
 	p.variants = func(in *input.Input) map[string]input.Input { return withoutTheDisk(in, told) }
-	_, err = r.play(ctx, step, p)
-	isSupposed := func(fact input.Fact) bool { return readNeed(fact.Need).Kind == contentKind }
-	step.Approximate = step.Approximate || (len(step.Now.Findings) > 0 && slices.ContainsFunc(in.Facts, isSupposed))
-	return step, err
+	return step, p, nil
 }
 
 // contentKind is that of the fact about what a push or a commit sends.
 const contentKind = "content"
 
 func (r *transcriptRun) factsOf(e *event.Event, in *input.Input, skills []event.Skill) recall {
-	source := &facts.Source{Event: e, Input: in, Variables: r.environment.Variables, Store: r.scratch, Past: true}
+	source := &facts.Source{Event: e, Input: in, Variables: r.environment.Variables, Past: true}
 	source.Catalog = func(context.Context) (listed []catalog.Skill, _ error) {
 		if skills == nil {
 			return nil, errors.New("the transcript lists no skills")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,20 +13,29 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
-// doubts holds, by session and by project, the parts whose evidence may be wrong because a fact was unknown, and why.
-type doubts map[doubtScope]map[string]string
+// doubts holds the parts whose evidence may be wrong because a fact was unknown.
+type doubts struct{ bySession, byRoot partsBy }
 
-type doubtScope struct{ session, root string }
+// partsBy gives the reason for each part. Those inner maps never change, so copies share them.
+type partsBy map[string]map[string]string
 
 func (d doubts) add(in *input.Input, part string, n need) {
-	scope := doubtScope{session: in.Session}
+	scope, key := d.bySession, in.Session
 	if facts.TraitsOf(n.raw).OfCheckout {
-		scope = doubtScope{root: in.Root}
+		scope, key = d.byRoot, in.Root
 	}
-	if d[scope] == nil {
-		d[scope] = map[string]string{}
-	}
-	d[scope][part] = "its evidence rests on " + n.String() + ", which was not recorded"
+	parts := map[string]string{}
+	maps.Copy(parts, scope[key])
+	parts[part] = "its evidence rests on " + n.String() + ", which was not recorded"
+	scope[key] = parts
+}
+
+func (d doubts) about(in *input.Input) [2]map[string]string {
+	return [2]map[string]string{d.bySession[in.Session], d.byRoot[in.Root]}
+}
+
+func (d doubts) copyFor(session string) doubts {
+	return doubts{partsBy{session: d.bySession[session]}, maps.Clone(d.byRoot)}
 }
 
 func (n need) String() string {
@@ -36,7 +46,7 @@ func (n need) String() string {
 }
 
 // findUnknown notes the parts that an unanswered need, now or earlier, keeps from a verdict.
-func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, unknown map[string]string) error {
+func (t *trial) findUnknown(ctx context.Context, out *input.Output, unknown map[string]string) error {
 	isCall := t.in.Event == event.ToolBefore || t.in.Event == event.ToolAfter
 	stoppable := t.in.Event == event.ToolBefore || t.in.Event == event.Answer
 	if !isCall && !stoppable {
@@ -46,7 +56,7 @@ func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, 
 	var wording []need
 	var err error
 	if len(out.Needs) > 0 {
-		asking, wording, err = m.asking(ctx, t)
+		asking, wording, err = t.asking(ctx)
 		if err != nil {
 			return err
 		}
@@ -57,18 +67,15 @@ func (m *machine) findUnknown(ctx context.Context, t *trial, out *input.Output, 
 		}
 	}
 	if stoppable {
-		err = m.judge(ctx, t, out.Findings, asking, unknown)
+		err = t.judge(ctx, out.Findings, asking, unknown)
 	}
-	for part, n := range asking {
-		if isCall && m.keepsEvidence(t, part) {
-			m.doubts.add(t.in, part, n)
-		}
-	}
+	maps.DeleteFunc(asking, func(part string, _ need) bool { return !isCall || !t.keepsEvidence(part) })
+	t.unanswered = asking
 	return err
 }
 
 // keepsEvidence is false for a part such as a rule that requires nothing: a fact that was unknown once says nothing of its next verdict.
-func (m *machine) keepsEvidence(t *trial, part string) bool {
+func (t *trial) keepsEvidence(part string) bool {
 	id, isRule := strings.CutPrefix(part, rulePrefix)
 	for _, layer := range t.layers {
 		for _, rule := range layer.Policy.Rules {
@@ -77,7 +84,7 @@ func (m *machine) keepsEvidence(t *trial, part string) bool {
 			}
 		}
 	}
-	return !isRule && !m.parts.forgetful[part]
+	return !isRule && !t.parts.forgetful[part]
 }
 
 // answerWithNone answers needs with an empty list, and evaluates again into out.
@@ -96,8 +103,9 @@ func (t *trial) answerWithNone(ctx context.Context, needs []need, out *input.Out
 	return err
 }
 
-func (m *machine) judge(ctx context.Context, t *trial, findings []event.Finding, asking map[string]need, unknown map[string]string) error {
-	doubted := []map[string]string{m.doubts[doubtScope{session: t.in.Session}], m.doubts[doubtScope{root: t.in.Root}]}
+func (t *trial) judge(ctx context.Context, findings []event.Finding, asking map[string]need, unknown map[string]string) error {
+	doubted := t.doubts.about(t.in)
+	t.doubted = &doubted
 	inDoubt := len(doubted[0])+len(doubted[1]) > 0
 	if len(asking) == 0 && !inDoubt {
 		return nil
@@ -114,7 +122,7 @@ func (m *machine) judge(ctx context.Context, t *trial, findings []event.Finding,
 	}
 	couldObject := map[string]bool{}
 	for _, finding := range slices.Concat(findings, supposed) {
-		couldObject[m.parts.owner(finding.Rule)] = true
+		couldObject[t.parts.owner(finding.Rule)] = true
 	}
 	for _, parts := range doubted {
 		for part, why := range parts {
@@ -133,7 +141,7 @@ func (m *machine) judge(ctx context.Context, t *trial, findings []event.Finding,
 }
 
 // compareVariants notes the parts whose verdict would be another if the input had been one of its variants.
-func (m *machine) compareVariants(ctx context.Context, t *trial, out *input.Output, unknown map[string]string) error {
+func (t *trial) compareVariants(ctx context.Context, out *input.Output, unknown map[string]string) error {
 	for what, in := range t.variants(t.in) {
 		in.Facts = []input.Fact{}
 		other, err := t.evaluate(ctx, &in, t.known)
@@ -143,7 +151,7 @@ func (m *machine) compareVariants(ctx context.Context, t *trial, out *input.Outp
 		these, those := strictest(out.Findings), strictest(other.Findings)
 		for _, finding := range slices.Concat(out.Findings, other.Findings) {
 			if verdict(these[finding.Rule]) != verdict(those[finding.Rule]) {
-				unknown[m.parts.owner(finding.Rule)] = "it depends on " + what + ", which was not recorded"
+				unknown[t.parts.owner(finding.Rule)] = "it depends on " + what + ", which was not recorded"
 			}
 		}
 	}
