@@ -101,6 +101,7 @@ func TestTheLedgerCommandsSeeEveryMachine(t *testing.T) {
 		page := ui.Handler(auditor.open(t), "token")
 		for path, part := range map[string]string{
 			"sessions": "theirs", "timeline?session=theirs": ids[1], "decision?id=" + ids[1]: "Not from here.", "denials": "rule.no-deploy", "receipts": "[]",
+			"decisions?q=DEPLOY&effect=deny&rule=no-deploy": ids[1], "decisions?effect=control": "[]", "choices": "rule.no-deploy", "pulse": `"`,
 		} {
 			response := httptest.NewRecorder()
 			page.ServeHTTP(response, httptest.NewRequest("GET", "http://127.0.0.1:1/token/api/"+path, nil))

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,8 @@ const (
 	decisionsPerPage = 50
 	// On PostgreSQL a row can commit after later ones, so a search for new rows goes back this many.
 	lateRows = 40
+	// SQLite has no index on a row's event, so one request looks for it among this many rows.
+	scannedRows = 20_000
 )
 
 func bounds(query url.Values) (store.Filter, error) {
@@ -41,10 +44,18 @@ func (a api) search(ctx context.Context, q ledger.Query, query url.Values, limit
 	if err != nil {
 		return page, err
 	}
+	var end int64
 	if len(last) > 0 {
-		page.Settled = max(0, last[0].Position-lateRows)
+		end = last[0].Position
 	}
+	if q.Event != "" && a.store.IsLocal() {
+		q.After = max(q.After, cmp.Or(q.Before, end)-scannedRows)
+	}
+	page.Settled = max(0, end-lateRows)
 	page.Hits, err = ledger.Search(ctx, a.store, q, limit)
+	if page.Next == 0 && q.After > within.After {
+		page.Next = q.After + 1
+	}
 	return page, err
 }
 

@@ -11,7 +11,7 @@
  * @typedef {{action: string, session?: boolean, rule?: string, until?: number, reason?: string}} Control
  * @typedef {{id: string, time: string, session: string, seq: number, project: string, host?: string, agent?: {id: string, type?: string},
  *   event: string, call?: string, tool?: string, subject?: string, ok?: boolean, effect: string, findings: Finding[], records?: GateRecord[],
- *   redacted?: boolean, off?: string, control?: Control, user?: string, machine?: string, version?: string}} Line
+ *   redacted?: boolean, off?: string, control?: Control, user?: string, machine?: string, sender?: string, version?: string}} Line
  * @typedef {Line & {position: number}} Hit
  * @typedef {{lines: Hit[], next: number, reached?: number, settled: number}} Hits
  * @typedef {{scope: string, doc?: string, section: string, key: string, value: unknown, origin?: Line}} Ground

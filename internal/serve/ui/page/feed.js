@@ -32,7 +32,7 @@ export async function feed(name, filter, { frame, list, draw, nothing }) {
   const show = () => {
     sync(list, lines, (hit) => hit.id, draw);
     frame.hidden = !lines.length;
-    progress.textContent = next && lines.length < wanted ? `Searching… so far back to ${moment(reached ?? 0)}.` : "";
+    progress.textContent = next && lines.length < wanted ? `Searching…${reached ? ` so far back to ${moment(reached)}.` : ""}` : "";
     showIn(foot, next ? lines.length >= screenful && more : !lines.length && empty(nothing));
   };
 

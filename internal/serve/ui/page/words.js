@@ -76,5 +76,5 @@ export function why(line) {
   return [...new Set(line.findings.map((finding) => finding.rule))].join(", ");
 }
 
-/** @type {(line: {user?: string, machine?: string}) => string} */
-export const who = ({ user, machine }) => [user, machine].filter(Boolean).join(" on ");
+/** @type {(line: {user?: string, machine?: string, sender?: string}) => string} a row of the first release is known only by who shipped it */
+export const who = ({ user, machine, sender }) => [user, machine ?? sender].filter(Boolean).join(" on ");
