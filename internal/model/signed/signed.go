@@ -144,7 +144,7 @@ func scan(archive []byte) (signatures bundle.SignaturesConfig, err error) {
 		if err == nil {
 			total += min(max(header.Size, 0), MaxBytes+1)
 		}
-		if err == nil && strings.HasSuffix(header.Name, bundle.SignaturesFile) {
+		if err == nil && bundle.IsSignaturesFile(header.Name) {
 			_ = json.NewDecoder(files).Decode(&signatures) // OPA's reader says what is wrong with them.
 		}
 	}

@@ -26,9 +26,9 @@ _findings contains found if some found in input.lockedLayers.findings
 
 _findings contains finding.new("engine.error", "warn", reason, "Tell the user; `skillgate doctor` shows more.") if {
 	input.lockedLayers.withoutEvidence
+	reason := $"Until skillgate works again, it cannot tell what has been done before this call: {input.failure.cause}."
 	some found in input.lockedLayers.findings
 	found.effect in {"ask", "deny"}
-	reason := $"Until skillgate works again, it cannot tell what has been done before this call: {input.failure.cause}."
 }
 
 _findings contains _failure if {
@@ -75,15 +75,19 @@ _failure := finding.deny(_rule, $"The event is too large: {input.failure.cause}.
 	_rule == "event.invalid"
 } else := finding.new("engine.error", finding.failure_effect, $"skillgate could not judge this: {input.failure.cause}.", _engine_fix)
 
-_event_fix := $"Correct the event and send it again, or tell the user: {_under_lock}" if {
-	_binds
-} else := "Correct the event and send it again."
+default _event_fix := "Correct the event and send it again."
 
-_engine_fix := $"If the cause names no remedy, tell the user: {_under_lock}" if {
+_event_fix := $"Correct the event and send it again, or tell the user: {_under_lock}" if _binds
+
+_engine_fix := $"If the cause names no remedy, tell the user: {_way_out}"
+
+default _way_out := "`skillgate status` shows more, and `skillgate off` stops all gates."
+
+_way_out := _under_lock if {
 	_binds
 	switches.off
-} else := "If the cause names no remedy, tell the user: `skillgate status` shows more, and `skillgate off` stops all gates but the locked rules." if {
+} else := "`skillgate status` shows more, and `skillgate off` stops all gates but the locked rules." if {
 	_binds
-} else := "If the cause names no remedy, tell the user: `skillgate status` shows more, and `skillgate off` stops all gates."
+}
 
 _under_lock := $"the {min(switches.locked)} policy is locked, so only `skillgate waive {_rule}` lets such calls through, on the record."

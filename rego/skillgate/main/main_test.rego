@@ -76,8 +76,8 @@ test_only_a_waiver_lifts_a_locked_layers_failure[effect] if {
 }
 
 test_an_older_waiver_ends_at_the_limit[limit] if {
-	some limit, effect in {1000001: "allow", 1000000: "deny", 0: "deny"}
 	waived := t.fact(_waivers, {"rules": {"mine.x": {"from": 0, "until": 9000000}}})
+	some limit, effect in {1000001: "allow", 1000000: "deny", 0: "deny"}
 	some finding in main.findings with input as _input({"facts": [waived], "policies": {"system": {"maxWaiver": limit}}})
 	finding.effect == effect
 }

@@ -17,12 +17,23 @@ exceeds_limit(rule, length) if length > waiver_limit(rule)
 
 # METADATA
 # description: The milliseconds that a waiver of a rule id may last; undefined without a limit.
-waiver_limit(rule) := min((({limit | some limit in _limits; limit > 0} | {_hour | some _ in locked}) | {_hour | 0 in _limits})) if {
+waiver_limit(rule) := min(_failure_limits) if {
 	rule in failures
-} else := min(_limits) if {
-	not rule in failures
+} else := min(_limits)
+
+_limits contains policy.maxWaiver if {
+	some name, policy in input.policies
+	name in (locked | {"system"})
 }
 
-_hour := 3600000
+# A policy that allows no waivers must still leave a way out of a failure.
+_failure_limits contains limit if {
+	some limit in _limits
+	limit > 0
+}
 
-_limits contains input.policies[name].maxWaiver if some name in (locked | {"system"})
+_failure_limits contains _hour if 0 in _limits
+
+_failure_limits contains _hour if locked != set()
+
+_hour := 3600000
