@@ -11,7 +11,7 @@ import (
 
 // RuleIDs lists the ids of the findings that the built-in Rego can give, but for those of a policy's rules.
 func (b *Bundle) RuleIDs() (ids []string) {
-	form := regexp.MustCompile(`("kind": )?"((?:format|help|action|artifact|delete|guard|agent|answer|policy|engine|event|waiver)\.[a-z]+)"`)
+	form := regexp.MustCompile(`("kind": )?"((?:format|help|action|artifact|delete|guard|agent|answer|policy|engine|event|script|waiver)\.[a-z]+)"`)
 	for name, content := range b.Source {
 		for _, match := range form.FindAllSubmatch(content, -1) {
 			// Kinds of need, an event and a file have names of the same form.

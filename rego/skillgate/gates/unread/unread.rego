@@ -4,14 +4,36 @@ package skillgate.gates.unread
 
 import data.skillgate.lib.facts
 import data.skillgate.lib.finding
+import data.skillgate.lib.switches
 
-needs contains _search(rest) if some rest in _rests
+needs contains _search(rest, _words) if some rest in _rests
 
-findings contains finding.new("script.unread", "ask", reason, fix) if {
+needs contains _search(rest, words) if {
 	some rest in _rests
-	doubt := _doubt(_search(rest))
+	some layer, words in _words_of
+	layer in switches.locked
+}
+
+findings contains _question(rest, _words) if {
+	some rest in _rests
+	not _for_lock[rest]
+}
+
+findings contains found if {
+	some questions in _for_lock
+	some found in questions
+}
+
+# Where a locked rule may hide, the question is that layer's, so that no switch lifts it.
+_for_lock[rest] contains object.union(_question(rest, words), {"layer": layer}) if {
+	some rest in _rests
+	some layer, words in _words_of
+	layer in switches.locked
+}
+
+_question(rest, words) := finding.new("script.unread", "ask", reason, "Ask the user to approve this command, or to run it.") if {
+	doubt := _doubt(_search(rest, words))
 	reason := $"{rest.script} could not be judged from line {rest.line} on, {_why(rest)}. {doubt}"
-	fix := "Ask the user to approve this command, or to run it."
 }
 
 _rests contains rest if {
@@ -38,7 +60,7 @@ _why(rest) := "since it ends before that line and also reads its own text" if {
 	rest.afterExit
 } else := "since it is too large or holds binary data"
 
-_search(rest) := {"kind": "scriptWords", "path": rest.script, "line": rest.line, "words": sort(_words)}
+_search(rest, words) := {"kind": "scriptWords", "path": rest.script, "line": rest.line, "words": sort(words)}
 
 _doubt(need) := $"A rule may apply there: line {found.line} has `{found.word}`." if {
 	found := facts.value(need)
@@ -51,30 +73,30 @@ _doubt(need) := $"A rule may apply there: line {found.line} has `{found.word}`."
 
 _words contains word if some word in data.skillgate.gates.unread.guarded
 
-# The rest may run another script or a task, which could do anything.
 _words contains word if {
-	_watched != set()
-	some word in data.skillgate.gates.unread.indirect
+	some words in _words_of
+	some word in words
 }
 
-_words contains word if some word in _watched
+# The rest may run another script or a task, which could do anything.
+_words_of[layer] := watched | {word | some word in data.skillgate.gates.unread.indirect} if some layer, watched in _watched
 
-_watched contains program if {
-	some policy in input.policies
+_watched[layer] contains program if {
+	some layer, policy in input.policies
 	some program, watches in policy.index.commands
 	some watch in watches
 	_stops(policy, watch.owner)
 }
 
-_watched contains watch.glob.source if {
-	some policy in input.policies
+_watched[layer] contains watch.glob.source if {
+	some layer, policy in input.policies
 	some list in ["reads", "writes"]
 	some watch in policy.index[list]
 	_stops(policy, watch.owner)
 }
 
-_watched contains entry if {
-	some policy in input.policies
+_watched[layer] contains entry if {
+	some layer, policy in input.policies
 	not policy.mode == "observe"
 	some entry in policy.protect
 }

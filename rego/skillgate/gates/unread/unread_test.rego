@@ -38,3 +38,13 @@ test_only_rules_that_stop_a_call_are_searched_for if {
 	words := {word | some need in needs; some word in need.words}
 	words & {"git", "curl", "wget", "src/**", "train.py", "bash"} == {"git", "src/**", "train.py", "bash"}
 }
+
+test_the_question_is_that_of_a_locked_layer_whose_rule_may_hide[word] if {
+	policy := {"rules": [{"effect": "deny"}], "index": {"commands": {"deploy": [{"owner": {"rule": 0}}]}}}
+	line := object.union(_line(_rest), {"layers": [{"name": "system", "locked": true}], "policies": {"system": policy}})
+	needs := unread.needs with input as line
+	some word, layer in {"deploy": "system", "rm": ""}
+	answered := [{"need": need, "value": {"line": 12, "word": word}} | some need in needs; word in need.words]
+	findings := unread.findings with input as object.union(line, {"facts": answered})
+	[object.get(finding, "layer", "") | some finding in findings] == [layer]
+}
