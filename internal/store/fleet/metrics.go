@@ -110,7 +110,7 @@ func (m *Metrics) countFindings(row *store.Row) error {
 	for _, finding := range readCounted(row).Decision.Findings {
 		effect := string(finding.Effect)
 		if finding.Muted != "" {
-			effect = string(finding.Muted) + ":" + string(finding.Would)
+			effect = finding.Muted + ":" + string(finding.Would)
 		}
 		if m.Findings[finding.Rule] == nil {
 			m.Findings[finding.Rule] = map[string]int64{}
