@@ -105,6 +105,9 @@ func TestEveryCommandRuns(t *testing.T) {
 			continue
 		}
 		t.Run(strings.ReplaceAll(strings.TrimPrefix(name, "../"), "/", "-"), func(t *testing.T) {
+			if _, err := exec.LookPath("curl"); err != nil && strings.Contains(page, "\ncurl ") && os.Getenv("CI") == "" {
+				t.Skip("needs curl")
+			}
 			t.Parallel()
 			// A resident engine leaves once its state folder is gone, and may write until then.
 			home, _ := os.MkdirTemp("", "docs")
