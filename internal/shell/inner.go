@@ -14,6 +14,9 @@ func (w *walker) runInner(c *invocation) {
 	if c.has(traitSameShell) {
 		defer c.at.lend(c.env)()
 	}
+	if script := c.byRole[roleScript]; len(script) > 0 && c.setsAny(c.row.commandWith) {
+		c.byRole[roleCommand] = script
+	}
 	first := len(w.calls)
 	switch {
 	case c.has(traitFind):

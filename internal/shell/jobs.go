@@ -46,13 +46,19 @@ func (w *walker) followJobs(c *invocation, inner []*Call) {
 	}
 }
 
-func (c *invocation) waits() bool {
-	for i := 1; i < len(c.Args); i++ {
-		if slices.Contains(strings.Split(c.row.waitsWith, ","), c.Args[i-1]+":"+c.Args[i]) {
-			return true
+func (c *invocation) waits() bool { return c.has(traitWaits) || c.setsAny(c.row.waitsWith) }
+
+// setsAny reports whether the call has one of a list of option:value, in two words or in one.
+func (c *invocation) setsAny(list string) bool {
+	for setting := range strings.SplitSeq(list, ",") {
+		name, value, isSetting := strings.Cut(setting, ":")
+		for i, arg := range c.Args {
+			if isSetting && (arg == name+value || (i > 0 && c.Args[i-1] == name && arg == value)) {
+				return true
+			}
 		}
 	}
-	return c.has(traitWaits)
+	return false
 }
 
 // languageOfScript goes by the first line of a job's script, as a scheduler does. An interpreter takes any file for its own.

@@ -24,6 +24,13 @@ func TestWhichCallsOutlastTheirLine(t *testing.T) {
 		"sbatch -W --wrap job":                  "",
 		"echo job | qsub -W block=true":         "",
 		"echo job | qsub -W depend=afterok:1":   "submitted",
+		"qsub -Wblock=true -- job":              "",
+		"qsub -b y -cwd nice job":               "submitted",
+		"echo job | qsub -i in -R y -now n":     "submitted",
+		"echo job | sbatch --prefer fast":       "submitted",
+		"srun --jobid 3 -W 5 job":               "",
+		"bsub -E true -sp 5 job":                "submitted",
+		"bsub -ISs job":                         "",
 		"bsub -R 'rusage[mem=4]' -o log.%J job": "submitted",
 	} {
 		analysis, err := Analyze(Request{Command: line, Cwd: t.TempDir()})

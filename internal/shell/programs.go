@@ -151,6 +151,7 @@ type program struct {
 	language, suffix, only string
 	editor, manifest       string
 	folderIn, waitsWith    string
+	commandWith            string
 	subs                   table
 }
 
@@ -234,6 +235,8 @@ func readRow(operands, options, traits string) program {
 			row.folderIn = value
 		case "waitswith":
 			row.waitsWith = value
+		case "commandwith":
+			row.commandWith = value
 		case "only":
 			row.only = value
 		default:
