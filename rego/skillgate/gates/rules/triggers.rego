@@ -48,10 +48,10 @@ _command_hits(calls) := {_call_hit(watch, call, sure) |
 	sure := match.command(call, reading, watch.pattern)
 }
 
-# Matching a pattern takes some sixty steps, and git has dozens. This leaves out, in two, those whose sub-command the call lacks.
+# Matching a pattern takes some sixty steps, and git has dozens. This leaves out, in three, those whose sub-command the call lacks.
 _command_watches(call, watches) := watches if {
 	call.dynamic
-} else := [watch | some watch in watches; object.get(watch, "first", [""])[_] in words] if {
+} else := [watch | some watch in watches; some word in object.get(watch, "first", [""]); word in words] if {
 	meant := {lower(word) | some field in ["command", "targets"]; some word in call.meaning[field]}
 	words := ({""} | meant) | {lower(trim_prefix(operand, "./")) | some operand in call.operands}
 }
