@@ -106,3 +106,18 @@ func TestABacklogNamesWhatWeighsMost(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowWalkNamesTheCrowdedFolder(t *testing.T) {
+	var seen census
+	seen.add("", 20)
+	seen.add("src/", 900)
+	if err := seen.whyLate("/p"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Error(err)
+	}
+	seen.add("gen/a/", 9000)
+	seen.add("gen/b/", 9000)
+	found, _ := errors.AsType[crowded](seen.whyLate("/p"))
+	if found.files != 18000 || !strings.HasSuffix(found.Cure(), "add `/gen/` to /p/.gitignore") {
+		t.Errorf("%v. %s", found, found.Cure())
+	}
+}

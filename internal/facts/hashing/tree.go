@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type TreeQuery struct {
 	Bare bool
 	// everything also takes what git ignores, follows every link, and makes an error of a folder that cannot be listed.
 	everything bool
+	// census, if set, counts what the walk finds.
+	census *census
 }
 
 // Tree is a set of files as it was when hashed.
@@ -41,7 +44,8 @@ type Tree struct {
 func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 	name := h.cacheName(slices.Concat([]string{"", query.Dir}, query.Globs, exceptMark(query.Except))...)
 	own := &job{name: name, resumable: true}
-	return outlasting(ctx, h, own, func(ctx context.Context) (Tree, error) {
+	query.census = &census{}
+	tree, err := outlasting(ctx, h, own, func(ctx context.Context) (Tree, error) {
 		began := h.now()
 		entries, err := walk(ctx, query)
 		if err != nil {
@@ -75,6 +79,10 @@ func (h *Hasher) Tree(ctx context.Context, query TreeQuery) (Tree, error) {
 		}
 		return tree, nil
 	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = query.census.whyLate(query.Dir)
+	}
+	return tree, err
 }
 
 func exceptMark(globs []string) []string {

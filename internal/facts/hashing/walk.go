@@ -1,6 +1,7 @@
 package hashing
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -58,6 +59,7 @@ type walker struct {
 	everything    bool
 	workers       *errgroup.Group
 	count         atomic.Int64
+	census        *census
 }
 
 func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
@@ -73,7 +75,7 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 		return nil, err
 	}
 	w := &walker{root: strings.TrimSuffix(query.Dir, "/") + "/", globs: chosen.bound, except: chosen.except, without: query.Without}
-	w.isOwnWorktree, w.everything = query.isOwnWorktree, query.everything
+	w.isOwnWorktree, w.everything, w.census = query.isOwnWorktree, query.everything, cmp.Or(query.census, &census{})
 	w.workers, ctx = errgroup.WithContext(ctx)
 	// Each folder gets a goroutine while there is room. Several per core keep all cores busy to the end.
 	w.workers.SetLimit(8 * runtime.GOMAXPROCS(0))
@@ -103,6 +105,7 @@ func (w *walker) list(ctx context.Context, dir string, rules ignore.Folder, into
 	if dir != w.root && (textfile.IsAbsent(err) || (errors.Is(err, fs.ErrPermission) && !w.everything)) {
 		return nil
 	}
+	w.census.add(dir[len(w.root):], len(into.files))
 	if w.count.Add(int64(len(into.files))) > MaxTreeFiles {
 		return errTooMany
 	}

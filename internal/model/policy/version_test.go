@@ -82,9 +82,9 @@ func TestAVersionFromTheFutureIsRefused(t *testing.T) {
 }
 
 func TestAnUnknownPackCostsOnlyItsEntryUnderVersion1(t *testing.T) {
-	const text = `{"version": %d, "use": ["git-safty", "secrets"]}`
+	const text = `{"version": %d, "use": ["git-care", "secrets"]}`
 	parsed, problems := Parse(fmt.Appendf(nil, text, firstVersion), FileName, "")
-	if parsed == nil || len(problems) != 1 || !strings.Contains(problems[0].Message, `"git-safty"`) {
+	if parsed == nil || len(problems) != 1 || !strings.Contains(problems[0].Message, `"git-care"`) {
 		t.Fatal(problems)
 	}
 	if len(parsed.Use) != 1 || len(parsed.Rules) == 0 || parsed.Rules[0].Pack != "secrets" {
