@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package growth measures how a decision's time and memory grow with the size of what it is given.
 package growth
 
@@ -7,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/fstest"
 
@@ -52,9 +55,21 @@ func shellCalls(b *testing.B, command, output string, files map[string]string) {
 		}
 	}
 	call()
-	for b.Loop() {
-		call()
+	measure(b, call)
+}
+
+// measure also reports the processor's time, which a busy machine distorts less than the clock's.
+func measure(b *testing.B, work func()) {
+	used := func() int64 {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It cannot fail with these arguments.
+		return usage.Utime.Nano() + usage.Stime.Nano()
 	}
+	before := used()
+	for b.Loop() {
+		work()
+	}
+	b.ReportMetric(float64(used()-before)/float64(b.N), "cpu-ns/op")
 }
 
 var subjects = []struct {
@@ -85,19 +100,19 @@ var subjects = []struct {
 	}},
 	{"policy-rules", 20, func(b *testing.B, n int) {
 		text := []byte(`{"version": 1, "rules": [` + numbered(`{"id": "r%[1]d", "when": {"command": ["tool%[1]d run"], "write": ["d%[1]d/**"]}},`+"\n", n) + `]}`)
-		for b.Loop() {
+		measure(b, func() {
 			if parsed, problems := policy.Parse(text, policy.FileName, ""); parsed == nil {
 				b.Fatal(problems)
 			}
-		}
+		})
 	}},
 	{"front-matter-keys", 20, func(b *testing.B, n int) {
 		text := "---\nname: a\n" + numbered("key%d: some value\n", n) + "---\nBody.\n"
-		for b.Loop() {
+		measure(b, func() {
 			if frontmatter.Read(text).Text("name") != "a" {
 				b.Fatal("the name was not read")
 			}
-		}
+		})
 	}},
 }
 

@@ -56,9 +56,10 @@ func (w *walker) spendOnCall(words []word) bool {
 func (w *walker) spendOnInput(part any) bool { return w.spend(inputCost(reflect.ValueOf(part))) }
 
 // spendOnFile pays for a file of the input, which also has its path with links resolved, both from the checkout, and the checkout.
+// Each rule that it matches adds to that in Rego.
 func (w *walker) spendOnFile(file *File) {
-	const otherPaths = 4
-	w.spend(otherPaths*entryCost + 2*textCost(file.Path))
+	const otherPaths, matchCost = 4, 2000
+	w.spend(matchCost + otherPaths*entryCost + 2*textCost(file.Path))
 	w.spendOnInput(file)
 }
 

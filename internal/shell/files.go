@@ -8,10 +8,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 )
 
-const (
-	maxPathBytes = 4096
-	maxFiles     = 5 * MaxCalls
-)
+const maxPathBytes = 4096
 
 var opOfRole = []struct {
 	role role
@@ -179,9 +176,6 @@ func (w *walker) record(argument word, access File, at *scope) (files []File) {
 			w.recordFound(file)
 		}
 		files = append(files, file)
-	}
-	if len(w.result.Reads)+len(w.result.Writes) > maxFiles {
-		w.refuse("it names more than %d files", maxFiles)
 	}
 	return files
 }

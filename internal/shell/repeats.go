@@ -48,10 +48,10 @@ func (w *walker) runRepeatedly(c *invocation, script *scriptFile, language strin
 func (r *widenedRun) covers(at *scope) bool {
 	at.merge(r.at.state)
 	at.after = slices.DeleteFunc(slices.Clone(at.after), func(seq int) bool { return !slices.Contains(r.at.after, seq) })
-	at.skippable = at.skippable && r.at.skippable
+	at.skippable, at.guessed = at.skippable && r.at.skippable, at.guessed && r.at.guessed
 	if at.stdin.text != r.at.stdin.text || !slices.Equal(at.stdin.files, r.at.stdin.files) {
 		at.stdin = stream{unknown: true}
 	}
 	return len(at.variables) == len(r.at.variables) && len(at.after) == len(r.at.after) && at.skippable == r.at.skippable &&
-		at.stdin.text == r.at.stdin.text && len(at.stdin.files) == len(r.at.stdin.files)
+		at.guessed == r.at.guessed && at.stdin.text == r.at.stdin.text && len(at.stdin.files) == len(r.at.stdin.files)
 }

@@ -28,8 +28,8 @@ type scriptFile struct {
 	// isCut says that the file goes on, and isOnDisk that the line has not written it.
 	isCut, isOnDisk bool
 	// isListed says that it is among the analysis's Scripts.
-	isListed bool
-	parsed   *parsedScript
+	isListed, wasSourced bool
+	parsed               *parsedScript
 	// walkedBytes and calls add up what its runs have cost. widened is the scope of its last run in a folder, once that is too much.
 	walkedBytes, calls int
 	widened            map[string]*widenedRun

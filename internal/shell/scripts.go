@@ -162,9 +162,11 @@ func (w *walker) runScript(c *invocation, file File, language string, words []wo
 	defer delete(w.entered, file.Path)
 	inner = inner.copy()
 	inner.script, inner.sourced = file.Path, c.has(traitSameShell)
-	if inner.sourced {
+	if inner.sourced && !script.wasSourced {
 		w.noteSettings(script.text)
-	} else {
+		script.wasSourced = true
+	}
+	if !inner.sourced {
 		inner.set("0", word{text: file.Path})
 		inner.set(positional, words[1:]...)
 	}

@@ -171,6 +171,9 @@ func understood(in *input.Input) []string {
 		if in.Shell.Unparsed != "" {
 			lines = append(lines, "does not parse: "+in.Shell.Unparsed)
 		}
+		for _, rest := range in.Shell.Unread {
+			lines = append(lines, fmt.Sprintf("not analysed: %s, from line %d on", rest.Script, rest.Line))
+		}
 	}
 	if in.Followed != nil {
 		for _, call := range in.Followed.Calls {
