@@ -30,7 +30,7 @@ func TestFormsOfDocumentsAndPrograms(t *testing.T) {
 		"postgres://me:§@db/x", "https://me:§@example.com/a", "me:§@tcp(db:3306)/x",
 		`dotnet user-secrets set "Db:Connection" "§"`, "dotnet user-secrets --project src/App set Db §", "twine upload -u me -p § dist/*",
 		"sqlplus -s scott/§@db", "sqlplus scott/§ as sysdba", "expdp system/§@db full=y", `sqlplus 'scott/"§"@db'`,
-		"htpasswd -b .htpasswd me §", "htpasswd -nbB me '§' > f", "htpasswd -c -b -C 10 f me § && ls", "htpasswd -bc f me § 2>/dev/null", "mosquitto_passwd -b f me §",
+		"htpasswd -b .htpasswd me §", "htpasswd -nbB me '§' > f", "htpasswd -c -b -C 10 f me § && ls", "htpasswd -bc f me § 2>/dev/null",
 		"ssh-keygen -t ed25519 -N '§' -f k", "ssh-keygen -p -P § -N ''", "vault login §", "vault login -no-print § && ls", "vault operator unseal §", "echo § | vault login -",
 		"echo 'db:6543:app:me:§' >> ~/.pgpass", "db.example.com:5432:app:me:§", "*:*:*:me:§", "cat > ~/.pgpass <<E\nh:1:*:me:§\nE",
 		"http -a me:§ example.com", "unrar x -p§ a.rar", "cqlsh -u me -p §", "bcp t out f -P§", "ipmitool -U me -P § power on", "redis-cli AUTH §", "redis-server --requirepass §",

@@ -6,17 +6,20 @@ _rest := {"seq": 1, "script": "/p/a.sh", "line": 9}
 
 _line(rest) := {"shell": {"calls": [{"seq": 1, "runs": "a.sh"}], "unread": [rest]}, "reads": [], "policies": {}}
 
-_reasons(answer) := {finding.reason | some finding in findings} if {
+test_it_asks_only_if_the_search_finds_something_or_fails[says] if {
+	some says, [answer, asks] in {
+		"nothing": [{"value": {"line": 0, "word": ""}}, 0],
+		"line 12 has `rm`": [{"value": {"line": 12, "word": "rm"}}, 1],
+		"from line 12": [{"value": {"line": 12, "word": ""}}, 1],
+		"it is gone": [{"error": "it is gone"}, 1],
+	}
 	needs := unread.needs with input as _line(_rest)
 	answered := [object.union(answer, {"need": need}) | some need in needs]
 	findings := unread.findings with input as object.union(_line(_rest), {"facts": answered})
-}
-
-test_it_asks_only_if_the_search_finds_something_or_fails if {
-	_reasons({"value": {"line": 0, "word": ""}}) == set()
-	contains(min(_reasons({"value": {"line": 12, "word": "rm"}})), "line 12 has `rm`")
-	contains(min(_reasons({"value": {"line": 12, "word": ""}})), "from line 12")
-	contains(min(_reasons({"error": "it is gone"})), "it is gone")
+	count(findings) == asks
+	every finding in findings {
+		contains(finding.reason, says)
+	}
 }
 
 test_what_follows_an_exit_matters_only_if_the_script_is_read_as_data[seq] if {
