@@ -124,11 +124,11 @@ func Load(dir string) (checks []Check, err error) {
 	return checks, err
 }
 
-// LoadAgain is Load for a test that plays the cases in a further way. Only CI plays all of them so.
+// LoadAgain is Load for a test that plays the cases in a further way. Only CI plays all of them so, and not under -short.
 func LoadAgain(dir string) ([]Check, error) {
 	const step = 12
 	checks, err := Load(dir)
-	if os.Getenv("CI") == "" {
+	if os.Getenv("CI") == "" || testing.Short() {
 		checks = oneIn(step, checks)
 	}
 	return checks, err

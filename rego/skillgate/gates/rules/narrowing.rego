@@ -42,12 +42,16 @@ _triggers contains object.union(hit, _account(subject, outcome)) if {
 
 _judged[subject.hit] contains [outcome, subject] if some subject, outcome in _outcomes
 
-_outcomes[subject] := min([_if_value(rule, subject), _opposite[_side_value(rule, "unless", subject)]]) if {
+_outcomes[subject] := _outcome(_if_value(rule, subject), rule, subject) if {
 	some hit in _placed
 	rule := _rule(hit)
 	rule.narrowing
 	some subject in _subjects(hit, _keys_of(rule))
 }
+
+_outcome(if_value, rule, subject) := _no if {
+	if_value == _no
+} else := min([if_value, _opposite[_side_value(rule, "unless", subject)]])
 
 _if_value(rule, subject) := _side_value(rule, "if", subject) if {
 	rule["if"]
