@@ -125,7 +125,7 @@ func TestEveryCommandRuns(t *testing.T) {
 			command.Dir = project
 			command.Env = []string{
 				"HOME=" + home, "PATH=" + binaries + ":" + os.Getenv("PATH"), "CHECKOUT=" + checkout, "GOBIN=" + home + "/bin",
-				"GOCACHE=" + values[0], "GOMODCACHE=" + values[1], "GOFLAGS=" + values[2], "GOPROXY=off", "TZ=UTC",
+				"GOCACHE=" + values[0], "GOMODCACHE=" + values[1], "GOFLAGS=-ldflags=-s " + values[2], "GOPROXY=off", "TZ=UTC",
 				"GIT_AUTHOR_NAME=user", "GIT_AUTHOR_EMAIL=user@example.com", "GIT_COMMITTER_NAME=user", "GIT_COMMITTER_EMAIL=user@example.com",
 			}
 			output, err := command.CombinedOutput()
