@@ -3,11 +3,17 @@ package conformance
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"encoding/json"
+	"fmt"
+	"net/http/httptest"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/dev/pgtest"
+	"github.com/skillgate-dev/skillgate/internal/serve/ui"
 	"github.com/skillgate-dev/skillgate/internal/store"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
@@ -83,18 +89,67 @@ func TestAnExportResumesAfterAPruneAndARestore(t *testing.T) {
 	})
 }
 
-func TestAnExportDoesNotPassARowThatCommitsLate(t *testing.T) {
-	at, reader := postgresSite(t), &siem{}
-	s := at.open(t)
-	commit(t, s, "early")
-	reader.want(t, s, "early")
-	slow, err := at.database(t).Begin()
+// beginLateRow adds the ledger's one row again, as "late", and leaves the transaction open.
+func (s site) beginLateRow(t *testing.T) *sql.Tx {
+	slow, err := s.database(t).BeginTx(t.Context(), nil)
 	check(t, err)
 	_, err = slow.Exec(`CREATE TEMPORARY TABLE late AS SELECT * FROM ledger;
 		UPDATE late SET position = nextval(pg_get_serial_sequence('ledger', 'position')), id = 'late', session = 'late';
 		INSERT INTO ledger SELECT * FROM late`)
 	check(t, err)
+	return slow
+}
+
+func TestAnExportDoesNotPassARowThatCommitsLate(t *testing.T) {
+	at, reader := postgresSite(t), &siem{}
+	s := at.open(t)
+	commit(t, s, "early")
+	reader.want(t, s, "early")
+	slow := at.beginLateRow(t)
 	commit(t, s, "quick")
 	time.AfterFunc(300*time.Millisecond, func() { _ = slow.Commit() })
 	reader.want(t, s, "late", "quick")
+}
+
+func TestTheLivePageDoesNotPassARowThatCommitsLate(t *testing.T) {
+	at := postgresSite(t)
+	s := at.open(t)
+	get := func(path string, into any) {
+		response := httptest.NewRecorder()
+		ui.Handler(s, "token").ServeHTTP(response, httptest.NewRequest("GET", "http://127.0.0.1:1/token/api/"+path, nil))
+		check(t, json.NewDecoder(response.Body).Decode(into))
+	}
+	commit(t, s, "early")
+	slow := at.beginLateRow(t)
+	at.exec(t, "", `CREATE TEMPORARY TABLE quick AS SELECT ledger.* FROM ledger, generate_series(0, 200);
+		UPDATE quick SET position = nextval(pg_get_serial_sequence('ledger', 'position')), id = gen_random_uuid(), session = gen_random_uuid(), effect = 'warn';
+		INSERT INTO ledger SELECT * FROM quick`)
+	var found struct {
+		ledger.Hits
+		Settled int64
+	}
+	var before, after string
+	get("pulse", &before)
+	get("decisions?effect=allow", &found)
+	check(t, slow.Commit())
+	get("pulse", &after)
+	get(fmt.Sprint("decisions?effect=allow&after=", found.Settled), &found)
+	if before == after || len(found.Lines) == 0 || found.Lines[0].Position != 2 || found.Settled != 203 {
+		t.Errorf("the pulse went from %q to %q, and the search found %+v", before, after, found)
+	}
+}
+
+func TestAStandbyExportsButDoesNotResume(t *testing.T) {
+	team := newTeam(t)
+	m := team.newMachine()
+	team.run(m, 0, "off")
+	team.run(m, 0, "audit", "ship")
+	standby := pgtest.Shared(t).Standby(t, team.reader)
+	team.want(team.run(m, 0, "audit", "export", "--copy", standby), `"action":"off"`)
+	team.want(team.run(m, 0, "audit", "verify", "--copy", standby), "intact: 1 row")
+	refusal := team.run(m, 1, "audit", "export", "--after", "", "--copy", standby)
+	team.want(refusal, "is a standby", "point --copy at the primary server")
+	if strings.Contains(refusal, `"cursor"`) {
+		t.Errorf("it gave a cursor that may skip a row:\n%s", refusal)
+	}
 }

@@ -47,7 +47,7 @@ func Shared(t testing.TB) *Server {
 	}
 	shared.once.Do(func() {
 		shared.server = &Server{bin: bin}
-		shared.err = shared.server.create()
+		shared.err = shared.server.create("initdb", "-D", "data", "-U", "skillgate", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--locale", "C", "--no-sync")
 	})
 	if shared.err != nil {
 		t.Fatal(shared.err)
@@ -57,10 +57,14 @@ func Shared(t testing.TB) *Server {
 
 // StopShared stops the shared server, if it was started, and removes its files.
 func StopShared() {
-	if s := shared.server; s != nil {
-		_ = s.Crash() // It may not have got as far as starting.
-		_ = os.RemoveAll(s.dir)
+	if shared.server != nil {
+		shared.server.remove()
 	}
+}
+
+func (s *Server) remove() {
+	_ = s.Crash() // It may not have got as far as starting.
+	_ = os.RemoveAll(s.dir)
 }
 
 func findPrograms() string {
@@ -73,7 +77,8 @@ func findPrograms() string {
 	return ""
 }
 
-func (s *Server) create() (err error) {
+// create starts the server on the folder "data", which the program makes.
+func (s *Server) create(program string, args ...string) (err error) {
 	if s.bin == "" {
 		return errors.New("PostgreSQL is not installed")
 	}
@@ -84,8 +89,7 @@ func (s *Server) create() (err error) {
 	if err := errors.Join(handOver(s.dir), os.WriteFile(filepath.Join(s.dir, "password"), []byte(Password), 0o644)); err != nil {
 		return err
 	}
-	err = s.run("initdb", "-D", "data", "-U", "skillgate", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--locale", "C", "--no-sync")
-	if err != nil {
+	if err := s.run(program, args...); err != nil {
 		return err
 	}
 	// The port is picked last, so that another test has no time to take it.
@@ -202,6 +206,18 @@ func (s *Server) Restored(t testing.TB, store string) string {
 		t.Fatal(err)
 	}
 	return s.url(name) + "&search_path=" + name
+}
+
+// Standby gives the URL of the same place on a new standby server, which has all that was committed before the call.
+func (s *Server) Standby(t testing.TB, url string) string {
+	t.Helper()
+	standby := &Server{bin: s.bin}
+	t.Cleanup(standby.remove)
+	err := standby.create("pg_basebackup", "-D", "data", "--dbname", s.url("postgres"), "--write-recovery-conf", "--checkpoint", "fast", "--no-sync")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Replace(url, fmt.Sprint(":", s.port, "/"), fmt.Sprint(":", standby.port, "/"), 1)
 }
 
 // Exec runs statements on a connection of their own.

@@ -57,6 +57,3 @@ func number(query url.Values, name string) (int64, error) {
 	}
 	return int64(value), nil
 }
-
-// pulse tells the page when to ask again.
-func (a api) pulse(ctx context.Context, _ url.Values) (string, error) { return a.store.Pulse(ctx) }

@@ -15,8 +15,6 @@ import (
 const (
 	receiptsPerPage  = 20
 	decisionsPerPage = 50
-	// On PostgreSQL a row can commit after later ones, so a search for new rows goes back this many.
-	lateRows = 40
 	// SQLite has no index on a row's event, so one request looks for it among this many rows.
 	scannedRows = 20_000
 )
@@ -51,7 +49,12 @@ func (a api) search(ctx context.Context, q ledger.Query, query url.Values, limit
 	if q.Event != "" && a.store.IsLocal() {
 		q.After = max(q.After, cmp.Or(q.Before, end)-scannedRows)
 	}
-	page.Settled = max(0, end-lateRows)
+	page.Settled = within.After
+	if within.Before == 0 {
+		if behind, known := a.awaitWriters(ctx); known {
+			page.Settled = max(0, end-behind)
+		}
+	}
 	page.Hits, err = ledger.Search(ctx, a.store, q, limit)
 	if page.Next == 0 && q.After > within.After {
 		page.Next = q.After + 1
