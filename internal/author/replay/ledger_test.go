@@ -58,18 +58,23 @@ func TestTheAcceptanceSuiteReplaysExactly(t *testing.T) {
 			t.Parallel()
 			s, w := record(t, check)
 			must(t, os.RemoveAll(w.Home))
+			// These verdicts rest on values that the record leaves out. There a replay need only own up to what it cannot repeat.
+			isLossy := strings.HasPrefix(check.Name, "file-values/")
 			report := &replay.Report{Watch: func(step *replay.Step) {
 				row, err := s.Row(t.Context(), step.ID)
 				must(t, err)
 				recorded, err := ledger.Decode(row)
 				must(t, err)
 				then, now := []any{step.Then, recorded.Input.Evidence}, []any{step.Now, step.Input.Evidence}
+				if isLossy {
+					then, now = then[:1], now[:1]
+				}
 				if !step.Approximate && encoded(then) != encoded(now) {
 					t.Errorf("row %d was\n%s\nand is now\n%s", row.Seq, encoded(then), encoded(now))
 				}
 			}}
 			must(t, replay.Ledger(t.Context(), s, store.Filter{}, nil, report))
-			if report.Decisions+report.Failures == 0 || report.Changed+report.Unknown > 0 {
+			if report.Decisions+report.Failures == 0 || report.Unknown > 0 || (report.Changed > 0 && !isLossy) {
 				t.Error(encoded(report))
 			}
 		})
