@@ -17,11 +17,12 @@ const (
 	// UsualShipPause is the Pause of a section that sets none.
 	UsualShipPause    = 10 * time.Second
 	shortestShipPause = 100 * time.Millisecond
+	longestShipPause  = 24 * time.Hour
 )
 
 // Pause is how long the resident engine waits between two looks for new rows.
 func (s *Ship) Pause() time.Duration {
-	return max(shortestShipPause, cmp.Or(time.Duration(s.Every)*time.Millisecond, UsualShipPause))
+	return min(longestShipPause, max(shortestShipPause, cmp.Or(time.Duration(s.Every)*time.Millisecond, UsualShipPause)))
 }
 
 // refuseShipPassword keeps a layer with a password from loading, since every layer that loads is stored in the ledger.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestAShipSectionWithAPasswordDoesNotLoad(t *testing.T) {
@@ -22,6 +23,17 @@ func TestAShipSectionWithAPasswordDoesNotLoad(t *testing.T) {
 			if (parsed != nil) != loads || (problems == nil) != loads || strings.Contains(fmt.Sprint(problems), "CRET") {
 				t.Errorf("version %d, %s: %v", version, section, problems)
 			}
+		}
+	}
+}
+
+// The pause is doubled after failures, which must not overflow.
+func TestTheShipPauseIsBounded(t *testing.T) {
+	for every, want := range map[time.Duration]time.Duration{
+		0: UsualShipPause, time.Millisecond: shortestShipPause, time.Minute: time.Minute, 500_000 * time.Hour: longestShipPause,
+	} {
+		if got := (&Ship{Every: Duration(every.Milliseconds())}).Pause(); got != want {
+			t.Errorf("every %v gives %v, want %v", every, got, want)
 		}
 	}
 }
