@@ -27,7 +27,10 @@ func shipCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return w.withEngine(c.Context, func(engine *core.Engine) error { return shipNow(c, engine, engine.OwnLayers(c.Context, w.environment)) })
+			return w.withEngine(c.Context, func(engine *core.Engine) error {
+				engine.RecordWaiting(c.Context, w.environment)
+				return shipNow(c, engine, engine.OwnLayers(c.Context, w.environment))
+			})
 		}),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -75,6 +76,9 @@ func serve(c *cli.Context) error {
 		}
 		s.Socket = place.Socket
 		fmt.Fprintln(textOut(c), "Serving on", s.Socket)
+	}
+	if strings.TrimSpace(variables["SKILLGATE_STORE"]) == "" {
+		forgetShellsDatabase()
 	}
 	go core.Warm()
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)

@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -47,6 +49,16 @@ func (l *localEngine) shipper(environment core.Environment) *shipper {
 	}}
 }
 
+// forgetShellsDatabase drops variables such as PGPASSWORD and PGPORT. A resident engine has them from whichever shell
+// started it, where they are meant for the user's own database, and they would win over the copy's passfile and port.
+func forgetShellsDatabase() {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "PG") {
+			_ = os.Unsetenv(name) // It fails only for a name that cannot be set.
+		}
+	}
+}
+
 // start returns at once. stop makes a last shipment.
 func (s *shipper) start(ctx context.Context) (stop func()) {
 	running, cancel := context.WithCancel(ctx)
@@ -81,6 +93,7 @@ func (s *shipper) look(ctx context.Context) time.Duration {
 	if section == nil {
 		return policy.UsualShipPause
 	}
+	engine.RecordWaiting(ctx, s.environment)
 	if !isShipmentDue(ctx, engine) {
 		return section.Pause()
 	}

@@ -18,8 +18,8 @@ import (
 const unrecordedSuffix = ".json"
 
 // unrecordedFolder is "" without a state folder.
-func unrecordedFolder(request *Request) string {
-	if dir := request.Environment.Variables.StateDir(); dir != "" {
+func unrecordedFolder(environment Environment) string {
+	if dir := environment.Variables.StateDir(); dir != "" {
 		return filepath.Join(dir, "unrecorded")
 	}
 	return ""
@@ -27,7 +27,7 @@ func unrecordedFolder(request *Request) string {
 
 // keepForLater reports whether the row is safe. The files' names sort by time.
 func keepForLater(request *Request, row *store.Row) bool {
-	folder := unrecordedFolder(request)
+	folder := unrecordedFolder(request.Environment)
 	if folder == "" || os.MkdirAll(folder, 0o700) != nil {
 		return false
 	}
@@ -35,7 +35,7 @@ func keepForLater(request *Request, row *store.Row) bool {
 	return textfile.Replace(filepath.Join(folder, name), mustEncode(row), 0o600) == nil
 }
 
-// recordLate moves waiting rows into the ledger, for a short while. A later event takes up the rest.
+// recordLate takes only a short while. A later event takes up the rest.
 func (e *Engine) recordLate(ctx context.Context, request *Request, outcome *Outcome) {
 	name := request.Event.Event
 	if outcome.Failure != nil || (name != event.SessionStart && name != event.Prompt && request.Control == nil) {
@@ -43,7 +43,12 @@ func (e *Engine) recordLate(ctx context.Context, request *Request, outcome *Outc
 	}
 	ctx, cancel := context.WithTimeout(ctx, briefWait)
 	defer cancel()
-	folder := unrecordedFolder(request)
+	e.RecordWaiting(ctx, request.Environment)
+}
+
+// RecordWaiting moves the rows that wait in files into the ledger.
+func (e *Engine) RecordWaiting(ctx context.Context, environment Environment) {
+	folder := unrecordedFolder(environment)
 	entries, _ := os.ReadDir(folder) // There is usually no such folder.
 	for _, entry := range entries {
 		file := filepath.Join(folder, entry.Name())

@@ -240,11 +240,24 @@ func (t team) browse(m site, decision string) {
 	get("pulse")
 }
 
+// switchOffWithoutAStore leaves a row that waits in a file.
+func (t team) switchOffWithoutAStore(m site) {
+	t.want(t.run(site{url: "none", home: m.home}, 0, "off"), "not on the record until the store works")
+}
+
+func TestARowThatTheStoreCouldNotTakeIsShippedWithoutAnotherPrompt(t *testing.T) {
+	team := newTeam(t)
+	m := team.newMachine()
+	team.switchOffWithoutAStore(m)
+	team.want(team.run(m, 0, "audit", "ship"), "Shipped 1 new row")
+}
+
 func TestTheResidentEngineShipsWhenTheUsersLayerSaysSo(t *testing.T) {
 	server, team := pgtest.Shared(t), newTeam(t)
 	m, untold := team.newMachine(), site{home: t.TempDir()}
 	serve := func(m site) (stop func()) {
 		resident := m.command(t, team.project, "serve")
+		resident.Env = append(resident.Env, "PGPASSWORD=of-another-database", "PGOPTIONS=-c default_transaction_read_only=on")
 		printed, err := resident.StdoutPipe()
 		check(t, err)
 		check(t, resident.Start())
@@ -274,7 +287,7 @@ func TestTheResidentEngineShipsWhenTheUsersLayerSaysSo(t *testing.T) {
 	decide(m)
 	check(t, server.Start())
 	team.await(`SELECT count(*) = 2 FROM skillgate_copy.rows`)
-	team.run(m, 0, "off")
+	team.switchOffWithoutAStore(m)
 	decide(m)
 	stop()
 	team.await(`SELECT count(*) = 4 AND count(*) FILTER (WHERE gates_off) = 1 AND (SELECT count(*) FROM skillgate_copy.senders) = 1 FROM skillgate_copy.rows`)
