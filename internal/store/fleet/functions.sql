@@ -78,7 +78,7 @@ BEGIN
 
 		INSERT INTO skillgate_copy.rows (chain, id, seq, time, project, host, event, effect, rules, body, previous, hash, fingerprint, gates_off)
 		VALUES (target, r.id, r.seq, r.time, r.project, r.host, r.event, r.effect, r.rules, r.body, r.previous, r.hash, print,
-			r.body LIKE '%"stage":"disabled"%' AND r.event <> 'control' AND r.session NOT LIKE 'skillgate:run:%');
+			r.body LIKE '%"stage":"disabled"%' AND r.event <> 'control' AND r.session NOT LIKE 'skillgate:run:%' AND r.host <> 'settle');
 		UPDATE skillgate_copy.chains SET seq = r.seq, hash = r.hash, last_time = greatest(last_time, r.time),
 			blobs = ARRAY(SELECT DISTINCT unnest(blobs || r.blobs))
 		WHERE name = target;
