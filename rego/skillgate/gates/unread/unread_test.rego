@@ -7,13 +7,13 @@ _rest := {"seq": 1, "script": "/p/a.sh", "line": 9}
 _line(rest) := {"shell": {"calls": [{"seq": 1, "runs": "a.sh"}], "unread": [rest]}, "reads": [], "policies": {}}
 
 test_it_asks_only_if_the_search_finds_something_or_fails[says] if {
+	needs := unread.needs with input as _line(_rest)
 	some says, [answer, asks] in {
 		"nothing": [{"value": {"line": 0, "word": ""}}, 0],
 		"line 12 has `rm`": [{"value": {"line": 12, "word": "rm"}}, 1],
 		"from line 12": [{"value": {"line": 12, "word": ""}}, 1],
 		"it is gone": [{"error": "it is gone"}, 1],
 	}
-	needs := unread.needs with input as _line(_rest)
 	answered := [object.union(answer, {"need": need}) | some need in needs]
 	findings := unread.findings with input as object.union(_line(_rest), {"facts": answered})
 	count(findings) == asks
