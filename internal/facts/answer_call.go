@@ -19,6 +19,7 @@ import (
 func init() {
 	register(kind[ownWordsNeed, ownWords]{
 		name: "answer.call", provide: describeOwnWords, Traits: Traits{Replayable: true, ReadsEvidence: true},
+		about: "the numbers in the call itself",
 	})
 }
 

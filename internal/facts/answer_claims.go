@@ -13,8 +13,12 @@ import (
 func init() {
 	register(kind[claimsNeed, []claimFact]{
 		name: "answer.claims", provide: extractClaims, Traits: Traits{Replayable: true, ReadsEvidence: true},
+		about: "the claims in the answer",
 	})
-	register(kind[struct{}, bool]{name: "answer.waiver", provide: findWaiver, Traits: Traits{Replayable: true}})
+	register(kind[struct{}, bool]{
+		name: "answer.waiver", provide: findWaiver, Traits: Traits{Replayable: true},
+		about: "a request in the prompt to leave the answer unchecked",
+	})
 }
 
 func findWaiver(_ context.Context, s *Source, _ struct{}) (bool, error) {

@@ -16,6 +16,7 @@ import (
 func init() {
 	register(kind[resultNeed, resultFact]{
 		name: "answer.result", provide: describeResult, Traits: Traits{Replayable: true, ReadsEvidence: true},
+		about: "the numbers and failures in this result",
 	})
 }
 

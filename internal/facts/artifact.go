@@ -14,9 +14,18 @@ import (
 )
 
 func init() {
-	register(kind[fileNeed, genreFact]{name: "genre", provide: readGenre})
-	register(kind[struct{}, map[string]string]{name: "claim", provide: readClaim})
-	register(kind[struct{}, aliasFact]{name: "alias", provide: findAliases})
+	register(kind[fileNeed, genreFact]{
+		name: "genre", provide: readGenre,
+		about: "the kind of document",
+	})
+	register(kind[struct{}, map[string]string]{
+		name: "claim", provide: readClaim,
+		about: "the claim's record in the call",
+	})
+	register(kind[struct{}, aliasFact]{
+		name: "alias", provide: findAliases,
+		about: "other names for the written files",
+	})
 }
 
 const (

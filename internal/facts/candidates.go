@@ -14,9 +14,18 @@ import (
 )
 
 func init() {
-	register(kind[resourcesNeed, resourcesFact]{name: "resources", provide: matchResources})
-	register(kind[referencesNeed, []router.File]{name: "references", provide: matchReferences})
-	register(kind[struct{}, []skip]{name: "skips", provide: findSkips})
+	register(kind[resourcesNeed, resourcesFact]{
+		name: "resources", provide: matchResources,
+		about: "the files that the suggested skills point to",
+	})
+	register(kind[referencesNeed, []router.File]{
+		name: "references", provide: matchReferences,
+		about: "the skills' reference files",
+	})
+	register(kind[struct{}, []skip]{
+		name: "skips", provide: findSkips,
+		about: "the skills that the agent has set aside",
+	})
 }
 
 type resourcesNeed struct {

@@ -13,7 +13,10 @@ import (
 )
 
 func init() {
-	register(kind[fileNeed, []string]{name: "checkedOut", provide: findCheckedOut})
+	register(kind[fileNeed, []string]{
+		name: "checkedOut", provide: findCheckedOut,
+		about: "the work trees that rely on a part of .git",
+	})
 }
 
 var workTreeSetting = regexp.MustCompile(`(?m)^\s*worktree\s*=\s*"?([^"\r\n]+)`)

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -12,7 +13,17 @@ import (
 )
 
 func init() {
-	register(kind[struct{}, guardedFact]{name: "guarded", provide: findGuarded, Traits: Traits{Replayable: true}})
+	register(kind[struct{}, guardedFact]{
+		name: "guarded", provide: findGuarded, Traits: Traits{Replayable: true},
+		about: "writes to skillgate's policy, hooks or state",
+		found: func(_ struct{}, fact guardedFact) string {
+			var places []string
+			for _, touched := range fact.Touches {
+				places = append(places, touched.Place)
+			}
+			return cmp.Or(strings.Join(slices.Compact(places), ", "), "none")
+		},
+	})
 }
 
 type guardedPlace struct {

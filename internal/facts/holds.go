@@ -15,7 +15,10 @@ import (
 )
 
 func init() {
-	register(kind[holdsNeed, []held]{name: "holds", provide: findHeld, Traits: Traits{Replayable: true}})
+	register(kind[holdsNeed, []held]{
+		name: "holds", provide: findHeld, Traits: Traits{Replayable: true},
+		about: "protected folders in what is deleted",
+	})
 }
 
 // holdsNeed asks which places of some kinds lie at or below each target.

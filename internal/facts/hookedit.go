@@ -15,7 +15,10 @@ import (
 )
 
 func init() {
-	register(kind[fileNeed, hookEdit]{name: "hookEdit", provide: compareHooks})
+	register(kind[fileNeed, hookEdit]{
+		name: "hookEdit", provide: compareHooks,
+		about: "what the call does to the hooks",
+	})
 }
 
 // hookEdit compares a host's settings file with what the call would leave there.

@@ -43,7 +43,8 @@ type kind[Need, Value any] struct {
 	Traits
 	// open lets a project's Rego ask for it. It gives the path that a need is about, which must lie in the project.
 	open func(need json.RawMessage) (path string, err error)
-	// lookedFor and found word a need and its value for explain. Without them, or with "", the JSON is shown.
+	// about or lookedFor word a need for explain, and found its value. Without them, or with "", the JSON is shown.
+	about     string
 	lookedFor func(need Need, short func(path string) string) string
 	found     func(Need, Value) string
 }
@@ -75,6 +76,11 @@ func (k kind[Need, Value]) words(fact input.Fact, short func(string) string) (lo
 	var value Value
 	if json.Unmarshal(fact.Need, &need) != nil {
 		return "", ""
+	}
+	lookedFor = k.about
+	var file fileNeed
+	if json.Unmarshal(fact.Need, &file) == nil && file.Path != "" && k.about != "" {
+		lookedFor += ", for " + short(file.Path)
 	}
 	if k.lookedFor != nil {
 		lookedFor = k.lookedFor(need, short)

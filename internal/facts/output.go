@@ -21,7 +21,10 @@ func init() {
 			return fmt.Sprintf("%q in the output", need.Includes)
 		},
 	})
-	register(kind[struct{}, outputSummary]{name: "output.summary", provide: summariseOutput, Traits: Traits{Replayable: true}})
+	register(kind[struct{}, outputSummary]{
+		name: "output.summary", provide: summariseOutput, Traits: Traits{Replayable: true},
+		about: "the start and the hash of the output",
+	})
 }
 
 func (s *Source) output() string {

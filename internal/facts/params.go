@@ -16,7 +16,10 @@ import (
 )
 
 func init() {
-	register(kind[paramsNeed, []paramUse]{name: "params", provide: findParams})
+	register(kind[paramsNeed, []paramUse]{
+		name: "params", provide: findParams,
+		about: "the guarded parameters that the call sets",
+	})
 }
 
 type paramsNeed struct{ Guard policy.ParamGuard }

@@ -11,9 +11,18 @@ import (
 )
 
 func init() {
-	register(kind[profileNeed, *profile.Profile]{name: "profile", provide: findProfile, Traits: Traits{Replayable: true}})
-	register(kind[writtenProfileNeed, *profile.Profile]{name: "profile.written", provide: writtenProfile, Traits: Traits{Replayable: true}})
-	register(kind[agentOutputNeed, agentOutput]{name: "profile.output", provide: checkAgentOutput, Traits: Traits{Replayable: true}})
+	register(kind[profileNeed, *profile.Profile]{
+		name: "profile", provide: findProfile, Traits: Traits{Replayable: true},
+		about: "the sub-agent's profile",
+	})
+	register(kind[writtenProfileNeed, *profile.Profile]{
+		name: "profile.written", provide: writtenProfile, Traits: Traits{Replayable: true},
+		about: "a sub-agent's profile",
+	})
+	register(kind[agentOutputNeed, agentOutput]{
+		name: "profile.output", provide: checkAgentOutput, Traits: Traits{Replayable: true},
+		about: "the sub-agent's answer against its schema",
+	})
 }
 
 func (s *Source) profiles() profile.Finder {

@@ -12,10 +12,22 @@ import (
 )
 
 func init() {
-	register(kind[rankingNeed, Ranking]{name: "ranking", provide: rankSkills})
-	register(kind[routeNeed, bool]{name: "route", provide: matchRoute})
-	register(kind[judgeNeed, judge.Verdict]{name: "judge", provide: askJudge})
-	register(kind[listingNeed, string]{name: "listing", provide: listSkills})
+	register(kind[rankingNeed, Ranking]{
+		name: "ranking", provide: rankSkills,
+		about: "the skills that fit the prompt",
+	})
+	register(kind[routeNeed, bool]{
+		name: "route", provide: matchRoute,
+		about: "a route's words in the prompt",
+	})
+	register(kind[judgeNeed, judge.Verdict]{
+		name: "judge", provide: askJudge,
+		about: "the judge's choice of skills",
+	})
+	register(kind[listingNeed, string]{
+		name: "listing", provide: listSkills,
+		about: "the list of skills",
+	})
 }
 
 // library is the session's indexed catalog. Its error only becomes a fact, since a router failure never blocks.

@@ -8,7 +8,10 @@ import (
 )
 
 func init() {
-	register(kind[scriptNeed, []checks.Run]{name: "script", provide: readScript, Traits: Traits{Replayable: true}})
+	register(kind[scriptNeed, []checks.Run]{
+		name: "script", provide: readScript, Traits: Traits{Replayable: true},
+		about: "the command that a script stands for",
+	})
 }
 
 // scriptNeed asks for the one command that a script or a task stands for.

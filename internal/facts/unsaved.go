@@ -14,7 +14,10 @@ import (
 )
 
 func init() {
-	register(kind[unsavedNeed, []unsavedFile]{name: "guardedUnsaved", provide: findUnsaved})
+	register(kind[unsavedNeed, []unsavedFile]{
+		name: "guardedUnsaved", provide: findUnsaved,
+		about: "skillgate's own files that are not committed",
+	})
 }
 
 // maxUnsaved keeps the fact small.
