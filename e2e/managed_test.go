@@ -45,7 +45,7 @@ func TestManagedSettingsAndALock(t *testing.T) {
 					}
 				}
 			}
-			says(w.skillgate("doctor", "--host", c.name), "system, ok, locked", "installed in /etc/", "answers a probe")
+			says(w.skillgate("doctor", "--host", c.name), "system, ok, locked", "installed in /etc/", "answers a test call")
 			says(w.skillgate("off"), "except for the rules of the locked system policy")
 			refusal, _ := w.command(nil, binaries+"/skillgate", "waive", "no-deploy").CombinedOutput()
 			says(string(refusal), "which is locked")

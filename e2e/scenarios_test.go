@@ -255,7 +255,7 @@ func play(w *world, h host, list []scenario) {
 	}
 	if list[0].run == "tour" {
 		report := w.skillgate("doctor", "--host", h.name)
-		for _, want := range []string{"last seen working", "answers a probe", "the witness sees a piped check"} {
+		for _, want := range []string{"last seen working", "answers a test call", "a piped check counts: the witness sees its exit status"} {
 			if !strings.Contains(report, want) {
 				w.t.Errorf("doctor does not say %q:\n%s", want, report)
 			}

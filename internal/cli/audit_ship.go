@@ -64,7 +64,7 @@ func whyNoDestination(own *core.Outcome) error {
 	}
 	for _, layer := range own.Input.Layers {
 		if layer.Error != "" {
-			return fmt.Errorf("the %s layer does not load: %s", layer.Name, layer.Error)
+			return fmt.Errorf("the %s policy does not load: %s", layer.Name, layer.Error)
 		}
 	}
 	return errors.New(`neither the system layer nor the user's has "ship"; add it there, or give --to URL`)

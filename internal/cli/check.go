@@ -72,7 +72,7 @@ func (r *checkReport) print(c *cli.Context, w *workspace) {
 		return
 	}
 	for _, layer := range r.Layers {
-		fmt.Fprintf(out, "The %s layer (%s)", layer.Name, w.shown(layer.Path))
+		fmt.Fprintf(out, "The %s policy (%s)", layer.Name, w.shown(layer.Path))
 		if layer.Rules+layer.Actions > 0 {
 			fmt.Fprintf(out, ": %s, %s", counted(layer.Rules, "rule"), counted(layer.Actions, "action"))
 		}

@@ -182,7 +182,7 @@ func checkWitness(ctx context.Context, w *workspace, setup hosts.Setup) *hosts.P
 func (r *doctorReport) print(out io.Writer) {
 	printProblems := func(problems []hosts.Problem) {
 		for _, problem := range problems {
-			fmt.Fprintf(out, "  problem: %s\n     cure: %s\n", problem.What, problem.Cure)
+			fmt.Fprintf(out, "  problem: %s\n      fix: %s\n", problem.What, problem.Cure)
 		}
 	}
 	var layers []string
@@ -212,13 +212,13 @@ func (r *doctorReport) print(out io.Writer) {
 			fmt.Fprintln(out, "  installed in", file)
 		}
 		if host.Answers {
-			fmt.Fprintln(out, "  the hook answers a probe")
+			fmt.Fprintln(out, "  the hook answers a test call")
 		}
 		if host.Witness {
-			fmt.Fprintln(out, "  the witness sees a piped check")
+			fmt.Fprintln(out, "  a piped check counts: the witness sees its exit status")
 		}
 		if lack := host.NoWitness; lack != nil {
-			fmt.Fprintln(out, "  no witness, so a piped check does not count:", strings.TrimSpace(lack.What+" "+lack.Cure))
+			fmt.Fprintln(out, "  a piped check does not count, since no witness sees its exit status:", strings.TrimSpace(lack.What+" "+lack.Cure))
 		}
 		if host.LastSeen.IsZero() {
 			fmt.Fprintln(out, "  not yet seen working")

@@ -10,7 +10,7 @@ import (
 func (r *doctorReport) checkJudge(ctx context.Context, w *workspace) {
 	model, err := judge.Try(ctx, w.environment.Variables)
 	if err != nil {
-		r.problem("The router's judge fails, so the lexical router decides: "+err.Error()+".",
+		r.problem("The router's judge fails, so skills are suggested by matching words instead of by that model: "+err.Error()+".",
 			"Correct the SKILLGATE_JUDGE_ variables, or set SKILLGATE_JUDGE=0.")
 		return
 	}

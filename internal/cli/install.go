@@ -142,11 +142,11 @@ func install(c *cli.Context) error {
 			fmt.Fprintf(notes, "%s: %s %s\n", host.Name(), problem.What, problem.Cure)
 		}
 		if _, absent := witness.New(target.Variables); absent == nil && setup.NoWitness != nil {
-			fmt.Fprintf(notes, "%s: There is no witness, so a piped check does not count. %s %s\n", host.Name(), setup.NoWitness.What, setup.NoWitness.Cure)
+			fmt.Fprintf(notes, "%s: A check whose output is piped will not count, since no witness sees its exit status. %s %s\n", host.Name(), setup.NoWitness.What, setup.NoWitness.Cure)
 		}
 	}
 	if len(changed) > 0 && len(chosen) > 0 && !c.Bool("json") {
-		fmt.Fprintln(textOut(c), "Restart a host that is running. `skillgate doctor` then checks that the gates are live.")
+		fmt.Fprintln(textOut(c), "Restart your agent if it is running. `skillgate doctor` then checks that the hooks work.")
 	}
 	return nil
 }

@@ -172,7 +172,7 @@ func (w *workspace) loadRegisters(ctx context.Context, engine *core.Engine) (reg
 	}
 	for _, state := range outcome.Input.Layers {
 		if state.Error != "" {
-			return nil, fmt.Errorf("the %s layer does not load: %s", state.Name, state.Error)
+			return nil, fmt.Errorf("the %s policy does not load: %s", state.Name, state.Error)
 		}
 		if parsed := outcome.Layers[state.Name].Policy; parsed.ActionCount > 0 {
 			registers = append(registers, parsed.Register)

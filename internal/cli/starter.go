@@ -65,7 +65,7 @@ func printStarter(c *cli.Context, target hosts.Target, written starter.Written, 
 		}
 	}
 	if shared != nil {
-		fmt.Fprintf(out, "Commit %s, so that every clone and worktree has the same gates.\n", strings.Join(shared, ", "))
+		fmt.Fprintf(out, "Commit %s, so that every clone and worktree has the same rules.\n", strings.Join(shared, ", "))
 	}
 }
 

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -93,7 +95,7 @@ func (r *statusReport) print(out io.Writer) {
 	}
 	fmt.Fprintf(out, "skillgate %s: the gates are %s\nProject: %s\nStore:   %s\nSkills:  %d installed\n", r.Version, state, r.Root, r.Store, r.Skills)
 	for _, layer := range r.Layers {
-		fmt.Fprintln(out, "Layer:  ", describeLayer(layer))
+		fmt.Fprintln(out, "Policy: ", describeLayer(layer))
 		if layer.Error != "" {
 			fmt.Fprintf(out, "         %s\n", layer.Error)
 		}
@@ -109,7 +111,13 @@ func (r *statusReport) print(out io.Writer) {
 		return
 	}
 	session := r.summary
-	fmt.Fprintf(out, "Session: %s\n  skills loaded: %v\n  proofs: %d\n  actions in flight: %d\n", r.Session, session.Skills, session.Proofs, session.Running)
+	fmt.Fprintf(out, "Session: %s\n  skills loaded: %s\n", r.Session, cmp.Or(strings.Join(session.Skills, ", "), "none"))
+	if session.Proofs > 0 {
+		fmt.Fprintf(out, "  proofs (an action's check passed, or a program's help was shown): %d\n", session.Proofs)
+	}
+	if session.Running > 0 {
+		fmt.Fprintf(out, "  actions still running: %d\n", session.Running)
+	}
 	for _, skill := range slices.Sorted(maps.Keys(session.Denials)) {
 		fmt.Fprintf(out, "  denials for %s: %s\n", skill, session.Denials[skill])
 	}

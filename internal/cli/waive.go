@@ -100,9 +100,9 @@ func printWaiver(out io.Writer, waiver input.Control, in *input.Input, length ti
 		switch {
 		case !layer.Locked:
 		case waiver.Rule == core.RuleEngineError:
-			fmt.Fprintf(out, "The rules of the locked %s policy still hold wherever they can be judged.\n", layer.Name)
+			fmt.Fprintf(out, "The rules of the locked %s policy still apply wherever they can be judged.\n", layer.Name)
 		case slices.Contains(waiver.Owners, layer.Name):
-			fmt.Fprintf(out, "It still holds for the %s policy, which is locked.\n", layer.Name)
+			fmt.Fprintf(out, "It still applies in the %s policy, which is locked.\n", layer.Name)
 		}
 	}
 }

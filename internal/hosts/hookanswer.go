@@ -28,7 +28,7 @@ func (a HookAnswer) Reply() Reply {
 
 // Remark is the answer that stops nothing: objections go to the user, and to the model if the hook takes context.
 func Remark(hook string, takesContext bool, decision event.Decision) HookAnswer {
-	a := HookAnswer{SystemMessage: Objections(decision)}
+	a := HookAnswer{SystemMessage: objections(decision, takesContext)}
 	if text := ForModel(decision); text != "" && takesContext {
 		a.Specific = &specific{Hook: hook, Context: text}
 	}

@@ -14,12 +14,21 @@ const maxCharacters = 9800
 
 const objectionStart = "skillgate ["
 
-// Objections words a decision's findings, the muted ones aside; "" if there are none.
+// Objections words a decision's findings, the muted ones aside; "" if there are none. An ask is put to the user.
 func Objections(decision event.Decision) string {
+	return objections(decision, decision.Effect == event.Ask)
+}
+
+// objections tells a user that a fix, which is an order to the agent, is not addressed to them.
+func objections(decision event.Decision, isForUser bool) string {
 	var lines []string
 	for _, finding := range decision.Findings {
+		fix := finding.Fix
+		if isForUser && fix != "" {
+			fix = "Advice for the agent: " + fix
+		}
 		if finding.Effect != event.Allow {
-			lines = append(lines, terminal.Line(strings.TrimSpace(objectionStart+finding.Rule+"]: "+finding.Reason+" "+finding.Fix)))
+			lines = append(lines, terminal.Line(strings.TrimSpace(objectionStart+finding.Rule+"]: "+finding.Reason+" "+fix)))
 		}
 	}
 	return fit(strings.Join(lines, "\n"))

@@ -56,7 +56,7 @@ func (p Project) Check(ctx context.Context, location core.Location) *Report {
 		c.checkRules(ctx)
 		c.checkRows(ctx)
 		if c.inProject() && c.layer.Policy.Ship != nil {
-			c.warnf("/ship", "a project's layer cannot send the ledger anywhere, so this is ignored; put it into the system layer or the user's")
+			c.warnf("/ship", "a project's policy cannot send the ledger anywhere, so this is ignored; put it into the system's policy or the user's")
 		}
 		c.checkRego(ctx)
 	}
@@ -167,10 +167,10 @@ func (c *checker) checkRows(ctx context.Context) {
 	escape := strings.NewReplacer("~", "~0", "/", "~1").Replace
 	formats, help := c.layer.Policy.Formats, c.layer.Policy.Help
 	for _, name := range slices.Sorted(maps.Keys(formats)) {
-		c.checkSkills(ctx, "/formats/"+escape(name)+"/skills", formats[name].Skills, "this row is silent")
+		c.checkSkills(ctx, "/formats/"+escape(name)+"/skills", formats[name].Skills, "this entry does nothing")
 	}
 	for _, name := range slices.Sorted(maps.Keys(help)) {
-		c.checkSkills(ctx, "/help/"+escape(name)+"/skills", help[name].Skills, "this row is silent")
+		c.checkSkills(ctx, "/help/"+escape(name)+"/skills", help[name].Skills, "this entry does nothing")
 	}
 }
 

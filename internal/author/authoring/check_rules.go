@@ -25,7 +25,7 @@ func (c *checker) checkRules(ctx context.Context) {
 			}
 		}
 		for _, futile := range rule.Futiles() {
-			c.warnf(fmt.Sprintf("/rules/%d%s", i, futile.Pointer), "this condition can never hold: %s", futile.Why)
+			c.warnf(fmt.Sprintf("/rules/%d%s", i, futile.Pointer), "this condition can never be true: %s", futile.Why)
 		}
 	}
 }

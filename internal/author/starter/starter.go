@@ -55,7 +55,7 @@ func effects(checks []check) (sentences []string) {
 		sentences = []string{
 			"It denies `git push` until what is pushed has passed " + strings.Join(commands, " and ") + ".",
 			"It warns when the agent finishes with changes that have not passed.",
-			"A change to any file that git does not ignore needs a new pass, except to documents and to the agents' own settings.",
+			"A check must run again after a change to any file, except documents, the agents' own settings and what git ignores.",
 		}
 	}
 	return append(sentences,

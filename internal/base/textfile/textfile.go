@@ -85,4 +85,4 @@ func DecodeStream(r io.Reader) io.Reader {
 }
 
 // ErrZeroByte is what a reader of JSON or Rego says of text that holds one, where its parser would only point at the byte.
-var ErrZeroByte = errors.New("it holds zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
+var ErrZeroByte = errors.New("it contains zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8")

@@ -85,7 +85,7 @@ func (c *customRules) outcome(ctx context.Context, in ast.Object, evidence input
 
 // failed lets the failure rules judge an error.
 func (c *customRules) failed(ctx context.Context, in ast.Object, cause error) (found input.Custom, err error) {
-	failure, err := toTerm(input.Failure{Rule: "engine.error", Cause: fmt.Sprintf("the %s layer's Rego failed: %v", textAt(in, "layer", "name"), cause)})
+	failure, err := toTerm(input.Failure{Rule: "engine.error", Cause: fmt.Sprintf("the %s policy's Rego failed: %v", textAt(in, "layer", "name"), cause)})
 	if err != nil {
 		return found, err
 	}

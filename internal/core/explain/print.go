@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
@@ -15,6 +17,9 @@ const (
 	linesShown      = 20
 	charactersShown = 200
 )
+
+// bookkeeping matches the hashes of the files as a session and a turn found them, which tell a person nothing.
+var bookkeeping = regexp.MustCompile(`^session\.\w+:(baselines|start)\[`)
 
 // Print writes the explanation for people. shown shortens a path.
 func (e *Explanation) Print(out io.Writer, shown func(path string) string) {
@@ -45,7 +50,7 @@ func (e *Explanation) Print(out io.Writer, shown func(path string) string) {
 	}
 	section(out, "The call", e.Understood)
 	section(out, "Looked for", lookups)
-	section(out, "Evidence in session "+terminal.Line(e.Session), e.Evidence)
+	section(out, "Remembered in session "+terminal.Line(e.Session), slices.DeleteFunc(slices.Clone(e.Evidence), bookkeeping.MatchString))
 	if e.Redacted {
 		fmt.Fprintln(out, "\nSecrets were taken out of this record.")
 	}
@@ -71,7 +76,7 @@ func (f Finding) label(shown func(string) string) string {
 	case f.Line > 0:
 		return fmt.Sprintf("%s, %s:%d", label, shown(f.File), f.Line)
 	case f.Layer != "":
-		return label + ", " + f.Layer + " layer"
+		return label + ", " + f.Layer + " policy"
 	}
 	return label + ", built in"
 }

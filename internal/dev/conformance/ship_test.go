@@ -278,7 +278,7 @@ func TestTheResidentEngineShipsWhenTheUsersLayerSaysSo(t *testing.T) {
 	decide(untold)
 	stop()
 	team.want(team.run(untold, 1, "audit", "ship"), "neither the system layer nor the user's")
-	team.want(team.run(untold, 0, "check"), "a project's layer cannot send the ledger anywhere")
+	team.want(team.run(untold, 0, "check"), "a project's policy cannot send the ledger anywhere")
 
 	decide(m)
 	stop = serve(m)

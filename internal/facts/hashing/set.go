@@ -74,7 +74,7 @@ func splitSet(root, home, name string) (base, pattern string) {
 func listSet(ctx context.Context, base, pattern string) ([]entry, error) {
 	entries, err := walk(ctx, TreeQuery{Dir: paths.Real(base), Globs: []string{pattern}, everything: true})
 	if err == nil && len(entries) == 0 {
-		err = fmt.Errorf("it holds no file: %w", fs.ErrNotExist)
+		err = fmt.Errorf("it contains no file: %w", fs.ErrNotExist)
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
 	return entries, err

@@ -96,7 +96,7 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 	return entries, nil
 }
 
-var errTooMany = fmt.Errorf("it holds more than %d files", MaxTreeFiles)
+var errTooMany = fmt.Errorf("it contains more than %d files", MaxTreeFiles)
 
 // list takes a folder's path with its slash, and the rules of the folder around it (for the root, its own).
 func (w *walker) list(ctx context.Context, dir string, rules ignore.Folder, into *listing) (err error) {

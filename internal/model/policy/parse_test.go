@@ -52,7 +52,7 @@ func TestAPolicyAsEditorsSaveIt(t *testing.T) {
 	}
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		_, problems := Parse([]byte(utf16(order, unicode.IgnoreBOM)), "policy.json", "")
-		if want := "policy.json:1: it holds zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8"; problems.Error() != want {
+		if want := "policy.json:1: it contains zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8"; problems.Error() != want {
 			t.Errorf("UTF-16, no mark: got %v", problems)
 		}
 	}

@@ -239,7 +239,7 @@ func (t *writtenAction) checkParams(r *reader, pointer string) {
 	used := t.Params.in(strings.Join(texts, " "))
 	for _, name := range names {
 		if !slices.Contains(used, "{"+name+"}") {
-			r.warnf(pointer+"/params", "no command or path of this action holds {%s}", name)
+			r.warnf(pointer+"/params", "no command or path of this action contains {%s}", name)
 		}
 	}
 }

@@ -45,7 +45,7 @@ func Handler(s *store.Store, token string) http.Handler {
 		case !isLoopback(r.Host):
 			http.Error(w, "This page is served only as 127.0.0.1 or localhost.", http.StatusForbidden)
 		case subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1:
-			http.Error(w, "Open the address that `skillgate ui` printed: it holds a token.", http.StatusUnauthorized)
+			http.Error(w, "Open the address that `skillgate ui` printed: it contains a token.", http.StatusUnauthorized)
 		case !inFolder:
 			http.Redirect(w, r, "/"+token+"/", http.StatusFound)
 		default:

@@ -79,7 +79,7 @@ default _event_fix := "Correct the event and send it again."
 
 _event_fix := $"Correct the event and send it again, or tell the user: {_under_lock}" if _binds
 
-_engine_fix := $"If the cause names no remedy, tell the user: {_way_out}"
+_engine_fix := $"If that does not say what to do, tell the user: {_way_out}"
 
 default _way_out := "`skillgate status` shows more, and `skillgate off` stops all gates."
 
@@ -90,4 +90,4 @@ _way_out := _under_lock if {
 	_binds
 }
 
-_under_lock := $"the {min(switches.locked)} policy is locked, so only `skillgate waive {_rule}` lets such calls through, on the record."
+_under_lock := $"the {min(switches.locked)} policy is locked, so only `skillgate waive {_rule}` lets such calls through, and that is recorded."

@@ -116,7 +116,7 @@ _may_be_waived(finding) if finding.rule in switches.failures
 _despite(finding) := $"The {finding.layer} policy is locked, so `skillgate off` does not lift this, but the user can run `skillgate waive {finding.rule}`." if {
 	off
 	finding.rule in switches.failures
-} else := $"The {finding.layer} policy is locked, so this holds while the gates are off." if {
+} else := $"The {finding.layer} policy is locked, so this applies even while the gates are off." if {
 	off
 } else := $"The {finding.layer} policy is locked, so the waiver does not lift this." if {
 	switches.is_waived(finding.rule)

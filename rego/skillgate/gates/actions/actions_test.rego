@@ -65,7 +65,7 @@ test_what_is_denied[words] if {
 		[_fit(_with_rows({"missing": true})), "pin", "is missing"],
 		[_before("smoke", {}, _with_rows({"error": "denied"})), "pin", "cannot be hashed: denied"],
 		[_before("fit -n 16", {"rulings": [object.union(_action.rulings[0], {"sha256": "x"})]}, {}), "ruling", "RULES is not"],
-		[_fit({"facts": array.concat(_facts, [t.file("rows", "r"), _quote(false)])}), "ruling", "does not hold"],
+		[_fit({"facts": array.concat(_facts, [t.file("rows", "r"), _quote(false)])}), "ruling", "does not contain"],
 		[_before("fit -n 16", {"rulings": [object.union(_action.rulings[0], {"required": [{"text": "-q", "pattern": "-q"}]})]}, {}), "ruling", "requires `-q`"],
 		[t.before("fit -n 16", object.union(_layer, {"managed": {"action": _action}})), "proof", "no such run"],
 		[_fit(_proof(1, "v0")), "proof", "policy has changed"],

@@ -22,7 +22,7 @@ findings contains finding.deny("action.budget", reason, "Ask the user whether to
 	])
 }
 
-findings contains finding.new("action.budget", "ask", reason, "Spell out each command, or let the user approve this call.") if {
+findings contains finding.new("action.budget", "ask", reason, "Write each command out, without variables, or let the user approve this call.") if {
 	_by_agent
 	count(input.policy.budget) > 0
 	some call in _calls

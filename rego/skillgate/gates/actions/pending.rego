@@ -15,8 +15,10 @@ findings contains finding.deny("action.pending", reason, _wait_fix(commands[0]))
 	reason := sprintf("An earlier call has started %s, which is still running or queued.", [listed])
 }
 
-_wait_fix(command) := sprintf("%s If that run was lost, tell the user: %s, and `skillgate settle --failed %s` frees any.", [
-	sprintf("Wait for the result of `%s`.", [command]), "their next message frees a foreground run", _quoted(command),
+_wait_fix(command) := concat(" ", [
+	sprintf("Wait for the result of `%s`.", [command]),
+	sprintf("If that run was lost, ask the user to run `skillgate settle --failed %s`.", [_quoted(command)]),
+	"For a run in the foreground, their next message is enough.",
 ])
 
 needs contains need if {

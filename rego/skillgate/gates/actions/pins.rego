@@ -29,11 +29,11 @@ _matches(file) if _state(file).sha256 == file.sha256
 
 _file_problem(file) := sprintf("%s is pinned, and is missing.", [file.path]) if {
 	facts.missing(_hash_need(file))
-} else := sprintf("This rests on %s, and %s.", [file.path, facts.error(_hash_need(file))]) if {
+} else := sprintf("This depends on %s, and %s.", [file.path, facts.error(_hash_need(file))]) if {
 	facts.cure(_hash_need(file))
 } else := sprintf("%s is pinned, and cannot be hashed: %s.", [file.path, cause]) if {
 	cause := facts.error(_hash_need(file))
-} else := sprintf("%s does not hold the pinned files: one of them has changed, come or gone.", [file.path]) if {
+} else := sprintf("%s does not contain the pinned files: one of them was changed, added or removed.", [file.path]) if {
 	_is_set(file)
 } else := sprintf("%s is not the pinned file: its SHA-256 starts %s, not %s.", [
 	file.path, substring(_state(file).sha256, 0, 12), substring(file.sha256, 0, 12),

@@ -45,7 +45,7 @@ _added(updates) := [update.value | some update in updates; update.op == "add"]
 
 test_gaps[words] if {
 	some [facts, words] in [
-		[[_gap({"kind": "never"})], "no complete receipt. Run `trim a` first."],
+		[[_gap({"kind": "never"})], "no complete receipt (the record of a successful run). Run `trim a` first."],
 		[[_gap({"kind": "never"}), _job("run", "kt", {"ended": false})], "has not ended"],
 		[[_gap({"kind": "stray", "path": "mid/x"})], "Move mid/x away"],
 		[[_gap({"kind": "output", "path": "mid", "missing": true})], "it has gone"],
@@ -180,5 +180,5 @@ test_a_folder_is_hashed_as_a_set if {
 		t.fact({"kind": "files", "path": "raw"}, {"sha256": "other"}),
 	]
 	pinned := {"files": [{"path": "raw", "role": "input", "sha256": "r"}]}
-	t.says(actions.findings, "raw does not hold the pinned files") with input as _aligning({"facts": folder, "managed": {"action": pinned}})
+	t.says(actions.findings, "raw does not contain the pinned files") with input as _aligning({"facts": folder, "managed": {"action": pinned}})
 }

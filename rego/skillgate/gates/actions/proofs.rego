@@ -167,8 +167,8 @@ _moment(ms) := time.format([ms * 1000000, "UTC", "2006-01-02T15:04:05.000Z"])
 
 _lack(assertion) := "there is no such run on the pinned files in this session" if {
 	not _has_passed(assertion)
-} else := "the policy has changed since it did" if {
+} else := "the policy has changed since it passed" if {
 	_proof(assertion).policy != input.layer.digest
-} else := "an earlier step has made its input anew since it did" if {
+} else := "an earlier step has rewritten its input since it passed" if {
 	_current(assertion)
 } else := sprintf("its last pass was not within the last %s", [text.duration(evidence.ttl)])

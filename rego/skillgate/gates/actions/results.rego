@@ -37,7 +37,7 @@ context contains _unfollowed(input.managed.action.command) if {
 	not _finished_launches[_run.command]
 }
 
-_unfollowed(command) := sprintf("`%s` goes on after its call, so it has no receipt and stays pending. %s %s", [
+_unfollowed(command) := sprintf("`%s` keeps running after its call, so it has no receipt (the record of its result) and stays pending. %s %s", [
 	command,
 	sprintf("When it has ended, ask the user to run `skillgate settle --succeeded %s`, or the same with --failed.", [_quoted(command)]),
 	"A job's end is recorded by itself where the job calls a registered action through `skillgate run`.",

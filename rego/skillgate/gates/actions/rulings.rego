@@ -15,7 +15,7 @@ findings contains finding.deny("action.ruling", reason, _ruling_fix) if {
 	not _differs(ruling)
 	facts.answered(_quote(ruling))
 	not facts.value(_quote(ruling))
-	reason := sprintf("%s does not hold the ruling \"%s\".", [ruling.path, ruling.quote])
+	reason := sprintf("%s does not contain the ruling \"%s\".", [ruling.path, ruling.quote])
 }
 
 findings contains finding.deny("action.ruling", reason, _ruling_fix) if {

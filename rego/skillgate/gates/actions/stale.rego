@@ -48,7 +48,7 @@ _queued_behind_gaps if {
 
 _gap_reason(gap) := sprintf("Its input comes from `%s`, which has not ended.", [gap.command]) if {
 	_pending(gap.key)
-} else := sprintf("Its input comes from `%s`, which has no complete receipt.", [gap.command]) if {
+} else := sprintf("Its input comes from `%s`, which has no complete receipt (the record of a successful run).", [gap.command]) if {
 	gap.kind == "never"
 } else := sprintf("%s is among its inputs, and the step %s does not write it.", [gap.path, gap.step]) if {
 	gap.kind == "stray"

@@ -50,13 +50,13 @@ _checks := {
 	"number": {
 		"rule": "answer.number",
 		"logged": "number-source",
-		"reason": "No tool result of this session shows the number in %s. What you printed or wrote yourself is no source.",
+		"reason": "No tool result of this session shows the number in %s. What the agent itself printed or wrote does not count.",
 		"fix": "Measure it with a tool and answer with that number, or leave it out, or put [unverified] directly before it.",
 	},
 	"denominator": {
 		"rule": "answer.denominator",
 		"logged": "denominator",
-		"reason": "%s is a claim about all, without a total that a tool result shows.",
+		"reason": "%s is a claim about all items, but no tool result shows how many there are.",
 		"fix": "Give the total from a tool result, as in “All N files are identical” or “分母=N”, or say only what you checked.",
 	},
 	"unavailable": {

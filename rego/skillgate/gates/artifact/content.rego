@@ -35,7 +35,7 @@ findings contains finding.deny("artifact.read", reason, fix) if {
 	# What is absent, a folder, or too large for any host to show cannot be asked for.
 	facts.value(facts.file(path)).bytes <= 4194304
 	not _known(path)
-	reason := sprintf("%s must be read first, whole and as it is now.", [path])
+	reason := sprintf("%s must be read first, in full and in its current version.", [path])
 	fix := sprintf("%s, then send this call again.", [host.read_file(path)])
 }
 

@@ -14,7 +14,7 @@ findings contains finding.deny("artifact.param", reason, _param_fix(guard)) if {
 	reason := sprintf("`%s` %s.", [text.short(use.call.text), _param_fault(guard, use)])
 }
 
-findings contains finding.deny("artifact.param", reason, "Shorten the command, or ask the user to mend the guard.") if {
+findings contains finding.deny("artifact.param", reason, "Shorten the command, or ask the user to correct that guard in the policy.") if {
 	some guard in _guards
 	reason := sprintf("The guard on %s could not be checked: %s.", [guard.name, facts.error(_params(guard))])
 }
@@ -67,7 +67,7 @@ _set_elsewhere(guard) if {
 	use.values != []
 }
 
-_param_fix(guard) := sprintf("Set %s once, spelled out, to %s (in the form %s). Only the user may change the ruling.", [
+_param_fix(guard) := sprintf("Set %s once, without a variable, to %s (in the form %s). Only the user may change the ruling.", [
 	guard.name, concat(" or ", guard.allowed), guard.regex,
 ]) if {
 	guard.allowed != []

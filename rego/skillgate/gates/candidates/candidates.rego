@@ -13,7 +13,7 @@ needs contains facts.skills([name]) if some name, _ in _pending
 
 findings contains finding.deny("artifact.candidate", reason, fix) if {
 	some name in _unhandled
-	reason := sprintf("The router shortlisted the skill `%s`, which is neither loaded nor set aside.%s", [name, _refusal(name)])
+	reason := sprintf("The skill `%s` was suggested for this request, and is neither loaded nor set aside.%s", [name, _refusal(name)])
 	fix := sprintf("%s, then send this call again. If it does not fit the task, run `echo 'SKIP %s reason=%s'` instead (reasons: %s).", [
 		host.load_skill({"name": name}), name, _usual_reason, concat(", ", input.policy.artifact.candidateReasons),
 	])

@@ -21,7 +21,7 @@ findings contains finding.deny("artifact.read", reason, fix) if {
 	not reads.done(path)
 	not reads.absent(path)
 	not facts.error(facts.file(path))
-	reason := sprintf("This turn was routed to the skill `%s`, whose %s bears on what this call writes and has not been read.", [min(names), path])
+	reason := sprintf("The skill `%s` was suggested for this request. Its %s is about what this call writes, and has not been read.", [min(names), path])
 	fix := sprintf("%s, then send this call again.", [host.read_file(path)])
 }
 

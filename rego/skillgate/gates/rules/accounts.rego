@@ -9,9 +9,9 @@ _account(subject, outcome) := object.union({"because": _because(subject)}, _mend
 } else := _trouble(subject.hit, min(troubled)) if {
 	troubled := {need | some need in _open_needs(subject); _trouble(subject.hit, need).sure}
 	troubled != set()
-} else := {"sure": false, "doubt": reason, "advice": "Spell that out in the call, or let the user decide."} if {
+} else := {"sure": false, "doubt": reason, "advice": "Write that out in the call, without variables, or let the user decide."} if {
 	open := {object.get(_unknowns, key, "which files it changes") | some [key, _] in _open(subject)}
-	reason := sprintf("Only a run would show %s.", [concat(" and ", open)])
+	reason := sprintf("skillgate cannot tell in advance %s.", [concat(" and ", open)])
 }
 
 _unknowns := {
@@ -38,7 +38,7 @@ _trouble(hit, need) := {"sure": hit.sure, "doubt": reason, "instead": _past_erro
 } else := {"sure": hit.sure, "doubt": reason, "instead": advice} if {
 	reason := sprintf("In this command, %s comes first, and what it does cannot be foreseen.", [facts.value(need).unforeseen])
 	advice := sprintf("Run that part on its own, then send %s as a call of its own.", [hit.what])
-} else := {"sure": false, "doubt": "Only a run would show which files it changes.", "advice": "Name them in the call, or let the user decide."} if {
+} else := {"sure": false, "doubt": "skillgate cannot tell in advance which files it changes.", "advice": "Name them in the call, or let the user decide."} if {
 	facts.value(need).unknown
 }
 

@@ -27,7 +27,7 @@ default _for_each(_) := ""
 
 _for_each(rule) := sprintf("For each {} in %s that you touch: ", [rule.each])
 
-_how_checks_count := "A check counts when all of it runs, without a filter or a path. Its output may be piped." if {
+_how_checks_count := "A required command counts only if you run it whole, without adding a test filter or a path. You may pipe its output." if {
 	input.settings.witness
 } else := concat(" ", [
 	"A check counts only when its exit status shows: run it alone or in an && chain, not piped into tail or grep.",
@@ -41,20 +41,37 @@ _line(rule) := sprintf("Avoid %s.", [_about(rule)]) if {
 _about(rule) := concat("", [_occasions(rule.when), object.get(rule, "narrowing", "")])
 
 _occasions(when) := text.some_of(occasions, count(occasions)) if {
-	occasions := [sprintf(kind.format, [entry]) | some kind in input.policy.index.occasions; some entry in when[kind.key]]
+	occasions := [sprintf(kind.format, [_entry_in_words(kind.key, entry)]) | some kind in input.policy.index.occasions; some entry in when[kind.key]]
 }
 
-_spans := {"session": "in a session", "turn": "in a turn", "content": "with the same words on the same files"}
+_entry_in_words(key, entry) := _files_in_words([entry]) if {
+	key in {"read", "write", "finish"}
+} else := entry
+
+_files_in_words(globs) := "any file" if {
+	"**" in globs
+} else := text.some_of(globs, count(globs))
+
+default _exceptions(_) := ""
+
+# The briefing is read in every session, and the agent loses little by running a check that it could have spared.
+_exceptions(requirement) := sprintf(" (except %s)", [listed]) if {
+	listed := concat(", ", requirement.except)
+	count(listed) <= 60
+} else := " (with some exceptions)" if {
+	requirement.except
+}
+
+_spans := {"session": "in a session", "turn": "in a turn", "content": "with the same arguments while no file changes"}
 
 _wants(requirement) := array.flatten([
 	[sprintf("`%s` must have passed%s%s", [concat("` or `", requirement.passed), where, files]) |
 		where := concat("", [sprintf(" in %s", [folder]) | folder := requirement.in])
-		except := concat("", [sprintf(" (except %s)", [concat(", ", globs)]) | globs := requirement.except])
-		files := concat("", [sprintf(" since the last change to %s%s", [concat(", ", globs), except]) | globs := requirement.unchanged])
+		files := concat("", [sprintf(" since the last change to %s%s", [_files_in_words(globs), _exceptions(requirement)]) | globs := requirement.unchanged])
 	],
 	[sprintf("load the skill `%s`", [name]) | name := requirement.skill],
 	[sprintf("read all of %s", [path]) | path := requirement.read],
-	[sprintf("the change must have %s", [concat(" or ", globs)]) | globs := requirement.changed],
+	[sprintf("the change must include %s", [concat(" or ", globs)]) | globs := requirement.changed],
 	[sprintf("at most %d such calls %s", [limit, _spans[_span_of(requirement)]]) | limit := requirement.atMost],
 	[sprintf("only after %s", [_occasions(when)]) | when := requirement.after],
 	[sprintf("not after %s", [_occasions(when)]) | when := requirement.notAfter],

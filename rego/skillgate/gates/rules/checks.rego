@@ -101,7 +101,7 @@ _nearness(run) := [run.obstacle == "", object.get(run, "hidden", "") == "", plai
 	whole := object.get(run, "chosen", false) == false
 }
 
-_obstacle(attempt) := "it runs among the other work of a script or a task, whose status need not be its own" if {
+_obstacle(attempt) := "it runs among the other work of a script or a task, which may hide its exit status" if {
 	_is_inner(attempt)
 } else := fault.cause if {
 	fault := array.concat(attempt.faults, attempt.variables)[0]
@@ -113,7 +113,7 @@ _obstacle(attempt) := "it runs among the other work of a script or a task, whose
 	some other in input.shell.calls
 	not _within(attempt.call, other.seq)
 	contains(concat(" ", other.args), _proof(attempt.key).outputIncludes)
-} else := sprintf("%s before it and %s after it may swap files in and out", [first[1], last[1]]) if {
+} else := sprintf("%s before it and %s after it may change files and then put them back", [first[1], last[1]]) if {
 	[first, last] := _outermost_writers[attempt.key]
 	first[0] < attempt.call.seq
 	last[0] > object.get(attempt.call, "last", attempt.call.seq)

@@ -209,7 +209,7 @@ _nearest_has_expired(case) if {
 _unfinished(case, files) := {
 	"kind": "unfinished",
 	"onlyWarns": true,
-	"reason": sprintf("`%s` saw the user's own unfinished work in %s, which is not part of this.", [_source(case.key), _named(files)]),
+	"reason": sprintf("`%s` passed with the user's own unfinished work in %s, which is not in the commit.", [_source(case.key), _named(files)]),
 	"advice": "Leave those files as they are, and tell the user if your change depends on them.",
 }
 

@@ -11,7 +11,7 @@ _unmet[demand.rule] contains _lack(demand.trigger, reason, _leave_it) if {
 	reason := sprintf("A %s may make %d such calls, and this one has made %d.", [_span_of(demand.require), limit, made])
 }
 
-_unmet[demand.rule] contains _lack(demand.trigger, reason, {"step": sprintf("First see to %s", [wanted])}) if {
+_unmet[demand.rule] contains _lack(demand.trigger, reason, {"step": sprintf("Start with %s", [wanted])}) if {
 	some demand in _demands
 	key := demand.require.afterKey
 	not input.evidence.session.happened[_key(key)]
@@ -23,7 +23,7 @@ _unmet[demand.rule] contains _lack(demand.trigger, reason, {"step": sprintf("Fir
 _unmet[demand.rule] contains _lack(demand.trigger, reason, _leave_it) if {
 	some demand in _demands
 	what := input.evidence.session.happened[_key(demand.require.notAfterKey)]
-	reason := sprintf("The policy objects to %s after %s, which this session has done.", [demand.trigger.what, what])
+	reason := sprintf("%s %s after %s, which this session has done.", [_stance(demand.trigger), demand.trigger.what, what])
 }
 
 _unmet[demand.rule] contains _lack(trigger, reason, _leave_it) if {
@@ -32,7 +32,7 @@ _unmet[demand.rule] contains _lack(trigger, reason, _leave_it) if {
 	hit.owner.notAfter == demand.require.notAfterKey
 	_precedes(hit, demand.trigger)
 	trigger := object.union(demand.trigger, {"sure": {hit.sure, demand.trigger.sure} == {true}})
-	reason := sprintf("The policy objects to %s after %s, which this call does first.", [demand.trigger.what, hit.what])
+	reason := sprintf("%s %s after %s, which this call does first.", [_stance(demand.trigger), demand.trigger.what, hit.what])
 }
 
 updates contains evidence.on_pass(evidence.add("session", "counts", _count_key(demand.rule), _calls_now(demand.rule))) if {

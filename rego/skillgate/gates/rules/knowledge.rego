@@ -67,7 +67,7 @@ _unread(demand) := _lack(demand.trigger, reason, {"advice": "Ask the user to res
 	reads.absent(demand.require.read)
 	reason := sprintf("%s must be read first, and does not exist.", [demand.require.read])
 } else := _lack(demand.trigger, reason, {"step": host.read_file(_as_on_disk(demand.require.read))}) if {
-	reason := sprintf("%s has not been read whole, as it is now.", [demand.require.read])
+	reason := sprintf("%s has not been read in full, in its current version.", [demand.require.read])
 }
 
 # The policy may have an accented name in another Unicode form, by which the agent could not open the file.

@@ -37,7 +37,7 @@ _past_error(need) := sprintf("%s, then %s.", [cure, _again]) if {
 # Why a run that succeeded has no hash of its files, at one end or at both.
 _unhashed(run) := {"cause": facts.error(need), "fix": sprintf("%s, then run it again.", [facts.cure(need)])} if {
 	need := _tree(_proof(run.key), run.checkout)
-} else := {"cause": "its files were not hashed yet when it began", "fix": "Run it again."} if {
+} else := {"cause": "skillgate had not finished reading its files when it began", "fix": "Run it again."} if {
 	run.tree == []
 	_tree_now(run)
-} else := {"cause": "the files that it is bound to could not be hashed", "fix": "Tell the user."}
+} else := {"cause": "skillgate could not read the files that it checks", "fix": "Tell the user."}

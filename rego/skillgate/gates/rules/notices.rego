@@ -73,7 +73,7 @@ _shortfall(run) := {"cause": sprintf("its output did not include \"%s\"", [proof
 	tree := _tree_after(run)
 	fix := concat(" ", [
 		_as_it_is(run),
-		"If the check itself writes there, tell the user: the file belongs in .gitignore or under `except`, and a formatter needs `rewrites`.",
+		"If the command itself writes there, ask the user to add the file to .gitignore or to the rule's `except`, or to set `rewrites` for a formatter.",
 	])
 } else := _unhashed(run) if {
 	not _is_on_these_files(run)

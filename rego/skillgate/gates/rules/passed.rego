@@ -17,7 +17,7 @@ needs contains need if {
 _unmet[demand.rule] contains lack if {
 	some demand in _demands
 	demand.trigger.checkout == ""
-	reason := sprintf("It runs outside the project, or in a folder only known at run time, so no pass of `%s` speaks for it.", [demand.require.passed[0]])
+	reason := sprintf("This runs outside the project, or in a folder only known at run time, so skillgate cannot tell whether `%s` has passed there.", [demand.require.passed[0]])
 	lack := {"sure": false, "reason": reason, "advice": "Name the project's folder in the command, or let the user decide."}
 }
 
@@ -168,7 +168,7 @@ _comes_first(demand, key, parts) := {
 _change(key, checkout) := sprintf("%s changed after `%s` passed.", [_changed_files(tree), _source(key)]) if {
 	not _holds_files(key, checkout)
 	tree := facts.value(_tree_since(key, checkout))
-} else := sprintf("The files that `%s` passed on cannot be hashed: %s.", [_source(key), cause]) if {
+} else := sprintf("The files that `%s` passed on cannot be compared: %s.", [_source(key), cause]) if {
 	cause := facts.error(_tree_since(key, checkout))
 }
 

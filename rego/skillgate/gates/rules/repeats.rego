@@ -9,7 +9,7 @@ needs contains _whole_tree(demand.trigger) if some demand in _per_content
 _unmet[demand.rule] contains _lack(demand.trigger, reason, {"advice": "Go by the result that you have, or change something first."}) if {
 	some demand in _per_content
 	object.get(_repeats(demand), _words_key(demand.trigger), 0) >= demand.require.atMost
-	reason := sprintf("%s has already run with these words, and no file has changed since.", [demand.trigger.what])
+	reason := sprintf("%s has already run with the same arguments, and no file has changed since.", [demand.trigger.what])
 }
 
 _unmet[demand.rule] contains _untold_lack(demand.trigger, _whole_tree(demand.trigger)) if some demand in _per_content

@@ -65,7 +65,11 @@ default _again := "make this call again"
 
 _again := "finish" if input.event == "answer"
 
-_again := "send this command again" if input.shell
+_again := "push again" if {
+	_in_git_hook
+} else := "send this command again" if {
+	input.shell
+}
 
 # A lack has a `step` that the agent can take, or else `advice`.
 _lack(trigger, reason, fields) := object.union_n([
@@ -78,7 +82,7 @@ _doubt(trigger, reason) := concat(" ", [trigger.doubt, reason]) if {
 	trigger.doubt
 } else := reason if {
 	trigger.sure
-} else := sprintf("Only a run would show whether this is %s. %s", [trigger.what, reason])
+} else := sprintf("skillgate cannot tell in advance whether this is %s. %s", [trigger.what, reason])
 
 _leave_it := {"advice": "Do not work around this; if it is needed, ask the user."}
 
@@ -86,8 +90,13 @@ _unmet[trigger.owner.rule] contains _lack(trigger, reason, _way_out(trigger)) if
 	some trigger in _triggers
 	_rule(trigger).require == []
 	not _in_git_hook
-	reason := sprintf("The policy objects to %s%s.", [trigger.what, _terms(_rule(trigger))])
+	reason := sprintf("%s %s%s.", [_stance(trigger), trigger.what, _terms(_rule(trigger))])
 }
+
+_stance(trigger) := object.get(
+	{"ask": "The policy wants the user's approval for", "warn": "The policy warns against"},
+	_rule(trigger).effect, "The policy does not allow",
+)
 
 _way_out(trigger) := {"step": trigger.mend} if {
 	trigger.mend
@@ -98,7 +107,7 @@ _way_out(trigger) := {"step": trigger.mend} if {
 } else := _leave_it
 
 # An author who gives both a reason and a fix has said what the conditions are for.
-_terms(rule) := " here" if {
+_terms(rule) := " in this case" if {
 	rule.narrowing
 	rule.reason
 	rule.fix

@@ -104,8 +104,8 @@ test_what_passes[name] if {
 
 test_what_is_stopped[words] if {
 	some [given, effect, words] in [
-		[_needing([], {}), "deny", "objects to `git push`"],
-		[_needing([], _line([["$G push", {"program": ""}]])), "ask", "Only a run would show"],
+		[_needing([], {}), "deny", "does not allow `git push`"],
+		[_needing([], _line([["$G push", {"program": ""}]])), "ask", "skillgate cannot tell in advance"],
 		[t.event("tool.before", object.union(_layer([_passed], _proof), {"tool": {"name": "deploy"}})), "deny", "make this call again"],
 		[_push([_tested, {"evidence": {"session": {"missed": {_name: "It was piped."}}}}]), "deny", "has not passed yet. It was piped."],
 		[_push([_tested, {"cwd": "/p/sub"}]), "deny", "Run `make check` in /p, then send"],
@@ -115,7 +115,7 @@ test_what_is_stopped[words] if {
 		[_push([_layer([object.union(_passed, {"within": 5000})], _proof), _run({}, _same)]), "deny", "last 5 seconds"],
 		[_push([_untied, _run({}, _same), {"time": 1800002}]), "deny", "last 30 minutes"],
 		[_push([_tested, _run({}, {"value": {"digest": "t2", "changed": ["a.go"], "changedCount": 3}})]), "deny", "a.go and 2 more changed after"],
-		[_push([_tested, _run({}, {"error": "too many"})]), "deny", "cannot be hashed: too many"],
+		[_push([_tested, _run({}, {"error": "too many"})]), "deny", "cannot be compared: too many"],
 		[_push([_tested, _run({}, {"error": "x is huge", "cure": "Ignore x"})]), "deny", "but x is huge. Ignore x, then send"],
 		[_push([_tested, _run({}, {"missing": true})]), "deny", "could not be compared"],
 		[_push([_tested, _run({}, _same), _line([["gen", {"mayWrite": true}], ["git push", {}]])]), "deny", "`gen` comes first"],
@@ -169,8 +169,8 @@ test_obstacles[want] if {
 		[[["make check", {"run": {"altered": "`alias`"}}]], "`alias`"],
 		[[["make check", {"run": {"dir": "/p/sub"}}]], "it ran in /p/sub, not in /p"],
 		[[["make check", {"run": {"venv": "/elsewhere"}}]], "the virtual environment /elsewhere is not the project's"],
-		[[["make check", _variable]], "it sets A, which is not among the variables that are known to leave the check whole"],
-		[[["a", {"mayWrite": true}], ["make check", {}], ["b", {"mayWrite": true}]], "`a` before it and `b` after it may swap files in and out"],
+		[[["make check", _variable]], "it sets A, and skillgate does not know such variables to be harmless"],
+		[[["a", {"mayWrite": true}], ["make check", {}], ["b", {"mayWrite": true}]], "`a` before it and `b` after it may change files and then put them back"],
 	]
 	[update.value.obstacle | some update in rules.updates] == [want] with input as t.before("", object.union(_tested, _line(calls)))
 }
@@ -254,4 +254,15 @@ test_the_briefing if {
 	] {
 		contains(text, words)
 	}
+}
+
+test_the_briefing_names_files_shortly[words] if {
+	some words, files in {
+		"to any file.": {"unchanged": ["**"]},
+		"to src/**, go.mod (except *.md).": {"unchanged": ["src/**", "go.mod"], "except": ["*.md"]},
+		"to any file (with some exceptions).": {"unchanged": ["**"], "except": ["docs/**" | some _ in numbers.range(1, 9)]},
+	}
+	rule := {"id": "w", "when": {"write": ["**"]}, "require": [object.union(_passed, files)]}
+	some text in rules.context with input as t.event("session.start", object.union(_tested, {"policy": {"rules": [rule]}}))
+	contains(text, concat(" ", ["- Before changing any file: `make check` must have passed since the last change", words]))
 }

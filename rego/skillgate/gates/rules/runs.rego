@@ -89,7 +89,7 @@ _compare(call, key, run, wanted) := {
 _added(run, wanted) := [arg | some arg in run.args; not arg.key in own] if own := _keys(wanted, "args")
 
 # A fault has a cause in words. With `at`, leaving those words of the call out mends it.
-_faults(proof, run, wanted) := [{"cause": "the policy wants those very words"}] if {
+_faults(proof, run, wanted) := [{"cause": "the policy requires its command word for word"}] if {
 	proof.exact
 } else := faults if {
 	faults := array.flatten([
@@ -131,7 +131,7 @@ _is_allowed(arg, proof, list) if {
 _extra(arg) := object.union(_position(arg), {"cause": sprintf(format, [arg.text]), "chosen": arg.class in {"selects", "path"}}) if {
 	format := object.get(
 		{
-			"unknown": "`%s` is not known to leave the check whole",
+			"unknown": "skillgate does not know whether `%s` makes it skip something",
 			"program": "`%s` may be another program of that name",
 		},
 		arg.class, "with `%s` it may not be the whole check",
@@ -161,7 +161,7 @@ _is_reordered(run, wanted) if {
 }
 
 _variable_faults(proof, run, wanted) := array.concat(
-	[{"cause": sprintf("it sets %s, which is not among the variables that are known to leave the check whole", [entry.forms[0]])} |
+	[{"cause": sprintf("it sets %s, and skillgate does not know such variables to be harmless", [entry.forms[0]])} |
 		some entry in run.env
 		not entry.key in _keys(wanted, "env")
 		not _is_harmless_variable(entry, proof)

@@ -23,9 +23,9 @@ test_what_a_run_may_add_or_leave_out[name] if {
 	some name, [proof, wanted, run, want] in {
 		"a quiet flag": [{}, {}, _with(_word("-z", "quiet")), ""],
 		"a flag that selects": [{}, {}, _with(_word("-z", "selects")), "with `-z` it may not be the whole check"],
-		"an unknown flag": [{}, {}, _with(_word("-z", "unknown")), "`-z` is not known"],
+		"an unknown flag": [{}, {}, _with(_word("-z", "unknown")), "does not know whether `-z`"],
 		"an allowed flag": [{"allowArgs": ["^-z$"]}, {}, _with(_word("-z", "unknown")), ""],
-		"exact": [{"exact": true}, {}, _with(_word("-z", "quiet")), "very words"],
+		"exact": [{"exact": true}, {}, _with(_word("-z", "quiet")), "word for word"],
 		"a path": [{}, {}, _with(_word("a", "path")), "with `a`"],
 		"one more path": [{}, _with(_word("b", "path")), {"args": [_goal, _word("b", "path"), _word("a", "path")]}, ""],
 		"a flag left out": [{}, _with(_word("-race", "wider")), {}, "lacks the policy's `-race`"],
