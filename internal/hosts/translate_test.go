@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/mcp"
 )
@@ -187,6 +188,23 @@ func TestAnAskIsADenialWhereTheHostCannotAsk(t *testing.T) {
 		cannot := host.Name() == "codex" || host.Name() == "opencode" || host.Name() == "pi"
 		if strings.Contains(reply, `"ask"`) == cannot || strings.Contains(reply, `"deny"`) != cannot || strings.Contains(reply, "Ask the user") != cannot || !strings.Contains(reply, "Sure?") {
 			t.Errorf("%s replies %s", host.Name(), reply)
+		}
+	}
+}
+
+func TestAUserIsToldThatAFixIsForTheAgent(t *testing.T) {
+	const plain, labelled = "Why. Do this.", "Why. Advice for the agent: Do this."
+	for effect, want := range map[event.Effect][]string{
+		event.Deny: {`"permissionDecisionReason":"skillgate [r]: ` + plain},
+		event.Ask:  {`"permissionDecisionReason":"skillgate [r]: ` + labelled},
+		event.Warn: {`"systemMessage":"skillgate [r]: ` + labelled, `"additionalContext":"skillgate [r]: ` + plain},
+	} {
+		decision := event.Decision{Effect: effect, Findings: []event.Finding{{Rule: "r", Effect: effect, Reason: "Why.", Fix: "Do this."}}}
+		reply := hosts.ClaudeStyleReply("PreToolUse", decision).Stdout
+		for _, text := range want {
+			if !strings.Contains(reply, text) {
+				t.Errorf("on %s the reply lacks %s: %s", effect, text, reply)
+			}
 		}
 	}
 }
