@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 )
 
@@ -62,6 +64,10 @@ func (t *trial) keep(ctx context.Context) error {
 
 // adopt keeps what a scout's trial leaves, if this machine would have shown it just the same. A decision is a pure function, so nothing else can differ.
 func (m *machine) adopt(ctx context.Context, scouted *trial) (bool, error) {
+	// A layer's own Rego has a time limit, which it may have missed only because the scouts share the cores.
+	if slices.ContainsFunc(scouted.step.Now.Findings, func(f event.Finding) bool { return f.Rule == "engine.error" }) {
+		return false, nil
+	}
 	t, err := m.begin(ctx, scouted.step, scouted.past)
 	if err != nil {
 		return false, err

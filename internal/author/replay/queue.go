@@ -21,6 +21,8 @@ type moment struct {
 
 	step    *Step
 	scouted *trial
+	// err waits for the moment's turn, so that of two errors the earlier one is reported.
+	err error
 }
 
 // queue plays moments on all cores, with the result of playing them in their order.
@@ -77,11 +79,12 @@ func playBatch(ctx context.Context, batch []*moment) error {
 	var scouts errgroup.Group
 	scouts.SetLimit(4 * runtime.GOMAXPROCS(0)) // More than there are cores, so that a long session does not start last.
 	for session, moments := range bySession {
-		scouts.Go(func() error { return playAhead(ctx, moments[0].machine.scout(session), moments) })
+		scouts.Go(func() error {
+			playAhead(ctx, moments[0].machine.scout(session), moments)
+			return nil
+		})
 	}
-	if err := scouts.Wait(); err != nil {
-		return err
-	}
+	_ = scouts.Wait() // Each moment keeps its own error.
 	for _, m := range batch {
 		if err := m.settle(ctx); err != nil {
 			return err
@@ -91,16 +94,15 @@ func playBatch(ctx context.Context, batch []*moment) error {
 	return ctx.Err()
 }
 
-func playAhead(ctx context.Context, scout *machine, moments []*moment) error {
+func playAhead(ctx context.Context, scout *machine, moments []*moment) {
 	for _, m := range moments {
-		if err := m.playOn(ctx, scout); err != nil {
-			return err
+		if m.err = m.playOn(ctx, scout); m.err != nil {
+			return
 		}
 		if m.alongside != nil {
 			m.alongside(m.step)
 		}
 	}
-	return nil
 }
 
 func (m *moment) playOn(ctx context.Context, on *machine) error {
@@ -113,8 +115,8 @@ func (m *moment) playOn(ctx context.Context, on *machine) error {
 }
 
 func (m *moment) settle(ctx context.Context) error {
-	if m.scouted == nil {
-		return nil
+	if m.err != nil || m.scouted == nil {
+		return m.err
 	}
 	isAdopted, err := m.machine.adopt(ctx, m.scouted)
 	if isAdopted || err != nil {
