@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/hosts"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 )
 
@@ -68,6 +69,16 @@ func TestAnUnsupportedHostIsToldAndNotStopped(t *testing.T) {
 			if exchange.Events != nil || reply.Status != c.status || !strings.HasPrefix(reply.Stdout+reply.Stderr, c.want) {
 				t.Errorf("%s gives %s and %+v", c.payload, summary(exchange.Events), reply)
 			}
+		}
+	}
+}
+
+func TestCursorIsToldThroughEveryHostsHook(t *testing.T) {
+	const payload = `{"conversation_id": "c", "cursor_version": "2.4", "hook_event_name": "beforeShellExecution", "command": "git push"}`
+	for name := range heads {
+		reply := hosts.Serve(t.Context(), nil, hosts.Call{Host: adapter(name), Payload: []byte(payload)})
+		if reply.Status != 1 || !strings.HasPrefix(reply.Stderr, "skillgate: Cursor is not supported") {
+			t.Errorf("%s gives %+v", name, reply)
 		}
 	}
 }

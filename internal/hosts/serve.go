@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -75,7 +76,20 @@ func (c Call) translate() (*Exchange, error) {
 	if len(c.Payload) > event.MaxBytes {
 		return nil, event.ErrTooLarge
 	}
-	return c.Host.Translate(textfile.Decode(c.Payload), c.Environment.Variables)
+	payload := textfile.Decode(c.Payload)
+	exchange, err := c.Host.Translate(payload, c.Environment.Variables)
+	if err == nil && len(exchange.Events) > 0 {
+		return exchange, nil
+	}
+	// Cursor can be set to call any host's hook, to which its payload then means nothing.
+	var sender struct {
+		Marks
+		Hook string `json:"hook_event_name"`
+	}
+	if json.Unmarshal(payload, &sender) == nil && sender.IsCursor() {
+		return sender.Unsupported(sender.Hook, c.Environment.Variables), nil
+	}
+	return exchange, err
 }
 
 // Block is the one refusal that every command-hook host understands, whatever the event.
