@@ -166,7 +166,7 @@ func (r *cmdReader) variable(source string) string {
 		return "${" + strconv.Itoa(position) + "}"
 	case strings.EqualFold(name, "cd"):
 		return "${pwd}"
-	case len(name) == 1 && !strings.HasSuffix(source, "%"):
+	case len(name) == 1 && strings.HasSuffix(source, name):
 		return "${for_" + name + "}"
 	}
 	return "${env:" + powerShellEscaper.Replace(strings.ReplaceAll(name, "}", "")) + "}"

@@ -35,6 +35,9 @@ func (w *walker) powerShell(source string, at *scope) (implied []*Call) {
 		}
 		first := len(w.calls)
 		passedOn := reader.passedOn()
+		if before == "|" {
+			reader.bindItem(stdin)
+		}
 		tokens, after := reader.command()
 		if len(tokens) == 0 {
 			continue

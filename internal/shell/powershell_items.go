@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // bindParameters applies those of a cmdlet's parameters that change which files its paths stand for.
@@ -50,6 +52,18 @@ func pipedItems(input stream) (items []word) {
 		items = append(items, word{text: strings.TrimSpace(line)})
 	}
 	return items
+}
+
+// plainLoop is a ForEach-Object whose block has no inner one, and so no condition that could spare an item.
+var plainLoop = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(?:%|foreach(?:-object)?)\s*\{[^{}]*\}`) })
+
+// bindItem gives $_ its value for the command that comes next in a pipeline.
+func (r *powerShellReader) bindItem(input stream) {
+	if items := pipedItems(input); len(items) == 1 && plainLoop().MatchString(r.rest()) {
+		r.at.set("_", items...)
+	} else {
+		r.at.forget("_")
+	}
 }
 
 // itemFilter writes -Filter, -Include and -Exclude as a find expression.

@@ -187,12 +187,21 @@ func (r *reader) readOperand(word Word) {
 	case r.row.has("paths"):
 		r.addOperand(r.relative(word.Text), classPath)
 	case len(r.row.kinds) > 0 || r.run.Tool != "" || r.settled:
-		r.addOperand(word.Text, classSelects)
+		r.addOperand(r.selector(word.Text), classSelects)
 	default:
 		r.row = nil
 	}
 	r.next++
 	r.settled = true
+}
+
+// selector spells an operand in one way if it is a path. Any other may be a regular expression.
+func (r *reader) selector(text string) string {
+	slashed := paths.Slashes(text)
+	if strings.HasPrefix(slashed, "./") || (slashed != text && r.cwd != "" && paths.Exists(paths.Join(r.run.Dir, slashed))) {
+		return r.relative(text)
+	}
+	return text
 }
 
 func (r *reader) addOperand(key, class string) {
