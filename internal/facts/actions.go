@@ -102,6 +102,13 @@ type lineageFact struct {
 	// Gaps are the first few.
 	Gaps  []lineage.Gap `json:"gaps"`
 	Total int           `json:"total"`
+	// Makers are the actions that write its inputs. They are given before a call that has no gaps, unless they are many.
+	Makers []maker `json:"makers,omitempty"`
+}
+
+type maker struct {
+	Command string `json:"command"`
+	Key     string `json:"key"`
 }
 
 func findGaps(ctx context.Context, s *Source, need lineageNeed) (lineageFact, error) {
@@ -117,7 +124,33 @@ func findGaps(ctx context.Context, s *Source, need lineageNeed) (lineageFact, er
 	if err != nil {
 		return lineageFact{}, fatal{err}
 	}
-	return lineageFact{append([]lineage.Gap{}, gaps[:min(shown, len(gaps))]...), len(gaps)}, nil
+	fact := lineageFact{Gaps: append([]lineage.Gap{}, gaps[:min(shown, len(gaps))]...), Total: len(gaps)}
+	if len(gaps) == 0 && s.Input.Event == event.ToolBefore {
+		fact.Makers = makersOf(walker.Register, action)
+	}
+	return fact, nil
+}
+
+// maxMakers bounds the evidence that one decision fetches: two documents for each.
+const maxMakers = 16
+
+func makersOf(register *policy.Register, action *policy.Action) (makers []maker) {
+	for _, file := range action.Files {
+		if file.From == "" {
+			continue
+		}
+		for _, name := range file.Names() {
+			for _, output := range register.Makers(file.From, name) {
+				if one := (maker{output.Action.Command, output.Action.Key}); !slices.Contains(makers, one) {
+					makers = append(makers, one)
+				}
+				if len(makers) > maxMakers {
+					return nil
+				}
+			}
+		}
+	}
+	return makers
 }
 
 func (s *Source) walkerOf(layer, key string) (*lineage.Walker, *policy.Action, error) {

@@ -37,7 +37,7 @@ func (w *walker) background(first int, at *scope) {
 func (w *walker) followJobs(c *invocation, inner []*Call) {
 	switch {
 	case c.has(traitReaps):
-		w.reap(c.at)
+		w.reap(c)
 	case c.has(traitDetaches) && !c.waits():
 		c.Detached = detachedByProgram
 		for _, call := range inner {
@@ -53,6 +53,9 @@ func (c *invocation) setsAny(list string) bool {
 	for setting := range strings.SplitSeq(list, ",") {
 		name, value, isSetting := strings.Cut(setting, ":")
 		for i, arg := range c.Args {
+			if c.has(traitFoldCase) {
+				arg = strings.ToLower(arg)
+			}
 			if isSetting && (arg == name+value || (i > 0 && c.Args[i-1] == name && arg == value)) {
 				return true
 			}
@@ -72,17 +75,27 @@ func (w *walker) languageOfScript(c *invocation, file File) string {
 	return c.row.language
 }
 
-// reap ends the jobs of the same shell. A wait inside another of its background jobs is not theirs.
-func (w *walker) reap(at *scope) {
-	w.unawaited = slices.DeleteFunc(w.unawaited, func(job backgroundJob) bool {
-		if job.shell != at.shell || (at.jobBranch != "" && !strings.HasPrefix(job.branch, at.jobBranch)) {
-			return false
+// reap ends the jobs of the same shell, the latest first. A wait inside another of its background jobs is not theirs.
+func (w *walker) reap(c *invocation) {
+	left := len(w.unawaited)
+	switch {
+	// This signal only asks whether a job is alive.
+	case slices.Contains(c.Args, "-0"):
+		return
+	case slices.Equal(c.Operands, []string{"$!"}):
+		left = 1
+	}
+	for i := len(w.unawaited) - 1; i >= 0 && left > 0; i-- {
+		job := w.unawaited[i]
+		if job.shell != c.at.shell || (c.at.jobBranch != "" && !strings.HasPrefix(job.branch, c.at.jobBranch)) {
+			continue
 		}
 		for _, call := range job.calls {
 			call.Detached = ""
 		}
-		return true
-	})
+		w.unawaited = slices.Delete(w.unawaited, i, i+1)
+		left--
+	}
 }
 
 // handOver walks what `skillgate run` is given. A single word with a space in it is a whole command.

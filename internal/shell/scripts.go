@@ -43,7 +43,12 @@ func (w *walker) interpret(c *invocation) {
 	case script[0].origin != nil && script[0].origin.isPipe:
 		w.runStream(c, *script[0].origin, inner)
 	default:
-		for _, file := range w.record(script[0], File{Seq: c.Seq, Op: OpRead}, c.in) {
+		from := c.in
+		// A scheduler reads the script where it is submitted, whatever folder the job is to work in.
+		if c.has(traitDetaches) {
+			from = c.at
+		}
+		for _, file := range w.record(script[0], File{Seq: c.Seq, Op: OpRead}, from) {
 			w.runScript(c, file, w.languageOfScript(c, file), script, inner)
 		}
 	}
@@ -58,7 +63,7 @@ func (w *walker) runStream(c *invocation, source stream, inner *scope) {
 	}
 }
 
-// runModule follows python -m, into the module's file if that is a local one.
+// runModule follows python -m. A local module counts as a call of its file, which is how a policy names it.
 func (w *walker) runModule(c *invocation) {
 	module := c.byRole[roleModule]
 	w.runProgramText(code.Python, "import "+module[0].text, "", c.in)
@@ -66,7 +71,7 @@ func (w *walker) runModule(c *invocation) {
 	stem := strings.ReplaceAll(module[0].text, ".", "/")
 	for _, name := range []string{stem + ".py", stem + "/__main__.py"} {
 		if file := (word{text: name, dynamic: module[0].dynamic}); w.namesFile(file, c.in) {
-			w.runScript(c, w.locate(file, c.in)[0], code.Python, module, c.newShell())
+			w.run(slices.Concat([]word{{text: "python"}, file}, module[1:]), nil, c.newShell())
 			return
 		}
 	}

@@ -19,7 +19,7 @@ findings contains finding.deny("action.stale", reason, _cure_fix(_lineage)) if {
 needs contains _lineage
 
 needs contains need if {
-	some gap in _gaps
+	some gap in array.concat(facts.value(_lineage).gaps, _makers)
 	some need in _job_needs(gap.key)
 }
 
@@ -30,7 +30,12 @@ _lineage := {"kind": "lineage", "layer": input.layer.name, "action": _action.key
 
 default _gaps := []
 
-_gaps := facts.value(_lineage).gaps
+# A sound input is about to be overwritten if its step has been started again.
+_gaps := array.concat(facts.value(_lineage).gaps, [maker | some maker in _makers; _pending(maker.key)])
+
+default _makers := []
+
+_makers := facts.value(_lineage).makers
 
 _more_gaps := [sprintf("There are %d more, which `skillgate actions` lists.", [more]) |
 	more := facts.value(_lineage).total - count(_gaps)

@@ -138,6 +138,22 @@ _runs(call, program) if {
 	_base(script) == _base(program.name)
 }
 
+# An option or a sub-command may name the script, as with R.
+_runs(call, program) if {
+	program.operands == []
+	_base(call.runs) == _base(program.name)
+}
+
+# A container's options and image hide where its command starts. A script there is a call of its own, and may also be only read.
+_runs(call, program) if {
+	call.program in {"docker", "podman"}
+	call.mayWrap
+	not contains(program.name, ".")
+	some position, arg in call.args
+	arg == program.name
+	_starts_with(array.slice(call.args, position + 1, count(call.args)), program.operands)
+}
+
 # A shell that reads the script from its input names it nowhere.
 _runs(call, program) if {
 	program.operands == []
