@@ -70,7 +70,7 @@ func runCommand(c *cli.Context) error {
 	judged := engine.Decide(c.Context, question)
 	registered, isAction := registeredAs(judged, words)
 	start := func(c *cli.Context) (*event.Result, int) { return execute(c, words[:first], words[first:]) }
-	if len(words) == 1 && registered == words[0] {
+	if registered != "" && (len(words) == 1 || shell.LiteralWords(registered) == nil) {
 		start = func(c *cli.Context) (*event.Result, int) { return execute(c, nil, throughShell(registered)) }
 	}
 	switch {

@@ -55,6 +55,9 @@ func registeredAs(outcome *core.Outcome, words []string) (command string, isActi
 		if found != "" && register.Action(policy.KeyOf(found)) != nil {
 			return found, true
 		}
+		if found == "" {
+			found = register.ExpandedCheck(words, outcome.Input.Cwd)
+		}
 		command = cmp.Or(command, found)
 	}
 	return command, false

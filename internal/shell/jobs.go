@@ -2,9 +2,13 @@ package shell
 
 import (
 	"cmp"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // The ways in which a call may outlast its line.
@@ -129,16 +133,35 @@ func LiteralWords(command string) (words []string) {
 	if plainCommand.MatchString(command) {
 		return strings.Fields(command)
 	}
-	statements, err := parse(command)
-	call, callErr := singleCall(command)
-	if err != nil || callErr != nil || len(statements[0].Redirs) > 0 || len(call.Assigns) > 0 || strings.ContainsAny(command, "$`~") {
-		return nil
-	}
-	for _, each := range (&bashWalker{newWalker(""), command}).words(call.Args, &scope{state: newState("", "")}) {
+	for _, each := range (&bashWalker{newWalker(""), command}).words(plainArguments(command), &scope{state: newState("", "")}) {
 		if each.dynamic || each.glob != "" {
 			return nil
 		}
 		words = append(words, each.text)
 	}
 	return words
+}
+
+// GlobbedWords is LiteralWords for a command that may have globs. They are filled in from dir, or kept if that is "".
+func GlobbedWords(command, dir string) []string {
+	// The library cannot expand <(…), and does not bound what braces make.
+	if strings.ContainsAny(command, "({") {
+		return nil
+	}
+	config := &expand.Config{Env: expand.ListEnviron("PWD=" + dir)}
+	if dir != "" {
+		config.ReadDir2 = os.ReadDir
+	}
+	words, _ := expand.Fields(config, plainArguments(command)...) // On an error there are none.
+	return words
+}
+
+// plainArguments gives nil unless a command is one call, without variables or redirects.
+func plainArguments(command string) []*syntax.Word {
+	statements, err := parse(command)
+	call, callErr := singleCall(command)
+	if err != nil || callErr != nil || len(statements[0].Redirs) > 0 || len(call.Assigns) > 0 || strings.ContainsAny(command, "$`~") {
+		return nil
+	}
+	return call.Args
 }

@@ -19,6 +19,8 @@ type Register struct {
 	actions  map[string]*Action
 	checks   map[string]*Check
 	commands map[string]string
+	// globbed are the checks that have globs.
+	globbed []string
 	// steps holds the outputs of the actions with each id, and outputs those of all.
 	steps   map[string]*outputs
 	outputs *outputs
@@ -54,6 +56,18 @@ func (g *Register) CommandOf(words []string) string {
 	return g.commands[strings.Join(words, "\x00")]
 }
 
+// ExpandedCheck gives the check whose globs a shell in dir has turned into these words; "" if there is none.
+func (g *Register) ExpandedCheck(words []string, dir string) string {
+	// A shell sorts the names by its locale.
+	words = slices.Sorted(slices.Values(words))
+	for _, command := range g.globbed {
+		if slices.Equal(slices.Sorted(slices.Values(shell.GlobbedWords(command, dir))), words) {
+			return command
+		}
+	}
+	return ""
+}
+
 // Named gives the actions with an id, or the one with a command.
 func (g *Register) Named(name string) []*Action {
 	return slices.DeleteFunc(slices.Clone(g.All), func(action *Action) bool { return action.ID != name && action.Command != name })
@@ -80,7 +94,11 @@ func newRegister(r *reader, all []*Action) *Register {
 	for _, command := range slices.Sorted(maps.Keys(citing)) {
 		check := newCheck(command, citing[command])
 		g.checks[check.Key] = check
-		g.addWords(command)
+		words := shell.LiteralWords(command)
+		if words == nil && strings.ContainsAny(command, "*?[") {
+			g.globbed, words = append(g.globbed, command), shell.GlobbedWords(command, "")
+		}
+		g.addWords(command, words)
 	}
 	g.outputs.sort()
 	for _, step := range g.steps {
@@ -92,7 +110,7 @@ func newRegister(r *reader, all []*Action) *Register {
 
 func (g *Register) add(action *Action) {
 	g.All, g.actions[action.Key] = append(g.All, action), action
-	g.addWords(action.Command)
+	g.addWords(action.Command, shell.LiteralWords(action.Command))
 	if g.steps[action.ID] == nil {
 		g.steps[action.ID] = &outputs{}
 	}
@@ -100,10 +118,10 @@ func (g *Register) add(action *Action) {
 	g.outputs.add(action)
 }
 
-func (g *Register) addWords(command string) {
-	words := strings.Join(shell.LiteralWords(command), "\x00")
-	if words != "" && g.commands[words] == "" {
-		g.commands[words] = command
+func (g *Register) addWords(command string, words []string) {
+	key := strings.Join(words, "\x00")
+	if key != "" && g.commands[key] == "" {
+		g.commands[key] = command
 	}
 }
 
