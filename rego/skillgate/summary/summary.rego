@@ -85,7 +85,18 @@ _found(document) := sprintf("read at SHA-256 %s", [substring(document.read.sha25
 
 _found(document) := sprintf("%d in all", [count(document.times)])
 
-_found(document) := sprintf("it %s at %s", [ending, time.format([run.time * 1000000, "Local", "2006-01-02 15:04:05"])]) if {
+_found(document) := _or_none(concat(", ", waivers)) if {
+	document.rules
+	waivers := [$"{rule} until {_clock(waiver.until)}" | some rule, waiver in document.rules; waiver.until > input.time]
+}
+
+_found(document) := sprintf("it %s at %s", [ending, _clock(run.time)]) if {
 	run := document.proof.run
 	ending := {true: "passed", false: "failed"}[run.passed]
 }
+
+_clock(milliseconds) := time.format([milliseconds * 1000000, "Local", "2006-01-02 15:04:05"])
+
+_or_none("") := "none"
+
+_or_none(text) := text if text != ""

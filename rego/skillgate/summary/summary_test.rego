@@ -27,7 +27,12 @@ test_documents_in_words if {
 	worded[1] == {"lookedFor": "this agent's whole read of a.md", "found": "read at SHA-256 0123456789ab"}
 	worded[2].lookedFor == "the checkout's last run of `make`"
 	startswith(worded[2].found, "it failed at 19")
-	worded[3] == {"lookedFor": "waivers", "found": ""}
+	worded[3] == {"lookedFor": "waivers", "found": "none"}
+}
+
+test_a_waiver_shows_until_it_ends if {
+	worded := summary.documents with input as object.union(_fetched, {"time": 8})
+	startswith(worded[3].found, "rule.x until 19")
 }
 
 test_origins if {
