@@ -17,7 +17,8 @@ needs contains need if {
 _unmet[demand.rule] contains lack if {
 	some demand in _demands
 	demand.trigger.checkout == ""
-	reason := sprintf("This runs outside the project, or in a folder only known at run time, so skillgate cannot tell whether `%s` has passed there.", [demand.require.passed[0]])
+	check := demand.require.passed[0]
+	reason := sprintf("This runs outside the project, or in a folder only known at run time, so skillgate cannot tell whether `%s` has passed there.", [check])
 	lack := {"sure": false, "reason": reason, "advice": "Name the project's folder in the command, or let the user decide."}
 }
 
