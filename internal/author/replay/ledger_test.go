@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/author/replay"
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
 	"github.com/skillgate-dev/skillgate/internal/dev/acceptance"
@@ -42,9 +43,10 @@ func record(t *testing.T, check acceptance.Check) (*store.Store, *acceptance.Wor
 	return s, w
 }
 
+// encoded escapes what the ledger escapes.
 func encoded(value any) string {
 	text, _ := json.Marshal(value)
-	return string(text)
+	return string(terminal.SafeJSON(text))
 }
 
 // The files are gone by the time of the replay, and all evidence is rebuilt: it must come out as it was recorded.

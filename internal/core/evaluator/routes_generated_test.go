@@ -61,7 +61,10 @@ var generatedPolicies = []string{
 
 // SKILLGATE_TEST_SEED draws other commands.
 func TestRoutesSkipOnlyIdleGatesOnGeneratedCommands(t *testing.T) {
-	const commands = 300
+	commands := 100
+	if os.Getenv("CI") != "" && !testing.Short() {
+		commands = 300
+	}
 	seed, _ := strconv.ParseUint(cmp.Or(os.Getenv("SKILLGATE_TEST_SEED"), "1"), 10, 64)
 	for i, sections := range generatedPolicies {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
