@@ -84,15 +84,15 @@ func TestEveryCapturedPayloadIsRead(t *testing.T) {
 }
 
 func TestReplies(t *testing.T) {
-	const said = `skillgate [r]: Why. Fix.`
+	const said, toUser = `skillgate [r]: Why. Fix.`, `skillgate [r]: Why. Advice for the agent: Fix.`
 	for _, c := range []struct {
 		hook   string
 		effect event.Effect
 		want   string
 	}{
 		{"PreToolUse", event.Deny, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"` + said + `"}}`},
-		{"PreToolUse", event.Ask, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"` + said + `"}}`},
-		{"PreToolUse", event.Warn, `{"systemMessage":"` + said + `","hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"` + said + `"}}`},
+		{"PreToolUse", event.Ask, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"` + toUser + `"}}`},
+		{"PreToolUse", event.Warn, `{"systemMessage":"` + toUser + `","hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"` + said + `"}}`},
 		{"Stop", event.Deny, `{"decision":"block","reason":"` + said + `"}`},
 		{"Stop", event.Warn, `{"systemMessage":"` + said + `"}`},
 		{"PreToolUse", event.Allow, ""},

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	ossignal "os/signal"
 	"runtime"
 	"slices"
 	"strings"
@@ -150,6 +151,10 @@ func TestSignalsReachTheProgram(t *testing.T) {
 	w := newWorld(t)
 	w.write("bin/waiting", "#!/bin/sh\ntrap 'echo caught; exit 7' TERM INT HUP USR1\necho ready\nwhile :; do sleep 0.01; done\n")
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGKILL} {
+		// Under nohup, or in a script's background, no child can catch it.
+		if ossignal.Ignored(signal) {
+			continue
+		}
 		want, wantStatus, wantNote := "caught\n", 7, "failed"
 		if signal == syscall.SIGKILL {
 			if runtime.GOOS != "linux" {
