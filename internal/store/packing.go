@@ -8,24 +8,21 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// dictionary is text that most rows have. Stored rows refer to its bytes, so it never changes.
+// dictionary has, in zstd's format, text that most rows have and the frequencies of their bytes. Stored rows refer to its bytes, so it never changes.
 //
 //go:embed formats/2.dictionary
 var dictionary []byte
 
-const (
-	dictionaryID = 2
-	// maxBodyBytes keeps a damaged frame from taking all memory. A larger body is stored as it is.
-	maxBodyBytes = 256 << 20
-)
+// maxBodyBytes keeps a damaged frame from taking all memory. A larger body is stored as it is.
+const maxBodyBytes = 256 << 20
 
 var packer = sync.OnceValues(func() (*zstd.Encoder, error) {
-	return zstd.NewWriter(nil, zstd.WithEncoderDictRaw(dictionaryID, dictionary), zstd.WithEncoderLevel(zstd.SpeedFastest),
+	return zstd.NewWriter(nil, zstd.WithEncoderDict(dictionary), zstd.WithEncoderLevel(zstd.SpeedFastest),
 		zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10), zstd.WithAllLitEntropyCompression(true))
 })
 
 var unpacker = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderDictRaw(dictionaryID, dictionary), zstd.WithDecoderMaxMemory(maxBodyBytes))
+	return zstd.NewReader(nil, zstd.WithDecoderDicts(dictionary), zstd.WithDecoderMaxMemory(maxBodyBytes))
 })
 
 // searchedInSQL is in the rows of managed actions, which an index and retention find by their text.
