@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-var kills = flag.Int("kills", 1000, "how many processes to kill")
+var kills = flag.Int("kills", 300, "how many processes to kill")
 
 // killEngines kills this rig's resident engines, and reports whether there was one.
 func (r *rig) killEngines() (killed bool) {

@@ -39,15 +39,19 @@ func newest(transcript, recordType, marker string, fits func(record) bool) (foun
 	return found
 }
 
-// lastAnswer waits for the transcript to reach this hook's own start, since Copilot writes it a moment late.
-func (c *call) lastAnswer() string {
+// await gives Copilot time to write a transcript, which it does a moment late.
+func await(transcript string, isWritten func() bool) {
 	const patience, interval = 3 * time.Second, 20 * time.Millisecond
-	for end := time.Now().Add(patience); paths.Exists(c.Transcript) && time.Now().Before(end); time.Sleep(interval) {
-		start := newest(c.Transcript, "hook.start", `"hook.start"`, func(record) bool { return true })
-		if !start.Timestamp.Before(c.time()) {
-			break
-		}
+	for end := time.Now().Add(patience); paths.Exists(transcript) && !isWritten() && time.Now().Before(end); {
+		time.Sleep(interval)
 	}
+}
+
+// lastAnswer waits for the transcript to reach this hook's own start.
+func (c *call) lastAnswer() string {
+	await(c.Transcript, func() bool {
+		return !newest(c.Transcript, "hook.start", `"hook.start"`, func(record) bool { return true }).Timestamp.Before(c.time())
+	})
 	return newest(c.Transcript, "assistant.message", `"assistant.message"`, func(r record) bool { return r.AgentID == "" }).Data.Content
 }
 
@@ -89,12 +93,16 @@ func (c *call) latestSessions() (sessions []string) {
 }
 
 // commandOf gives the command that went on in the background under a shell's id; "" if it is not known.
-func (c *call) commandOf(session, shell string) string {
+func (c *call) commandOf(session, shell string) (command string) {
 	transcript := c.transcriptOf(session)
-	left := newest(transcript, "tool.execution_complete", "with shellId: "+shell, func(r record) bool {
-		return backgroundShell(r.Data.Result.Content) == shell && callOf(transcript, r) != ""
+	await(transcript, func() bool {
+		left := newest(transcript, "tool.execution_complete", "with shellId: "+shell, func(r record) bool {
+			return backgroundShell(r.Data.Result.Content) == shell && callOf(transcript, r) != ""
+		})
+		command = callOf(transcript, left)
+		return command != ""
 	})
-	return callOf(transcript, left)
+	return command
 }
 
 // callOf gives the command whose result a record is; "" for that of another tool.

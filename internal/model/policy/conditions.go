@@ -164,7 +164,8 @@ func (c *CompiledConditions) add(at place, kind conditionKind, entries []string)
 
 func (p place) commandPatterns(sources []string) (patterns []shell.Pattern) {
 	for _, source := range sources {
-		pattern, err := shell.ParsePattern(source)
+		// Text that is pasted from a page may have no-break spaces, and would then match nothing.
+		pattern, err := shell.ParsePattern(strings.ReplaceAll(source, "\u00a0", " "))
 		if err != nil {
 			p.errorf(p.pointer, "the pattern %q cannot be used: %v", source, err)
 		}
