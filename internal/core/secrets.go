@@ -32,8 +32,29 @@ func secretsOf(in *input.Input) secrets {
 	}
 	if in.Shell != nil {
 		s.learnLine(in.Shell, in.Tool.Command)
+		s.learnPaths(in)
 	}
 	return s
+}
+
+// learnPaths covers a password that the analysis took for the name of a file.
+func (s *secrets) learnPaths(in *input.Input) {
+	files := slices.Concat(in.Reads, in.Writes)
+	if in.Followed != nil {
+		files = slices.Concat(files, in.Followed.Reads, in.Followed.Writes)
+	}
+	if len(files) == 0 {
+		return
+	}
+	texts := map[int]string{}
+	for _, call := range slices.Concat(in.Shell.Calls, in.Shell.Wrappers, in.Shell.Followed.Calls) {
+		texts[call.Seq] = call.Text
+	}
+	for _, file := range files {
+		for _, path := range []string{file.Path, file.Real, file.Rel, file.RealRel, file.From} {
+			s.LearnPath(path, texts[file.Seq])
+		}
+	}
 }
 
 func (s *secrets) learnLine(line *shell.Analysis, command string) {

@@ -36,6 +36,7 @@ var hints = sync.OnceValue(func() *hintIndex {
 	index := &hintIndex{detectors: readForms(formsText), buckets: [][]hint{nil}}
 	for i, d := range index.detectors {
 		for text := range strings.FieldsSeq(d.hints) {
+			text = strings.TrimSuffix(text, "*")
 			bucket := &index.bucket[pairAt(text, 0)]
 			if *bucket == 0 {
 				*bucket, index.buckets = uint8(len(index.buckets)), append(index.buckets, nil)

@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -10,15 +12,94 @@ func TestEveryRowOfTheTableWorks(t *testing.T) {
 	if len(index.buckets) > 256 {
 		t.Errorf("%d buckets do not fit their index", len(index.buckets))
 	}
-	// This text has every word that a row asks for, so each expression is compiled.
+	all := examples(t)
 	for _, d := range index.detectors {
-		for hint := range strings.FieldsSeq(d.hints) {
+		hasExample := false
+		for hint := range strings.FieldsSeq(strings.ReplaceAll(d.hints, "*", "")) {
 			if len(hint) < 2 || hint != strings.ToLower(hint) {
 				t.Errorf("the hint %q is too short, or not in lower case", hint)
 			}
+			hasExample = hasExample || slices.ContainsFunc(all, func(example string) bool {
+				text := strings.Replace(example, "§", "tiger", 1)
+				at := strings.Index(strings.ToLower(text), hint)
+				if at < 0 {
+					return false
+				}
+				found, _ := d.look(text, at, at+len(hint))
+				return !strings.Contains(replace(text, found), "tiger")
+			})
 		}
-		d.look(strings.Repeat("a", 20)+" "+strings.ReplaceAll(formsText, "\n", " "), 0, 2)
+		if !hasExample {
+			t.Errorf("the row of %s has no example", d.hints)
+		}
 	}
+}
+
+func examples(t *testing.T) (all []string) {
+	table, err := os.ReadFile("testdata/examples.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(table)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			all = append(all, strings.ReplaceAll(line, "¶", "\n"))
+		}
+	}
+	return all
+}
+
+func TestOnlyTheSecretGoesWhateverSurroundsIt(t *testing.T) {
+	for _, example := range examples(t) {
+		if example[0] == '~' {
+			continue
+		}
+		variants := []string{example, "cd a && " + example + "\nls -l a b"}
+		if !strings.Contains(example, "\n") {
+			variants = append(variants, example+" # add it, don't ask", example+" >log 2>&1 </dev/null", example+" &>log; ls", "x=$("+example+")", "("+example+") | tail -n 1")
+		}
+		if !strings.ContainsAny(example, "\n'\"") {
+			variants = append(variants, "sh -c '"+example+"' && echo 'a b'", `ssh h "`+example+`" "b"`, strings.ReplaceAll(example, " ", " \\\n  "), strings.ReplaceAll(example, " ", "\t"))
+		}
+		for _, variant := range variants {
+			for _, secret := range []string{"tiger", "Tig3r-11", "zq"} {
+				var r Redactor
+				text := strings.Replace(variant, "§", secret, 1)
+				r.Learn(text)
+				if got := r.Text(text); got != strings.Replace(variant, "§", Mark, 1) {
+					t.Errorf("%q became %q", text, got)
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestAWeakSecretGoesFromCopiesOfItsWordOnly(t *testing.T) {
+	var r Redactor
+	r.Learn("sqlplus scott/oracle@orcl; tool --token abc; unzip -P test a.zip")
+	r.Learn("sqlplus scott/oracle@orcl")
+	r.LearnPath("/src/app/test", "unzip -P test a.zip")
+	r.LearnPath("/src/lib/test", "cat test")
+	const document = `["scott/§@orcl","/src/scott/§@orcl","§","/src/app/§",` +
+		`"oracle","ls /opt/oracle","/home/scott/oracle/a","echo abc","/src/lib/test","/src/app/test/a"]`
+	filled := document
+	for _, secret := range []string{"oracle", "oracle", "abc", "test"} {
+		filled = strings.Replace(filled, "§", secret, 1)
+	}
+	if got, _ := r.JSON([]byte(filled)); string(got) != strings.ReplaceAll(document, "§", Mark) {
+		t.Errorf("%s", got)
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, seed := range []string{"mysql -p'a", "htpasswd -b a \"b\\", "vault login `", "curl -u a:$(b 2>", "net use /user: \\\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(_ *testing.T, text string) {
+		var r Redactor
+		r.Learn(text)
+		r.Text(text)
+	})
 }
 
 func TestFormsOfDocumentsAndPrograms(t *testing.T) {
@@ -61,6 +142,11 @@ func TestWhatOnlyResemblesAFormStays(t *testing.T) {
 		"dotnet user-secrets list", "twine upload dist/*", "curl -b cookies.txt 'u?a=b'", `curl -b "sid=$SID" u`, "sqlplus / as sysdba", "sqlplus -s /nolog @sql/a.sql",
 		"htpasswd -c f me", `htpasswd -b f me "$PW"`, `ssh-keygen -N "" -f k`, "ssh-keygen -N '' -f 'k'", "vault login -method=oidc role=dev", "vault login -", "vault login && ls",
 		"docker run -p 127.0.0.1:5432:5432 postgres", "git config user.name me", "git config --get github.token | cat", "unzip -p a.zip", "find / -name mysql -print", "tar -cf library.tar -p a",
+		"vault login -address https://example.com", "vault kv get secret/x", "vault kv put secret/x a=@f b=- c=$C", "cargo login --registry r", "cargo test login a",
+		"htpasswd -B -C 10 f me # -b is unsafe", "dotnet user-secrets set K --project x", "poetry config http-basic.r me", "poetry run pytest -p no:cov", "sshpass -f f ssh -p 22 h",
+		"docker run --name=mongo -p 27017:27017 mongo", "mysql -uapp -hprod -p db", "ssh-keygen -fNAME -CPeter", "openssl req -new -key k -keyout o", `docker login -p "$(cat f)"`,
+		"- name: MODE\n  value: fast\n- name: DB_PASSWORD", "- value: fast\n  name: MODE\n- name: DB_PASSWORD", "the login and password fields", "grep password ~/.netrc",
+		"git commit -m 'The config has a token field'", "rows are identified by name", "connect a/b to c", "auth=(user, password)", "cat src/login.py -p a",
 	} {
 		if got := new(Redactor).Text(text); got != text {
 			t.Errorf("%q became %q", text, got)

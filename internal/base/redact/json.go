@@ -23,8 +23,8 @@ func (r *Redactor) JSON(document []byte) ([]byte, bool) {
 			continue
 		}
 		text := r.textOf(document[start:end])
-		clean := r.withoutStrong(replace(text, find(text)))
-		if len(r.weak)+len(r.short) > 0 && (start > 0 && document[start-1] != ':' || holdsWords(string(key), text)) {
+		clean := r.withoutStrong(replace(text, append(find(text), r.inPlaces(text)...)))
+		if len(r.weak)+len(r.short)+len(r.arguments) > 0 && (start > 0 && document[start-1] != ':' || holdsWords(string(key), text)) {
 			clean = r.withoutWeak(clean)
 		}
 		if clean != text {

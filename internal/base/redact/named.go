@@ -20,8 +20,8 @@ func namedValue(text string, at, end int, sure bool) ([]span, int) {
 		end, sure = skip(near, end, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }), false
 	}
 	closed := skip(near, end, func(c byte) bool { return isOneOf(c, `\"']`) })
-	sign := skip(text, closed, isBlank)
-	start, notFirst, alsoEnds := sign, "$-", ""
+	sign := skipBlanks(text, closed)
+	start, notFirst, alsoEnds := sign, "$-", ")"
 	switch rest := text[sign:]; {
 	case strings.HasPrefix(rest, "="), strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, ":") && sign == closed, strings.HasPrefix(rest, ":") && closed > end:
 		start, notFirst, alsoEnds = skip(text, skip(text, sign+1, func(c byte) bool { return c == '=' || c == '>' }), isBlank), "${}[]", "(),"

@@ -13,7 +13,7 @@ import (
 const Mark = "[redacted]"
 
 const (
-	// A shorter secret is removed where a pattern finds it, but not hunted for elsewhere: it would match by chance.
+	// A shorter secret is only hunted for in copies of its word: elsewhere it would match by chance.
 	minHuntedLength = 4
 	// A shorter word would turn up inside digests.
 	minHiddenAnywhere = 8
@@ -28,15 +28,31 @@ type Redactor struct {
 	strong, weak map[string]bool
 	// short are the short ones among those that Hide was given. They go wherever no letter or digit stands next to them.
 	short map[string]bool
+	// places are where weak secrets stood, by the letters and digits that end with the secret. Each gives the secret's length.
+	places map[string]map[place]int
+	// arguments go where they are all of a text. Each ends with a very short secret, and gives its length.
+	arguments map[string]int
+	// hasLearnt says that a further text may have its variables filled in.
+	hasLearnt bool
 	// replacer is made from strong when it is first needed.
 	replacer *strings.Replacer
 }
 
-// Learn remembers the secrets in text.
+// Learn remembers the secrets in text. The command comes first, and then what was made of it.
 func (r *Redactor) Learn(text string) {
-	r.learn(text, append(find(text), findRandom(text)...))
+	r.learn(text, append(find(text), findRandom(text)...), false)
+	r.hasLearnt = true
 	filled := expanded(text)
-	r.learn(filled, find(filled))
+	r.learn(filled, find(filled), true)
+}
+
+// LearnPath remembers a file's path if its name is a weak secret of the call that seems to use it.
+func (r *Redactor) LearnPath(path, call string) {
+	at := span{strings.LastIndexByte(path, '/') + 1, len(path)}
+	name := path[at[0]:]
+	if (r.weak[name] || r.arguments[name] > 0) && slices.ContainsFunc(find(call), func(s span) bool { return call[s[0]:s[1]] == name }) {
+		r.learnPlace(path, at)
+	}
 }
 
 // Hide takes a value for a secret, whatever it looks like.
@@ -56,16 +72,17 @@ func (r *Redactor) Hide(value string) {
 func (r *Redactor) prepare() {
 	if r.strong == nil {
 		r.strong, r.weak, r.short = map[string]bool{}, map[string]bool{}, map[string]bool{}
+		r.places, r.arguments = map[string]map[place]int{}, map[string]int{}
 	}
 }
 
-func (r *Redactor) learn(text string, secrets []span) {
+func (r *Redactor) learn(text string, secrets []span, isFilled bool) {
 	for _, at := range secrets {
 		r.prepare()
 		switch secret := text[at[0]:at[1]]; {
-		case len(secret) < minHuntedLength, len(r.strong)+len(r.weak) >= maxHunted:
-		case isWeak(secret):
-			r.weak[secret] = true
+		case secret == "", len(r.strong)+len(r.weak)+len(r.places)+len(r.arguments) >= maxHunted:
+		case len(secret) < minHuntedLength, isWeak(secret):
+			r.learnWeak(text, at, isFilled)
 		default:
 			r.strong[secret], r.replacer = true, nil
 			// As an argument it has lost its escapes.
@@ -84,7 +101,7 @@ func isWeak(secret string) bool {
 
 // Text gives text without its secrets.
 func (r *Redactor) Text(text string) string {
-	return r.withoutWeak(r.withoutStrong(replace(text, append(find(text), findRandom(text)...))))
+	return r.withoutWeak(r.withoutStrong(replace(text, slices.Concat(find(text), findRandom(text), r.inPlaces(text)))))
 }
 
 func (r *Redactor) withoutStrong(text string) string {
@@ -102,6 +119,9 @@ func (r *Redactor) withoutStrong(text string) string {
 }
 
 func (r *Redactor) withoutWeak(text string) string {
+	if size := r.arguments[text]; size > 0 {
+		return text[:len(text)-size] + Mark
+	}
 	if len(r.weak) > 0 {
 		text = replace(text, r.weakWords(text))
 	}

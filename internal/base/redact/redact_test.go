@@ -142,7 +142,7 @@ func TestAClusterOfOptionsDoesNotSpellASecret(t *testing.T) {
 func BenchmarkLargeCommand(b *testing.B) {
 	for name, piece := range map[string]string{
 		"mentions": "one more line with the word token in it\n", "secrets": "one more line with token=abc-123 in it\n", "one-line": "curl eyJ-token ://",
-		"names": "key_key=key pass ", "unclosed": `token=\"a token=$'a `,
+		"quotes": `7z "7z -p" '7z `, "words": "curl -a ", "names": "key_key=key pass ", "unclosed": `token=\"a token=$'a `,
 	} {
 		command := strings.Repeat(piece, 5<<20/len(piece))
 		document, _ := json.Marshal(map[string]string{"command": command})
