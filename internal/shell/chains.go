@@ -111,7 +111,7 @@ func (b *bashWalker) define(c *syntax.FuncDecl, at *scope) {
 	}
 	if c.Name != nil {
 		at.own()
-		at.functions[c.Name.Value] = &function{body: body, source: b.source}
+		at.functions[c.Name.Value] = &function{body: body, source: b.source, isTyped: at.script == ""}
 	}
 	if body != c.Body {
 		inner := at.subshell()

@@ -162,7 +162,7 @@ func (w *walker) runText(c *invocation, text word, inner *scope) {
 		w.runStream(c, *text.origin, inner)
 		return
 	}
-	w.runSource(c.row.language, text.text, "", inner)
+	w.runSourceRepeatedly(c, text.text, inner)
 }
 
 // runSource walks text in a language; origin is the script that holds it.

@@ -97,6 +97,53 @@ func TestAScriptThatRunsManyTimesIsWalkedOnlySoOften(t *testing.T) {
 	}
 }
 
+func TestWhatRunsManyTimesInOneShellIsWalkedOnlySoOften(t *testing.T) {
+	var numbers string
+	for i := range 30 {
+		numbers += fmt.Sprint(" ", i)
+	}
+	const effects = "tool $b; set=inside; unset gone\n"
+	for _, body := range []string{strings.Repeat("echo a line of it $1 | grep x > /dev/null\n", 900), strings.Repeat("#"+strings.Repeat("x", 99)+"\n", 400)} {
+		for run, before := range map[string]string{
+			"source f.sh": "", ". ./f.sh": "", `eval "$(cat f.sh)"`: "", `eval "$text"`: "text='" + body + effects + "'", "f": "f() {\n" + body + effects + "}",
+		} {
+			outer := numbers
+			if strings.Contains(run, "$text") {
+				outer = "0 1" // Each of these calls has the whole text as its argument.
+			}
+			command := fmt.Sprintf("%s\nfor a in %s; do for b in %s; do %s; done; done\n", before, outer, numbers, run) +
+				fmt.Sprintf("for kept in 1 2 3; do b=$kept; set=outside; gone=$kept; %s; done\n", run) +
+				fmt.Sprintf("kept=yes; set=outside; gone=here; %s; last $kept $set $gone", run)
+			analysis := analyzeWith(t, command, map[string]string{"f.sh": body + effects})
+			tools := callsOf(analysis, "tool")
+			if len(tools) > 45 || len(analysis.Calls) > 16_500 || len(analysis.Unread) > 0 || tools[len(tools)-1].Text != "tool $b" {
+				t.Errorf("%s: %d walks, %d calls, unread %v, the last gave %s", run, len(tools), len(analysis.Calls), analysis.Unread, tools[len(tools)-1].Text)
+			}
+			if last := callsOf(analysis, "last")[0]; last.Text != "last yes inside $gone" {
+				t.Errorf("%s: then came %s", run, last.Text)
+			}
+		}
+	}
+}
+
+func TestASourcedScriptHasItsOwnArguments(t *testing.T) {
+	calls := callsOf(analyzeWith(t, "f() { . a.sh own; . a.sh; }; f outer", map[string]string{"a.sh": "tool $1\n"}), "tool")
+	if len(calls) != 2 || calls[0].Text != "tool own" || calls[1].Text != "tool outer" {
+		t.Errorf("%+v", calls)
+	}
+}
+
+func TestARunThatDiffersIsWalkedAgain(t *testing.T) {
+	files := map[string]string{"f.sh": "#" + strings.Repeat("x", 500_000) + "\nstep; sh g.sh\n"}
+	for _, run := range []string{". f.sh; ", "sh f.sh; "} {
+		for _, change := range []string{"step() { danger; }; step; ", "echo danger > g.sh; sh g.sh; "} {
+			if analysis := analyzeWith(t, strings.Repeat(run, 8)+change+run, files); len(callsOf(analysis, "danger")) != 2 {
+				t.Errorf("%s%s: the call is lost", change, run)
+			}
+		}
+	}
+}
+
 func TestALaterRunOfAScriptKeepsNoGuardOfAnEarlierOne(t *testing.T) {
 	analysis := analyzeWith(t, "check && { "+strings.Repeat("sh a.sh; ", 8)+"}; sh a.sh", map[string]string{"a.sh": "#" + strings.Repeat("x", 500_000) + "\ntool\n"})
 	if calls := callsOf(analysis, "tool"); len(calls) == 9 || len(calls[len(calls)-1].After) > 0 || calls[len(calls)-1].Skippable {

@@ -30,9 +30,7 @@ type scriptFile struct {
 	// isListed says that it is among the analysis's Scripts.
 	isListed, wasSourced bool
 	parsed               *parsedScript
-	// walkedBytes and calls add up what its runs have cost. widened is the scope of its last run in a folder, once that is too much.
-	walkedBytes, calls int
-	widened            map[string]*widenedRun
+	repeats
 }
 
 // scriptAt gives nil if the text is not known.

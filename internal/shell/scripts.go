@@ -57,7 +57,7 @@ func (w *walker) interpret(c *invocation) {
 func (w *walker) runStream(c *invocation, source stream, inner *scope) {
 	c.MayWrite = c.MayWrite || source.unknown
 	c.isWrapper = !c.MayWrite && source.text+strings.Join(source.files, "") != ""
-	w.runSource(c.row.language, source.text, "", inner)
+	w.runSourceRepeatedly(c, source.text, inner)
 	for _, file := range source.files {
 		w.runScript(c, File{Path: file}, c.row.language, []word{{text: file}}, inner)
 	}
@@ -174,10 +174,12 @@ func (w *walker) runScript(c *invocation, file File, language string, words []wo
 	if !inner.sourced {
 		inner.set("0", word{text: file.Path})
 		inner.set(positional, words[1:]...)
+	} else if len(words) > 1 {
+		defer inner.lendArguments(words[1:])()
 	}
 	inner.set("BASH_SOURCE", word{text: file.Path})
 	first := len(w.calls)
-	w.runRepeatedly(c, script, language, inner)
+	w.runRepeatedly(c, &script.repeats, len(script.text), inner, func(at *scope) { w.walkScript(c, script, language, at) })
 	if len(w.calls) > first && !script.isListed {
 		w.result.Scripts, script.isListed = append(w.result.Scripts, script.text), true
 	}

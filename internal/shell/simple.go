@@ -32,18 +32,29 @@ func (b *bashWalker) simple(c *syntax.CallExpr, at *scope) []*Call {
 		return b.run(words, env, at)
 	}
 	b.mayFail(nil, at)
-	if f.entered || (f.walked && b.steps > unrollBudget) {
+	if f.entered || !b.callFunction(f, words[1:], env, at) {
 		at.alter("the function " + words[0].text)
 		return b.run(words, env, at)
 	}
-	defer at.lend(env)()
-	arguments, known := at.variables[positional]
-	at.set(positional, words[1:]...)
-	b.function(f, at)
-	if at.set(positional, arguments...); !known {
-		at.forget(positional)
-	}
 	return nil
+}
+
+// callFunction reports whether it has walked the body.
+func (w *walker) callFunction(f *function, arguments []word, env []assignment, at *scope) bool {
+	defer at.lend(env)()
+	defer at.lendArguments(arguments)()
+	return w.callRepeatedly(f, at)
+}
+
+// lendArguments sets $1 and so on. It gives the function that takes them back.
+func (s *state) lendArguments(arguments []word) func() {
+	outer, known := s.variables[positional]
+	s.set(positional, arguments...)
+	return func() {
+		if s.set(positional, outer...); !known {
+			s.forget(positional)
+		}
+	}
 }
 
 // captured gives the calls that "out=$(check)" implies. One that only prints keeps its obstacle, which tells that its output is put to use.

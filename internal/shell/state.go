@@ -52,7 +52,12 @@ type function struct {
 	source string
 	// entered is true while its body is being walked.
 	walked, entered bool
+	// isTyped says that the line defines it, and no script.
+	isTyped bool
+	repeats
 }
+
+func (f *function) text() string { return (&bashWalker{source: f.source}).sourceOf(f.body) }
 
 // positional is the variable that holds $1, $2 and so on.
 const positional = "@"

@@ -31,6 +31,10 @@ type walker struct {
 	// spent is the cost so far, and heldBytes the size of the files' texts that are known.
 	spent, heldBytes int
 	scriptFiles      map[string]*scriptFile
+	// texts holds the runs of long inline texts, by language and text.
+	texts map[[2]string]*repeats
+	// widenedSteps counts those in walks of functions that stand for many calls.
+	widenedSteps int
 	// fallible holds what can make the last statement fail: its calls, and nil for anything else.
 	fallible []*Call
 	// mayExit says that an earlier statement may have ended the line with a failure.
@@ -97,8 +101,8 @@ func newWalker(home string) *walker {
 	return &walker{
 		home:    home,
 		entered: map[string]bool{}, folders: map[string]bool{}, definedAliases: map[string]string{}, tasksDone: map[string][]*Call{},
-		typedValues: map[string]bool{},
-		fates:       map[string]fate{}, scriptFiles: map[string]*scriptFile{},
+		typedValues: map[string]bool{}, texts: map[[2]string]*repeats{},
+		fates: map[string]fate{}, scriptFiles: map[string]*scriptFile{},
 		result: Analysis{Contents: map[string]string{}, Drafts: map[string]string{}, HasRunTimeParts: map[string]bool{}, fileTexts: map[string]bool{}},
 	}
 }
