@@ -5,11 +5,8 @@ package skillgate.gates.layers
 import data.skillgate.lib.evidence
 import data.skillgate.lib.finding
 
-_fix := "Ask the user to correct it; `skillgate check` lists every problem, and `skillgate off` stops all gates."
-
-findings contains finding.new("policy.invalid", finding.failure_effect, reason, _fix) if {
-	some layer in input.layers
-	layer.state == "invalid"
+findings contains finding.new("policy.invalid", _effect, reason, _fix) if {
+	some layer in _broken
 	reason := sprintf("The %s policy does not load: %s.", [layer.name, layer.error])
 }
 
@@ -18,6 +15,32 @@ findings contains finding.new("policy.stale", "warn", reason, "Tell the user; `s
 	layer.state == "stale"
 	reason := sprintf("The %s policy no longer loads, so its last good version stays in force: %s.", [layer.name, layer.error])
 }
+
+_broken contains layer if {
+	some layer in input.layers
+	layer.state == "invalid"
+}
+
+# The way out must stay open, or the fix would name what is itself denied.
+_effect := "warn" if {
+	finding.failure_effect == "warn"
+} else := "warn" if {
+	_only_looks
+} else := "ask" if {
+	_only_repairs
+} else := "deny"
+
+_fix := "Let the user approve this call. Most others are denied until the policy loads or the gates are off." if {
+	_effect == "ask"
+} else := concat(" ", [
+	"Run `skillgate check` by itself, which lists every problem, and tell the user.",
+	"Whoever keeps that policy must correct it. Meanwhile `skillgate off`, sent by itself, asks the user to stop the gates.",
+]) if {
+	_may_hide_lock
+} else := concat(" ", [
+	"Run `skillgate check` by itself, which lists every problem.",
+	"Then correct the policy in a call that does nothing else, or send `skillgate off` by itself. The user is asked about these two alone.",
+])
 
 updates contains evidence.record(concat("-", ["policy", layer.state]), fields) if {
 	input.tool.kind == "shell"
