@@ -40,7 +40,7 @@ func showActions(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
+	return w.withReader(c, w.storeLock(c.Context), func(engine *core.Engine) error {
 		standings, err := w.standings(c.Context, engine, c.Args().First())
 		switch {
 		case err != nil:
@@ -61,7 +61,7 @@ func (w *workspace) standings(ctx context.Context, engine *core.Engine, name str
 	if err != nil {
 		return nil, err
 	}
-	session, err := engine.Store().LatestSession(ctx, w.root)
+	session, err := core.LatestSession(ctx, engine.Store(), w.root)
 	if err != nil {
 		return nil, err
 	}
@@ -106,10 +106,10 @@ func printStandings(out io.Writer, standings []progress.Standing) {
 	for _, standing := range standings {
 		if standing.ID != step {
 			step = standing.ID
-			fmt.Fprintln(out, cmp.Or(step, "without an id")+":")
+			printf(out, "%s:\n", cmp.Or(step, "without an id"))
 		}
 		counts[standing.State]++
-		fmt.Fprintf(out, "  %-8s %s\n", standing.State, standing.Command)
+		printf(out, "  %-8s %s\n", standing.State, standing.Command)
 		if standing.State != progress.Done {
 			fmt.Fprintf(out, "           %s\n", terminal.Line(standing.Reason))
 		}

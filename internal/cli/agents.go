@@ -114,7 +114,7 @@ func printLint(out io.Writer, reports []profilelint.Report) {
 	for _, report := range reports {
 		for _, problem := range report.Findings {
 			counts[problem.Severity]++
-			fmt.Fprintf(out, "%s:%d: %s: %s [%s]\n", report.Path, problem.Line, problem.Severity, problem.Message, problem.Check)
+			printf(out, "%s:%d: %s: %s [%s]\n", report.Path, problem.Line, problem.Severity, problem.Message, problem.Check)
 		}
 	}
 	fmt.Fprintf(out, "files: %d, errors: %d, warnings: %d\n", len(reports), counts["error"], counts["warning"])

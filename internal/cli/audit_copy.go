@@ -70,10 +70,10 @@ func setUpCopy(c *cli.Context) error {
 	out := textOut(c)
 	fmt.Fprintln(out, "The copy is ready.")
 	for _, role := range roles.Senders {
-		fmt.Fprintf(out, "  %s may add rows.\n", role)
+		printf(out, "  %s may add rows.\n", role)
 	}
 	for _, role := range roles.Readers {
-		fmt.Fprintf(out, "  %s may read them.\n", role)
+		printf(out, "  %s may read them.\n", role)
 	}
 	_, err := fmt.Fprintln(out, `A new role has no password yet. Give it one in psql, with \password ROLE.`)
 	return err

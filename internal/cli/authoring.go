@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,17 +24,17 @@ func (w *workspace) authoring(engine *core.Engine) authoring.Project {
 }
 
 // withAuthoring uses the user's store for its hash cache alone, and so does without it in a read-only home.
-func (w *workspace) withAuthoring(ctx context.Context, work func(authoring.Project) error) error {
-	s, err := openStore(ctx, w.environment.Variables)
+func (w *workspace) withAuthoring(c *cli.Context, work func(authoring.Project) error) error {
+	s, err := w.openToRead(c.Context, w.storeLock(c.Context))
 	if err != nil {
-		s, err = store.OpenMemory(ctx)
+		s, err = store.OpenMemory(c.Context)
 		if err != nil {
 			return err
 		}
 	}
 	engine, err := core.New(s, time.Now)
 	if err == nil {
-		err = work(w.authoring(engine))
+		err = announcing(c, func(engine *core.Engine) error { return work(w.authoring(engine)) })(engine)
 		engine.Stop()
 	}
 	return errors.Join(err, s.Close())

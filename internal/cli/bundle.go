@@ -57,7 +57,7 @@ func bundleKeygen(c *cli.Context) error {
 	if err := createNew(publicPath, public, 0o644); err != nil {
 		return errors.Join(err, os.Remove(privatePath))
 	}
-	fmt.Fprintf(textOut(c), "Wrote %s, which stays secret, and %s, which each machine needs.\n", privatePath, publicPath)
+	printf(textOut(c), "Wrote %s, which stays secret, and %s, which each machine needs.\n", privatePath, publicPath)
 	return nil
 }
 
@@ -130,7 +130,7 @@ func bundleBuild(c *cli.Context) error {
 			Revision string `json:"revision"`
 		}{c.String("output"), revision.String()})
 	}
-	fmt.Fprintf(textOut(c), "Wrote revision %s to %s.\n", revision, c.String("output"))
+	printf(textOut(c), "Wrote revision %s to %s.\n", revision, c.String("output"))
 	return nil
 }
 
@@ -150,6 +150,6 @@ func (w *workspace) checkBundled(source policy.Source, place func(file string) s
 
 func printWarnings(out io.Writer, warnings policy.Problems) {
 	for _, warning := range warnings {
-		fmt.Fprintln(out, "skillgate: warning:", warning)
+		printf(out, "skillgate: warning: %s\n", warning)
 	}
 }

@@ -56,11 +56,11 @@ func bundlePull(c *cli.Context) error {
 	case c.Bool("json"):
 		return printJSON(c, installed)
 	case installed.Repaired:
-		fmt.Fprintf(textOut(c), "Repaired %s, which was damaged or changed, with revision %s.\n", installed.Path, installed.Revision)
+		printf(textOut(c), "Repaired %s, which was damaged or changed, with revision %s.\n", installed.Path, installed.Revision)
 	case installed.Changed:
-		fmt.Fprintf(textOut(c), "Installed revision %s in %s.\n", installed.Revision, installed.Path)
+		printf(textOut(c), "Installed revision %s in %s.\n", installed.Revision, installed.Path)
 	case !c.Bool("quiet"):
-		fmt.Fprintf(textOut(c), "Revision %s is installed already.\n", installed.Revision)
+		printf(textOut(c), "Revision %s is installed already.\n", installed.Revision)
 	}
 	return nil
 }

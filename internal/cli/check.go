@@ -35,7 +35,7 @@ func checkLayers(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withAuthoring(c.Context, func(project authoring.Project) error {
+	return w.withAuthoring(c, func(project authoring.Project) error {
 		report := checkReport{Layers: []*authoring.Report{}}
 		for _, location := range w.environment.Locations(w.root) {
 			if layer := project.Check(c.Context, location); layer != nil {
@@ -72,12 +72,12 @@ func (r *checkReport) print(c *cli.Context, w *workspace) {
 		return
 	}
 	for _, layer := range r.Layers {
-		fmt.Fprintf(out, "The %s policy (%s)", layer.Name, w.shown(layer.Path))
+		printf(out, "The %s policy (%s)", layer.Name, w.shown(layer.Path))
 		if layer.Rules+layer.Actions > 0 {
-			fmt.Fprintf(out, ": %s, %s", counted(layer.Rules, "rule"), counted(layer.Actions, "action"))
+			printf(out, ": %s, %s", counted(layer.Rules, "rule"), counted(layer.Actions, "action"))
 		}
 		if layer.Packs != nil {
-			fmt.Fprintf(out, ", with %s", strings.Join(layer.Packs, ", "))
+			printf(out, ", with %s", strings.Join(layer.Packs, ", "))
 		}
 		fmt.Fprintln(out)
 		w.printProblems(out, layer.Problems)

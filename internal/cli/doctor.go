@@ -80,11 +80,16 @@ func doctor(c *cli.Context) error {
 			}
 		}
 	}
-	err = w.withEngine(c.Context, func(engine *core.Engine) error {
-		report.checkEngine(c.Context, w, engine)
-		checkHosts(engine.Store())
-		return nil
-	})
+	if lock := w.storeLock(c.Context); lock != nil {
+		report.problem("The store is locked: "+lock.Error(), "Close that program, and run this again.")
+		checkHosts(nil)
+	} else {
+		err = w.withEngine(c.Context, func(engine *core.Engine) error {
+			report.checkEngine(c.Context, w, engine)
+			checkHosts(engine.Store())
+			return nil
+		})
+	}
 	if err != nil {
 		if report.problem("The store fails: "+err.Error(), "Repair it, or set SKILLGATE_HOME to another folder."); report.Store == "" {
 			checkHosts(nil)
@@ -182,25 +187,25 @@ func checkWitness(ctx context.Context, w *workspace, setup hosts.Setup) *hosts.P
 func (r *doctorReport) print(out io.Writer) {
 	printProblems := func(problems []hosts.Problem) {
 		for _, problem := range problems {
-			fmt.Fprintf(out, "  problem: %s\n      fix: %s\n", problem.What, problem.Cure)
+			printf(out, "  problem: %s\n      fix: %s\n", problem.What, problem.Cure)
 		}
 	}
 	var layers []string
 	for _, layer := range r.Layers {
 		layers = append(layers, describeLayer(layer))
 	}
-	fmt.Fprintf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
+	printf(out, "Policy:   %s\nStore:    %s\nResident: %s\n", cmp.Or(strings.Join(layers, "; "), "the built-in gates alone"), cmp.Or(r.Store, "none"), r.Resident.String())
 	if r.Shipping != nil {
-		fmt.Fprintln(out, "Shipping:", r.Shipping)
+		printf(out, "Shipping: %s\n", r.Shipping)
 	}
 	if r.GitHook != "" {
-		fmt.Fprintln(out, "Git hook:", r.GitHook)
+		printf(out, "Git hook: %s\n", r.GitHook)
 	}
 	if r.Judge != "" {
-		fmt.Fprintln(out, "Judge:   ", r.Judge, "answers a trial")
+		printf(out, "Judge:    %s answers a trial\n", r.Judge)
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintln(out, "Note:    ", note)
+		printf(out, "Note:     %s\n", note)
 	}
 	if r.NoRule {
 		fmt.Fprintln(out, noRule)
@@ -209,7 +214,7 @@ func (r *doctorReport) print(out io.Writer) {
 	for _, host := range r.Hosts {
 		fmt.Fprintln(out, host.Name)
 		for _, file := range host.Files {
-			fmt.Fprintln(out, "  installed in", file)
+			printf(out, "  installed in %s\n", file)
 		}
 		if host.Answers {
 			fmt.Fprintln(out, "  the hook answers a test call")
@@ -218,12 +223,12 @@ func (r *doctorReport) print(out io.Writer) {
 			fmt.Fprintln(out, "  a piped check counts: the witness sees its exit status")
 		}
 		if lack := host.NoWitness; lack != nil {
-			fmt.Fprintln(out, "  a piped check does not count, since no witness sees its exit status:", strings.TrimSpace(lack.What+" "+lack.Cure))
+			printf(out, "  a piped check does not count, since no witness sees its exit status: %s\n", strings.TrimSpace(lack.What+" "+lack.Cure))
 		}
 		if host.LastSeen.IsZero() {
 			fmt.Fprintln(out, "  not yet seen working")
 		} else {
-			fmt.Fprintln(out, "  last seen working", host.LastSeen.Format(time.RFC3339))
+			printf(out, "  last seen working %s\n", host.LastSeen.Format(time.RFC3339))
 		}
 		printProblems(host.Problems)
 	}

@@ -37,7 +37,7 @@ func printManaged(c *cli.Context) error {
 			if c.IsSet("host") {
 				return lack
 			}
-			fmt.Fprintf(notes, "%s.\n", lack)
+			printf(notes, "%s.\n", lack)
 			continue
 		}
 		for _, file := range manageable.Managed(command) {
@@ -49,14 +49,14 @@ func printManaged(c *cli.Context) error {
 	}
 	if len(files) == 1 {
 		fmt.Fprint(textOut(c), files[0].Content)
-		fmt.Fprintf(notes, "Save this as %s, or merge it into that file.\n", files[0].Path)
+		printf(notes, "Save this as %s, or merge it into that file.\n", files[0].Path)
 	} else {
 		for _, file := range files {
 			fmt.Fprintf(textOut(c), "==> %s: %s <==\n%s\n", file.Host, file.Path, file.Content)
 		}
 		fmt.Fprintln(notes, "Save each as the file that is named above it, or merge it into that file.")
 	}
-	fmt.Fprintf(notes, "The hooks run %s. Only an administrator should be able to change it, or these settings.\n", command[0])
+	printf(notes, "The hooks run %s. Only an administrator should be able to change it, or these settings.\n", command[0])
 	return nil
 }
 

@@ -114,7 +114,7 @@ func install(c *cli.Context) error {
 		chosen = slices.DeleteFunc(slices.Clone(chosen), func(host hosts.Host) bool { return !host.Inspect(target).Found })
 	}
 	if len(chosen) == 0 && !c.Bool("git") {
-		fmt.Fprintf(notes, "No host was found, so no hook is installed. Name one with --host: %s.\n", hostNames())
+		printf(notes, "No host was found, so no hook is installed. Name one with --host: %s.\n", hostNames())
 	}
 	changed, err := changeHosts(chosen, target, hosts.Host.Install)
 	var written starter.Written
@@ -136,13 +136,13 @@ func install(c *cli.Context) error {
 	for _, host := range chosen {
 		setup := host.Inspect(target)
 		if setup.IsManaged() {
-			fmt.Fprintf(notes, "%s: The managed settings in %s already call skillgate, so no hook is added.\n", host.Name(), setup.Hooks[0].File)
+			printf(notes, "%s: The managed settings in %s already call skillgate, so no hook is added.\n", host.Name(), setup.Hooks[0].File)
 		}
 		for _, problem := range setup.Problems {
-			fmt.Fprintf(notes, "%s: %s %s\n", host.Name(), problem.What, problem.Cure)
+			printf(notes, "%s: %s %s\n", host.Name(), problem.What, problem.Cure)
 		}
 		if _, absent := witness.New(target.Variables); absent == nil && setup.NoWitness != nil {
-			fmt.Fprintf(notes, "%s: A check whose output is piped will not count, since no witness sees its exit status. %s %s\n", host.Name(), setup.NoWitness.What, setup.NoWitness.Cure)
+			printf(notes, "%s: A check whose output is piped will not count, since no witness sees its exit status. %s %s\n", host.Name(), setup.NoWitness.What, setup.NoWitness.Cure)
 		}
 	}
 	if len(changed) > 0 && len(chosen) > 0 && !c.Bool("json") {
@@ -175,7 +175,7 @@ func printChanged(c *cli.Context, files []string) error {
 		return printJSON(c, map[string][]string{"changed": append([]string{}, files...)})
 	}
 	for _, file := range files {
-		fmt.Fprintln(textOut(c), "Changed", file)
+		printf(textOut(c), "Changed %s\n", file)
 	}
 	if len(files) == 0 {
 		fmt.Fprintln(textOut(c), "Nothing changed.")

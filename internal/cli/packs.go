@@ -58,9 +58,9 @@ func listPacks(c *cli.Context) error {
 	}
 	out := tabwriter.NewWriter(textOut(c), 0, 0, 2, ' ', 0)
 	for _, pack := range packs {
-		fmt.Fprintf(out, "%s: %s\n", pack.Name, pack.Summary)
+		printf(out, "%s: %s\n", pack.Name, pack.Summary)
 		for _, rule := range pack.Parsed() {
-			fmt.Fprintf(out, "  rule.%s\t%s\t%s\n", rule.ID, cmp.Or(rule.Effect, "deny"), rule.Reason)
+			printf(out, "  rule.%s\t%s\t%s\n", rule.ID, cmp.Or(rule.Effect, "deny"), rule.Reason)
 		}
 		fmt.Fprintln(out)
 	}

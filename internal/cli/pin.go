@@ -12,7 +12,6 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/core"
-	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
@@ -86,10 +85,9 @@ func pinAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
-		hasher := hashing.New(engine.Store())
+	return w.withReader(c, w.storeLock(c.Context), func(engine *core.Engine) error {
 		hash := func(path string) (string, error) {
-			sum, _, err := hasher.Path(c.Context, w.root, w.home(), path, hashProgress(c.App.ErrWriter, path))
+			sum, _, err := engine.Hasher().Path(c.Context, w.root, w.home(), path, hashProgress(c.App.ErrWriter, path))
 			return sum, err
 		}
 		covered, position := true, -1
@@ -126,13 +124,13 @@ func (r *pinReport) print(out io.Writer, w *workspace, covered bool) {
 		if change.Was != "" {
 			was = fmt.Sprintf("was %.12s", change.Was)
 		}
-		fmt.Fprintf(out, "Pinned %s at %.12s (%s)\n", change.Path, change.SHA256, was)
+		printf(out, "Pinned %s at %.12s (%s)\n", change.Path, change.SHA256, was)
 	}
 	if len(r.Pins) > shown {
 		fmt.Fprintf(out, "Pinned %d more, which --json lists\n", len(r.Pins)-shown)
 	}
 	if r.Changed {
-		fmt.Fprintln(out, "Changed", w.shown(r.Policy))
+		printf(out, "Changed %s\n", w.shown(r.Policy))
 	} else {
 		fmt.Fprintln(out, "Nothing changed.")
 	}

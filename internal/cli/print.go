@@ -22,6 +22,17 @@ func dataOut(c *cli.Context) io.Writer {
 	return c.App.Writer
 }
 
+// printf keeps each argument on its line, so that no name can pose as a line of skillgate's.
+func printf(out io.Writer, format string, args ...any) {
+	for i, arg := range args {
+		switch arg.(type) {
+		case string, error, fmt.Stringer:
+			args[i] = terminal.Line(fmt.Sprint(arg))
+		}
+	}
+	fmt.Fprintf(out, format, args...)
+}
+
 // printJSON prints a value on one line.
 func printJSON(c *cli.Context, value any) error {
 	encoder := json.NewEncoder(textOut(c))

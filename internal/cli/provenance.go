@@ -45,8 +45,8 @@ func showProvenance(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
-		project := provenance.Project{Store: engine.Store(), Root: w.root, Home: w.home()}
+	return w.withReader(c, w.storeLock(c.Context), func(engine *core.Engine) error {
+		project := provenance.Project{Store: engine.Store(), Hasher: engine.Hasher(), Root: w.root, Home: w.home()}
 		chain, err := project.Of(c.Context, w.policyPathOf(c.Args().First()))
 		switch {
 		case err != nil:
@@ -73,7 +73,7 @@ func exportCrate(c *cli.Context, chain *provenance.Chain) error {
 		return printJSON(c, done)
 	}
 	out := textOut(c)
-	fmt.Fprintf(out, "Wrote %s: %s, %s copied and %d only described.\n", c.String("crate"), counted(done.Runs, "run"), counted(done.Copied, "file"), done.Described)
+	printf(out, "Wrote %s: %s, %s copied and %d only described.\n", c.String("crate"), counted(done.Runs, "run"), counted(done.Copied, "file"), done.Described)
 	if len(chain.Changed)+len(chain.Unexplained) > 0 {
 		fmt.Fprintln(out, "Some of its files have changed since, or lack a receipt. The same command without --crate names them.")
 	}

@@ -31,7 +31,7 @@ func testLayer(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withAuthoring(c.Context, func(project authoring.Project) error {
+	return w.withAuthoring(c, func(project authoring.Project) error {
 		suite, err := project.Suite(c.Context, w.projectLayer())
 		if err != nil {
 			return err
@@ -55,7 +55,7 @@ func (w *workspace) printResults(c *cli.Context, results []authoring.Result) (er
 	for _, result := range results {
 		counts[result.Status]++
 		if !c.Bool("json") && (result.Status != authoring.Passed || c.Bool("verbose")) {
-			fmt.Fprintf(out, "%s %s:%d: %s\n", strings.ToUpper(result.Status), w.shown(result.File), result.Line, result.Name)
+			printf(out, "%s %s:%d: %s\n", strings.ToUpper(result.Status), w.shown(result.File), result.Line, result.Name)
 			for line := range strings.Lines(result.Detail) {
 				fmt.Fprintln(out, "    "+strings.TrimSuffix(line, "\n"))
 			}

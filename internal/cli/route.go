@@ -120,7 +120,7 @@ func printRouting(out io.Writer, routing routescore.Routing) error {
 		fmt.Fprintln(out, routing.Context)
 	}
 	if verdict := routing.Judge; verdict != nil && verdict.Failure != "" {
-		fmt.Fprintln(out, "The judge failed, so the lexical router decided:", verdict.Failure, verdict.Call.Error)
+		printf(out, "The judge failed, so the lexical router decided: %s %s\n", verdict.Failure, verdict.Call.Error)
 	}
 	if len(routing.Ranks) == 0 {
 		return nil
@@ -128,7 +128,7 @@ func printRouting(out io.Writer, routing routescore.Routing) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nrank\tskill\tfit\tscore\twords")
 	for i, match := range routing.Ranks {
-		fmt.Fprintf(table, "%d\t%s\t%.2f\t%.2f\t%s\n", i+1, match.Name, match.Fit, match.Score, strings.Join(match.Words, ", "))
+		printf(table, "%d\t%s\t%.2f\t%.2f\t%s\n", i+1, match.Name, match.Fit, match.Score, strings.Join(match.Words, ", "))
 	}
 	return table.Flush()
 }

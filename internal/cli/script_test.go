@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"database/sql"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 func TestMain(m *testing.M) {
@@ -28,7 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SKILLGATE_DEADLINE_MS", "60000")
 			return os.Mkdir(home, 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "expand": expand, "capture": capture, "sparse": sparse, "judge": serveJudge},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "expand": expand, "capture": capture, "sparse": sparse, "lock": lockStore, "judge": serveJudge},
 	})
 }
 
@@ -52,6 +56,15 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // sparse makes a file so long that no machine hashes it in time: sparse data/x.bin
 func sparse(ts *testscript.TestScript, _ bool, files []string) {
 	ts.Check(os.Truncate(ts.MkAbs(files[0]), 4<<40))
+}
+
+// lockStore holds the store's lock until the script ends, after some statements: lock 'BEGIN EXCLUSIVE'
+func lockStore(ts *testscript.TestScript, _ bool, args []string) {
+	db, err := sql.Open("sqlite", filepath.Join(ts.Getenv("SKILLGATE_HOME"), store.FileName))
+	ts.Check(err)
+	ts.Defer(func() { _ = db.Close() })
+	_, err = db.ExecContext(context.Background(), args[0])
+	ts.Check(err)
 }
 
 // expand replaces variables such as $WORK in files: expand events.jsonl

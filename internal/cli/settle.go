@@ -46,7 +46,10 @@ func settle(c *cli.Context) error {
 		return err
 	}
 	w.cwd = w.root
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
+	if err := w.storeLock(c.Context); err != nil {
+		return fmt.Errorf("nothing is settled: %w", err)
+	}
+	return w.withEngine(c.Context, announcing(c, func(engine *core.Engine) error {
 		all, err := w.settleNamed(c.Context, engine, c.Args().First(), c.Bool("succeeded"))
 		if err != nil {
 			return err
@@ -59,10 +62,10 @@ func settle(c *cli.Context) error {
 			if one.Complete {
 				receipt = "Its receipt is complete."
 			}
-			fmt.Fprintln(textOut(c), strings.TrimSpace(fmt.Sprintf("Settled `%s`. %s %s", one.Command, receipt, one.Lack)))
+			printf(textOut(c), "Settled `%s`. %s\n", one.Command, strings.TrimSpace(receipt+" "+one.Lack))
 		}
 		return nil
-	})
+	}))
 }
 
 func (w *workspace) settleNamed(ctx context.Context, engine *core.Engine, name string, succeeded bool) (all []settled, err error) {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,8 +26,8 @@ func init() {
 		return &cli.Command{
 			Name:        "status",
 			Category:    groupSwitch,
-			Usage:       "show the switches, the layers, and a session's evidence and denials",
-			Description: example("skillgate status"),
+			Usage:       "show the switches, the waivers, the layers, and a session's evidence and denials",
+			Description: "The exit status is 1 if the store fails, or another program keeps it locked.\n\n" + example("skillgate status"),
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "session", Usage: "the session's `ID`", DefaultText: "the project's latest"}, policyFlag(), jsonFlag(),
 			},
@@ -46,6 +47,12 @@ type statusReport struct {
 	Notes   []string      `json:"notes,omitempty"`
 	Skills  int           `json:"skills"`
 	Session string        `json:"session,omitempty"`
+	// StoreError says why no decision can be recorded now.
+	StoreError string `json:"storeError,omitempty"`
+	// SessionsOff are those that were switched off alone, in any project.
+	SessionsOff []string `json:"sessionsOff,omitempty"`
+	// Waivers gives, for each rule that is waived in this project, the time at which that ends.
+	Waivers map[string]time.Time `json:"waivers,omitempty"`
 	// Holdups are the files that keep rules from being judged in time.
 	Holdups []authoring.Holdup `json:"holdups,omitempty"`
 	// Evidence is the session's and its main agent's.
@@ -59,13 +66,16 @@ func status(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
+	lock := w.storeLock(c.Context)
+	return w.withReader(c, lock, func(engine *core.Engine) error {
 		report := statusReport{Version: version.String(), Store: engine.Store().Location(), Session: c.String("session")}
 		if report.Session == "" {
-			report.Session, err = engine.Store().LatestSession(c.Context, w.root)
+			report.Session, err = core.LatestSession(c.Context, engine.Store(), w.root)
 			if err != nil {
 				return err
 			}
+		} else {
+			warnOfUnknownSession(c, engine.Store(), report.Session)
 		}
 		outcome := engine.Decide(c.Context, w.statusRequest(report.Session))
 		if outcome.Failure != nil {
@@ -80,12 +90,31 @@ func status(c *cli.Context) error {
 		report.Enabled, report.Skills = report.OffBy == "", len(catalog.Scan("", in.Root, w.environment.Variables))
 		report.Notes = w.layerNotes(outcome)
 		report.Holdups = w.authoring(engine).Holdups(c.Context, outcome.Layers)
-		if c.Bool("json") {
-			return printJSON(c, report)
+		report.Waivers, err = engine.Waivers(c.Context, outcome)
+		if err != nil {
+			return err
 		}
-		report.print(textOut(c))
-		return nil
+		report.SessionsOff, err = core.SessionsOff(c.Context, engine.Store())
+		if err != nil {
+			return err
+		}
+		return report.answer(c, lock)
 	})
+}
+
+func (r *statusReport) answer(c *cli.Context, lock error) error {
+	if lock != nil {
+		r.StoreError = lock.Error()
+	}
+	if !c.Bool("json") {
+		r.print(textOut(c))
+	} else if err := printJSON(c, r); err != nil {
+		return err
+	}
+	if lock != nil {
+		return exitStatus(1)
+	}
+	return nil
 }
 
 func (r *statusReport) print(out io.Writer) {
@@ -93,25 +122,32 @@ func (r *statusReport) print(out io.Writer) {
 	if !r.Enabled {
 		state = "off (by " + r.OffBy + ")" + explain.ExceptLocked(r.Layers)
 	}
-	fmt.Fprintf(out, "skillgate %s: the gates are %s\nProject: %s\nStore:   %s\nSkills:  %d installed\n", r.Version, state, r.Root, r.Store, r.Skills)
+	printf(out, "skillgate %s: the gates are %s\nProject: %s\nStore:   %s\nSkills:  %d installed\n", r.Version, state, r.Root, r.Store, r.Skills)
+	if r.StoreError != "" {
+		printf(out, "Problem: no call can be recorded: %s\n", r.StoreError)
+	}
 	for _, layer := range r.Layers {
-		fmt.Fprintln(out, "Policy: ", describeLayer(layer))
+		printf(out, "Policy:  %s\n", describeLayer(layer))
 		if layer.Error != "" {
-			fmt.Fprintf(out, "         %s\n", layer.Error)
+			printf(out, "         %s\n", layer.Error)
 		}
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintln(out, "Note:   ", note)
+		printf(out, "Note:    %s\n", note)
 	}
 	for _, holdup := range r.Holdups {
-		fmt.Fprintf(out, "Too slow: %s.\n", holdup)
+		printf(out, "Too slow: %s.\n", holdup)
 	}
+	for _, rule := range slices.Sorted(maps.Keys(r.Waivers)) {
+		printf(out, "Waived:  %s until %s\n", rule, r.Waivers[rule].Format(time.DateTime))
+	}
+	printSessionsOff(out, r.SessionsOff)
 	if r.Session == "" {
 		fmt.Fprintln(out, "No session has been seen in this project.")
 		return
 	}
 	session := r.summary
-	fmt.Fprintf(out, "Session: %s\n  skills loaded: %s\n", r.Session, cmp.Or(strings.Join(session.Skills, ", "), "none"))
+	printf(out, "Session: %s\n  skills loaded: %s\n", r.Session, cmp.Or(strings.Join(session.Skills, ", "), "none"))
 	if session.Proofs > 0 {
 		fmt.Fprintf(out, "  proofs (an action's check passed, or a program's help was shown): %d\n", session.Proofs)
 	}
@@ -119,6 +155,6 @@ func (r *statusReport) print(out io.Writer) {
 		fmt.Fprintf(out, "  actions still running: %d\n", session.Running)
 	}
 	for _, skill := range slices.Sorted(maps.Keys(session.Denials)) {
-		fmt.Fprintf(out, "  denials for %s: %s\n", skill, session.Denials[skill])
+		printf(out, "  denials for %s: %s\n", skill, session.Denials[skill])
 	}
 }

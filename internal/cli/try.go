@@ -126,8 +126,8 @@ func tryCall(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.withEngine(c.Context, func(engine *core.Engine) error {
-		latest, err := engine.Store().LatestSession(c.Context, w.root)
+	return w.withReader(c, w.storeLock(c.Context), func(engine *core.Engine) error {
+		latest, err := core.LatestSession(c.Context, engine.Store(), w.root)
 		if err != nil {
 			return err
 		}

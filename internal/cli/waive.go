@@ -46,6 +46,9 @@ func waive(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := w.storeLock(c.Context); err != nil {
+		return fmt.Errorf("nothing is waived: %w", err)
+	}
 	var engine localEngine
 	defer engine.close()
 	control := input.Control{Action: "waive", Reason: c.String("reason")}
@@ -92,17 +95,17 @@ func printWaiver(out io.Writer, waiver input.Control, in *input.Input, length ti
 		place = "every project"
 	}
 	if length == 0 {
-		fmt.Fprintf(out, "%s is no longer waived in %s.\n", waiver.Rule, place)
+		printf(out, "%s is no longer waived in %s.\n", waiver.Rule, place)
 		return
 	}
-	fmt.Fprintf(out, "%s is waived in %s until %s.\n", waiver.Rule, place, time.UnixMilli(waiver.Until).Format(time.DateTime))
+	printf(out, "%s is waived in %s until %s.\n", waiver.Rule, place, time.UnixMilli(waiver.Until).Format(time.DateTime))
 	for _, layer := range in.Layers {
 		switch {
 		case !layer.Locked:
 		case waiver.Rule == core.RuleEngineError:
-			fmt.Fprintf(out, "The rules of the locked %s policy still apply wherever they can be judged.\n", layer.Name)
+			printf(out, "The rules of the locked %s policy still apply wherever they can be judged.\n", layer.Name)
 		case slices.Contains(waiver.Owners, layer.Name):
-			fmt.Fprintf(out, "It still applies in the %s policy, which is locked.\n", layer.Name)
+			printf(out, "It still applies in the %s policy, which is locked.\n", layer.Name)
 		}
 	}
 }

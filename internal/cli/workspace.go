@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
 	"github.com/skillgate-dev/skillgate/internal/core"
+	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
 // workspace is where a command runs.
@@ -42,6 +43,11 @@ func (w *workspace) withEngine(ctx context.Context, work func(*core.Engine) erro
 	if err != nil {
 		return err
 	}
+	return onStore(s, work)
+}
+
+// onStore closes the store when work is done.
+func onStore(s *store.Store, work func(*core.Engine) error) error {
 	engine, err := newEngine(s)
 	if err == nil {
 		err = work(engine)

@@ -10,7 +10,13 @@ import (
 // briefWait is how long the store may take to record what was let through in spite of a failure.
 const briefWait = 300 * time.Millisecond
 
-var errNotAwaited = errors.New("the store or a file is slow to answer, and nothing waits for them while the gates are off")
+// whyNotAwaited is the cause of a hurried request's failure. While a switch is being made, the gates may still be on.
+func (r *Request) whyNotAwaited() error {
+	if r.Control != nil {
+		return errors.New("the store or a policy file is slow to answer; close any program that holds the store's lock, and try again")
+	}
+	return errors.New("the store or a file is slow to answer, and nothing waits for them while the gates are off")
+}
 
 // Patience is how long a request may take while the gates are off: a second, unless the deadline is long.
 func (r *Request) Patience() time.Duration {
@@ -36,7 +42,7 @@ type progress struct {
 // noteSessionSwitch only shortens a wait. What the switch lifts is for Rego to say.
 func (d *decision) noteSessionSwitch() {
 	if p := d.request.progress; p != nil {
-		p.sessionIsOff.Store(d.in.Evidence.Session["switches"]["off"] != nil)
+		p.sessionIsOff.Store(isSwitchedOff(d.in.Evidence.Session))
 	}
 }
 
@@ -54,7 +60,7 @@ func (e *Engine) decideUnlessOff(ctx context.Context, request *Request) (*Outcom
 	defer giveUp(nil)
 	slow := time.AfterFunc(request.Patience()/2, func() {
 		request.losePatience(ctx)
-		giveUp(errNotAwaited)
+		giveUp(request.whyNotAwaited())
 	})
 	defer slow.Stop()
 	outcome, err := watch(ctx, func() (*Outcome, error) { return e.decide(ctx, request) })

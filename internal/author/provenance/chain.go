@@ -37,7 +37,9 @@ type Version struct {
 
 // Project is where to look.
 type Project struct {
-	Store      *store.Store
+	Store *store.Store
+	// Hasher may be nil, for one of its own.
+	Hasher     *hashing.Hasher
 	Root, Home string
 }
 
@@ -65,7 +67,10 @@ func (p Project) Of(ctx context.Context, name string) (*Chain, error) {
 	if err != nil {
 		return nil, err
 	}
-	hasher := hashing.New(p.Store)
+	hasher := p.Hasher
+	if hasher == nil {
+		hasher = hashing.New(p.Store)
+	}
 	now, _, _ := hasher.Path(ctx, p.Root, p.Home, c.File, nil) // A file that is gone still has a history.
 	last := c.findTarget(writers, now)
 	if last == nil {

@@ -8,20 +8,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skillgate-dev/skillgate/internal/base/terminal"
 	"github.com/skillgate-dev/skillgate/internal/store/ledger"
 )
 
 // Print writes the chain for people, from its first run to its last.
 func (c *Chain) Print(out io.Writer) {
-	fmt.Fprintf(out, "%s\n  SHA-256 %s\n", c.File, c.target.SHA256)
+	fmt.Fprintf(out, "%s\n  SHA-256 %s\n", terminal.Line(c.File), c.target.SHA256)
 	for i, receipt := range c.Receipts {
 		fmt.Fprintf(out, "\nRun %d of %d", i+1, len(c.Receipts))
 		if receipt.Action.ID != "" {
 			fmt.Fprintf(out, ", step %s", receipt.Action.ID)
 		}
-		fmt.Fprintf(out, ": %s\n", receipt.Action.Command)
+		fmt.Fprintf(out, ": %s\n", terminal.Line(receipt.Action.Command))
 		for _, line := range slices.Concat(circumstances(receipt), fileLines(receipt)) {
-			fmt.Fprintf(out, "  %-10s %s\n", line.label, line.text)
+			fmt.Fprintf(out, "  %-10s %s\n", line.label, terminal.Line(line.text))
 		}
 	}
 	printVersions(out, "These files are no longer as recorded:", c.Changed)
@@ -80,6 +81,6 @@ func printVersions(out io.Writer, heading string, versions []Version) {
 		fmt.Fprintf(out, "\n%s\n", heading)
 	}
 	for _, version := range versions {
-		fmt.Fprintf(out, "  %s  %s\n", version.SHA256, version.Path)
+		fmt.Fprintf(out, "  %s  %s\n", version.SHA256, terminal.Line(version.Path))
 	}
 }

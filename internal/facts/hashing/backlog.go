@@ -193,3 +193,23 @@ type TooMany struct{ *Backlog }
 func (t TooMany) Error() string {
 	return fmt.Sprintf("more than %d files would have to be hashed, most of them in %s", MaxTreeFiles, t.names())
 }
+
+// Awaited gives the backlogs that a caller is waiting for now.
+func (h *Hasher) Awaited() (backlogs []*Backlog) {
+	for _, running := range h.jobs() {
+		// A large file of a tree is in the tree's backlog too.
+		if backlog := running.backlog.Load(); backlog != nil && running.waiting.Err() == nil && (running.resumable || backlog.pinned) && len(backlog.files) > 0 {
+			backlogs = append(backlogs, backlog)
+		}
+	}
+	return backlogs
+}
+
+// Notice tells a person who waits for the backlog what it is, and how to do without it.
+func (b *Backlog) Notice() string {
+	cure := b.Cure()
+	if b.pinned {
+		cure = "Wait for it, or press Ctrl-C and, if it should not be so large, restore it or take it out of the action's files"
+	}
+	return "still hashing " + b.names() + ". " + cure + "."
+}

@@ -38,3 +38,16 @@ test_the_waiver_of_a_malformed_event_is_for_all_projects if {
 	some update in switches.updates with input as t.event("control", {"control": {"action": "waive", "rule": "event.invalid", "until": 5}})
 	update.doc == "waivers/"
 }
+
+test_a_waiver_is_shown_until_it_ends_or_reaches_the_limit if {
+	rules := {
+		"short": {"from": 999000, "until": 1000500},
+		"long": {"from": 999000, "until": 9000000},
+		"over": {"from": 0, "until": 5},
+	}
+	given := t.event("control", {
+		"policies": {"system": {"maxWaiver": 2000}},
+		"facts": [t.fact({"kind": "evidence", "scope": "shared", "doc": "waivers//p"}, {"rules": rules})],
+	})
+	switches.waivers == {"short": 1000500, "long": 1001000} with input as given
+}
