@@ -21,6 +21,8 @@ _broken contains layer if {
 	layer.state == "invalid"
 }
 
+default _effect := "deny"
+
 # The way out must stay open, or the fix would name what is itself denied.
 _effect := "warn" if {
 	finding.failure_effect == "warn"
@@ -28,7 +30,7 @@ _effect := "warn" if {
 	_only_looks
 } else := "ask" if {
 	_only_repairs
-} else := "deny"
+}
 
 _fix := "Let the user approve this call. Most others are denied until the policy loads or the gates are off." if {
 	_effect == "ask"

@@ -136,9 +136,9 @@ _is_harmless(call) if {
 	call.program == "skillgate"
 	command := _command(call.args)
 	command in data.skillgate.gates.guard.harmless
-	not command in data.skillgate.gates.layers.runsOrWrites.commands
+	not command in data.skillgate.gates.layers.runsOrWrites
 	every word in call.args {
-		not regex.match(data.skillgate.gates.layers.runsOrWrites.options, word)
+		not regex.match(data.skillgate.gates.layers.writingOptions, word)
 	}
 }
 
