@@ -15,8 +15,12 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
-// maxRounds is how many times one decision may ask for facts.
-const maxRounds = 6
+const (
+	// maxRounds is how many times one decision may ask for facts.
+	maxRounds = 6
+	// quickRounds ask only for what the gates need. Later ones also ask for the waivers of provisional findings, so that those take no round of their own.
+	quickRounds = 3
+)
 
 // decision is the work on one request.
 type decision struct {
@@ -104,7 +108,11 @@ func (d *decision) evaluate(ctx context.Context) (*input.Output, error) {
 			return nil, err
 		}
 		d.noteComputing(true)
-		out, err := evaluation.Round(ctx)
+		evaluate := evaluation.Round
+		if round < quickRounds {
+			evaluate = evaluation.QuickRound
+		}
+		out, err := evaluate(ctx)
 		d.noteComputing(false)
 		if err != nil || len(out.Needs) == 0 {
 			return out, errors.Join(err, ctx.Err())

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +15,6 @@ import (
 )
 
 const (
-	gatesFolder = "skillgate/gates/"
 	rulesGate   = "rules"
 	answersGate = "answers"
 	rulePrefix  = "rule."
@@ -46,32 +44,13 @@ var builtInParts = sync.OnceValues(func() (p *parts, err error) {
 	if err != nil {
 		return nil, err
 	}
-	only := func(gates ...string) *evaluator.Bundle {
-		source := maps.Clone(whole.Source)
-		maps.DeleteFunc(source, func(name string, _ []byte) bool { return gateOf(name) != "" && !slices.Contains(gates, gateOf(name)) })
-		bundle, bundleErr := evaluator.NewBundle(source)
-		if err == nil {
-			err = bundleErr
-		}
-		return bundle
-	}
-	p = &parts{gates: map[string]*evaluator.Bundle{}, judges: only(judging...), bare: only(), forgetful: map[string]bool{}}
+	p = &parts{gates: map[string]*evaluator.Bundle{}, judges: whole.Only(judging...), bare: whole.Only(), forgetful: map[string]bool{}}
 	for _, gate := range judging {
 		p.forgetful[family(gate)] = !slices.Contains(keeping, gate)
-		if p.gates[family(gate)] == nil {
-			p.gates[family(gate)] = only(gate)
-		}
+		p.gates[family(gate)] = whole.Only(gate)
 	}
-	return p, err
+	return p, nil
 })
-
-func gateOf(file string) string {
-	inside, isGate := strings.CutPrefix(file, gatesFolder)
-	if gate, _, _ := strings.Cut(inside, "/"); isGate {
-		return gate
-	}
-	return ""
-}
 
 // family names a gate's rules: those of the gate "actions" are "action.*".
 func family(gate string) string { return strings.TrimSuffix(gate, "s") + ".*" }

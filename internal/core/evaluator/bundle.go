@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -25,6 +26,7 @@ const (
 	gatesFolder   = "skillgate/gates/"
 	mainFolder    = "skillgate/main/"
 	mainQuery     = "data.skillgate.main.result"
+	needsQuery    = "data.skillgate.main.needs_or_result"
 )
 
 // Bundle is the built-in Rego. Modules are parsed and compiled when first needed.
@@ -40,10 +42,7 @@ type Bundle struct {
 	routes []route
 	// layerOutputs are the sets of a layer's Rego that this bundle reads.
 	layerOutputs []string
-	// firstGates are the gates of the first evaluation.
-	firstGates atomic.Pointer[[]string]
-	modules    sync.Map // file name to *ast.Module
-	queries    sync.Map // key to func() (*query, error)
+	*programs
 }
 
 // BuiltIn gives the bundle of this release. All engines of a process share it.
@@ -58,12 +57,16 @@ var BuiltIn = sync.OnceValues(func() (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewBundle(source)
+	b, err := NewBundle(source)
+	if err == nil {
+		b.isTested = true
+	}
+	return b, err
 })
 
 // NewBundle takes the source of a built-in bundle, such as one that the ledger kept.
 func NewBundle(source policy.Source) (*Bundle, error) {
-	b := &Bundle{Source: source, Encoded: source.Encode()}
+	b := &Bundle{Source: source, Encoded: source.Encode(), programs: &programs{}}
 	b.Digest = store.Digest(b.Encoded)
 	data := map[string]any{} // OPA's store takes no other type.
 	for name, content := range source {
@@ -120,19 +123,28 @@ func librariesOf(module *ast.Module) (folders []string) {
 	return folders
 }
 
+// Only gives the bundle with no other gates than these. The two share what is compiled.
+func (b *Bundle) Only(gates ...string) *Bundle {
+	some := *b
+	some.routes = slices.DeleteFunc(slices.Clone(b.routes), func(r route) bool { return !slices.Contains(gates, r.gate) })
+	return &some
+}
+
 // Judges lists the gates that can object: those that define findings.
 func (b *Bundle) Judges() ([]string, error) { return b.gatesWith(findingsOutput) }
 
 // Keepers lists the gates that keep evidence: those that define updates.
 func (b *Bundle) Keepers() ([]string, error) { return b.gatesWith(updatesOutput) }
 
+var gatesRoot = ast.MustParseRef("data.skillgate.gates")
+
 func (b *Bundle) gatesWith(output string) (gates []string, err error) {
+	all, err := b.compileAllGates()
+	if err != nil {
+		return nil, err
+	}
 	for _, r := range b.routes {
-		modules, err := b.parse(gatesFolder + r.gate + "/")
-		if err != nil {
-			return nil, err
-		}
-		if len(outputsOf(modules, []string{output})) > 0 {
+		if all.compiler.GetRulesWithPrefix(gatesRoot.Concat([]*ast.Term{ast.StringTerm(r.gate), ast.StringTerm(output)})) != nil {
 			gates = append(gates, r.gate)
 		}
 	}
@@ -144,25 +156,25 @@ func DefinesFindings(modules map[string]*ast.Module) bool {
 	return len(outputsOf(modules, []string{findingsOutput})) > 0
 }
 
-// parse gives the modules in the given folders.
-func (b *Bundle) parse(folders ...string) (map[string]*ast.Module, error) {
+// parse gives the modules in a folder. It uses all cores, since a decision may be waiting.
+func (b *Bundle) parse(folder string) (map[string]*ast.Module, error) {
 	modules := map[string]*ast.Module{}
+	var adding sync.Mutex
+	var parsing errgroup.Group
+	parsing.SetLimit(runtime.GOMAXPROCS(0))
 	for name, content := range b.Source {
-		if !strings.HasSuffix(name, ".rego") || !hasAnyPrefix(name, folders) {
+		if !strings.HasSuffix(name, ".rego") || !strings.HasPrefix(name, folder) {
 			continue
 		}
-		module, parsed := b.modules.Load(name)
-		if !parsed {
-			var err error
-			module, err = ast.ParseModuleWithOpts(name, string(content), parserOptions())
-			if err != nil {
-				return nil, err
-			}
-			b.modules.Store(name, module)
-		}
-		modules[name] = module.(*ast.Module)
+		parsing.Go(func() error {
+			module, err := b.modules.get(name, func() (*ast.Module, error) { return ast.ParseModuleWithOpts(name, string(content), parserOptions()) })
+			adding.Lock()
+			defer adding.Unlock()
+			modules[name] = module
+			return err
+		})
 	}
-	return modules, nil
+	return modules, parsing.Wait()
 }
 
 func hasAnyPrefix(name string, prefixes []string) bool {

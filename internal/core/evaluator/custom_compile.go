@@ -73,7 +73,7 @@ func (b *Bundle) compileModules(source policy.Source, place func(string) string)
 	}
 	maps.Copy(modules, library)
 	compiler := newCompiler()
-	rules.query, err = prepare(compiler, modules, rules.data, rules.collector())
+	rules.query, err = compileAndPrepare(compiler, modules, rules.data, rules.collector())
 	if err != nil {
 		return nil, RegoProblems(err, place(""))
 	}

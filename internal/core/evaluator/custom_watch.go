@@ -48,7 +48,7 @@ func (b *Bundle) Watch(ctx context.Context, in *input.Input, layers Layers, with
 }
 
 func (c *customRules) watchedBy(w *watcher) (*customRules, error) {
-	q, err := prepare(newCompiler().WithEnablePrintStatements(true), c.modules, c.data, c.collector())
+	q, err := compileAndPrepare(newCompiler().WithEnablePrintStatements(true), c.modules, c.data, c.collector())
 	return &customRules{bundle: c.bundle, outputs: c.outputs, query: q, watcher: w}, err
 }
 

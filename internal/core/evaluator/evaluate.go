@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
@@ -34,6 +35,11 @@ type Evaluation struct {
 	gates    []string
 	expected []json.RawMessage
 	err      error
+	// common is the input as Rego sees it, with facts as far as they were known at the last round.
+	common ast.Object
+	facts  []*ast.Term
+	// bytes is the size of both as JSON.
+	bytes int
 }
 
 // pass is one run of Rego: for the built-in gates, or for the layer at a position of the input.
@@ -79,18 +85,27 @@ func (e *Evaluation) Expected() []json.RawMessage { return e.expected }
 
 // Round gives the output for the facts that the input has now.
 func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
+	return e.round(ctx, mainQuery)
+}
+
+// QuickRound is Round, but where there are needs it leaves out the rest, which could only be provisional.
+func (e *Evaluation) QuickRound(ctx context.Context) (*input.Output, error) {
+	return e.round(ctx, needsQuery)
+}
+
+func (e *Evaluation) round(ctx context.Context, queryText string) (*input.Output, error) {
 	total := &input.Output{Findings: []event.Finding{}}
 	if len(e.passes) == 0 || e.err != nil {
 		return total, e.err
 	}
-	common, err := commonInput(e.in, e.layers)
+	common, err := e.convert()
 	if err != nil {
 		return nil, err
 	}
 	for i := range e.passes {
 		p := &e.passes[i]
 		if p.out == nil || len(p.out.Needs) > 0 {
-			p.out, err = e.run(ctx, p, common)
+			p.out, err = e.run(ctx, p, queryText, common)
 			if err != nil {
 				return nil, err
 			}
@@ -107,7 +122,7 @@ func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
 	return total, nil
 }
 
-func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *input.Output, err error) {
+func (e *Evaluation) run(ctx context.Context, p *pass, queryText string, in ast.Object) (out *input.Output, err error) {
 	if p.managed != nil {
 		managed, err := toTerm(p.managed)
 		if err != nil {
@@ -131,15 +146,67 @@ func (e *Evaluation) run(ctx context.Context, p *pass, in ast.Object) (out *inpu
 	if len(p.gates) == 0 && in.Get(customKey) == nil {
 		return out, nil
 	}
-	q, err := e.bundle.gateQuery(e.gates)
-	if err != nil {
-		return nil, err
-	}
 	names := make([]*ast.Term, len(p.gates))
 	for i, gate := range p.gates {
 		names[i] = ast.InternedTerm(gate)
 	}
-	return out, q.eval(ctx, with(in, ast.Item(ast.InternedTerm("gates"), ast.ArrayTerm(names...))), out)
+	return out, e.evalGates(ctx, p, queryText, with(in, ast.Item(ast.InternedTerm("gates"), ast.ArrayTerm(names...))), out)
+}
+
+// maxMemoBytes keeps a memo from holding on to a large input.
+const maxMemoBytes = 64 << 10
+
+func (e *Evaluation) evalGates(ctx context.Context, p *pass, queryText string, in ast.Object, out *input.Output) error {
+	gates, err := e.bundle.gateProgram(e.gates)
+	if err != nil {
+		return err
+	}
+	q, err := e.bundle.queryOn(gates, queryText)
+	if err != nil {
+		return err
+	}
+	if gates.memos == nil {
+		return q.eval(ctx, in, out)
+	}
+	kind := textAt(in, "layer", "name") + " " + strings.Join(p.gates, " ")
+	m := gates.memos.take(kind)
+	m.begin(in)
+	err = q.eval(ctx, in, out, rego.EvalVirtualCache(m))
+	if err == nil && e.bytes <= maxMemoBytes {
+		gates.memos.keep(kind, m)
+	}
+	return err
+}
+
+// convert gives the input for a round. Only its new facts have to be converted.
+func (e *Evaluation) convert() (ast.Object, error) {
+	if e.common == nil {
+		bare := *e.in
+		bare.Facts = nil
+		term, err := e.weigh(&bare)
+		if err != nil {
+			return nil, err
+		}
+		e.common = withPolicies(term, e.layers)
+	}
+	for _, fact := range e.in.Facts[len(e.facts):] {
+		term, err := e.weigh(fact)
+		if err != nil {
+			return nil, err
+		}
+		e.facts = append(e.facts, term)
+	}
+	return replaced(e.common, "facts", ast.ArrayTerm(slices.Clone(e.facts)...)), nil
+}
+
+// weigh is toTerm that adds to e.bytes.
+func (e *Evaluation) weigh(value any) (*ast.Term, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	e.bytes += len(encoded)
+	return parseTerm(encoded)
 }
 
 // layerInput makes the common input that of the layer at a position.
@@ -148,19 +215,23 @@ func layerInput(common ast.Object, layer *Layer, position int) ast.Object {
 	return with(common, ast.Item(ast.InternedTerm("policy"), layer.term), ast.Item(ast.InternedTerm("layer"), state))
 }
 
-// commonInput splices in the policies, which were converted when they were compiled.
 func commonInput(in *input.Input, layers Layers) (ast.Object, error) {
 	term, err := toTerm(in)
 	if err != nil {
 		return nil, err
 	}
+	return withPolicies(term, layers), nil
+}
+
+// withPolicies splices in the policies, which were converted when they were compiled.
+func withPolicies(in *ast.Term, layers Layers) ast.Object {
 	policies := ast.NewObject()
 	for name, layer := range layers {
 		policies.Insert(ast.InternedTerm(name), layer.term)
 	}
-	common := term.Value.(ast.Object)
+	common := in.Value.(ast.Object)
 	common.Insert(ast.InternedTerm("policies"), ast.NewTerm(policies))
-	return common, nil
+	return common
 }
 
 // with gives a shallow copy of an object with more items.

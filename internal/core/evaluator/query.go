@@ -52,62 +52,27 @@ type query struct{ prepared rego.PreparedEvalQuery }
 
 func newCompiler() *ast.Compiler { return ast.NewCompiler().WithCapabilities(Capabilities()) }
 
-func prepare(compiler *ast.Compiler, modules map[string]*ast.Module, data storage.Store, text string) (*query, error) {
+func compileAndPrepare(compiler *ast.Compiler, modules map[string]*ast.Module, data storage.Store, text string) (*query, error) {
 	compiler.Compile(modules)
 	if compiler.Failed() {
 		return nil, compiler.Errors
 	}
+	return prepare(compiler, data, text)
+}
+
+func prepare(compiler *ast.Compiler, data storage.Store, text string) (*query, error) {
 	prepared, err := rego.New(
 		rego.Query(text), rego.Compiler(compiler), rego.Store(data), rego.Capabilities(Capabilities()), rego.StrictBuiltinErrors(true),
 	).PrepareForEval(context.Background())
 	return &query{prepared}, err
 }
 
-// gateQuery gives main with at least these gates. A process that makes one decision compiles only what that reaches.
-// One that goes on to need others compiles them all, once, rather than each combination that comes up.
-func (b *Bundle) gateQuery(gates []string) (*query, error) {
-	b.firstGates.CompareAndSwap(nil, &gates)
-	first := *b.firstGates.Load()
-	if slices.ContainsFunc(gates, func(gate string) bool { return !slices.Contains(first, gate) }) {
-		return b.query(mainQuery, mainFolder, gatesFolder)
-	}
-	folders := []string{mainFolder}
-	for _, gate := range first {
-		folders = append(folders, gatesFolder+gate+"/")
-	}
-	return b.query(mainQuery, folders...)
-}
-
-// Warm compiles all gates ahead of their first use, for a process that will make many decisions.
-// An error is left for the decisions to report.
-func (b *Bundle) Warm() {
-	if _, err := b.query(mainQuery, mainFolder, gatesFolder); err == nil {
-		b.firstGates.Store(&[]string{})
-	}
-}
-
-// query compiles the given folders, and the libraries that they use, for one query, once.
-// Compiling only what an event reaches keeps a process that makes one decision quick.
-func (b *Bundle) query(text string, folders ...string) (*query, error) {
-	key := text + " " + strings.Join(folders, " ")
-	once, known := b.queries.Load(key)
-	if !known {
-		once, _ = b.queries.LoadOrStore(key, sync.OnceValues(func() (*query, error) {
-			modules, err := b.parseWithLibraries(folders)
-			if err != nil {
-				return nil, err
-			}
-			return prepare(newCompiler(), modules, b.data, text)
-		}))
-	}
-	return once.(func() (*query, error))()
-}
-
-func (q *query) eval(ctx context.Context, input ast.Value, into any) error {
+func (q *query) eval(ctx context.Context, input ast.Value, into any, options ...rego.EvalOption) error {
 	// Left to itself, OPA would start a goroutine to watch the context, and time each step.
 	cancel := topdown.NewCancel()
 	defer context.AfterFunc(ctx, cancel.Cancel)()
-	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input), rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()))
+	options = append(options, rego.EvalParsedInput(input), rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()))
+	results, err := q.prepared.Eval(ctx, options...)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,10 @@ func toTerm(value any) (*ast.Term, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseTerm(encoded)
+}
+
+func parseTerm(encoded []byte) (*ast.Term, error) {
 	// The quick parser reads damaged text in its own way, and a pooled one would keep a large document's memory.
 	const maxQuickBytes = 256 << 10
 	if len(encoded) <= maxQuickBytes && utf8.Valid(encoded) && !bytes.Contains(encoded, []byte(`\ud`)) && !bytes.Contains(encoded, []byte(`\uD`)) {

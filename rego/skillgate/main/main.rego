@@ -10,16 +10,25 @@ import data.skillgate.lib.switches
 # entrypoint: true
 result := {"needs": needs, "findings": findings, "updates": updates, "context": context, "skills": skills}
 
-needs contains need if {
+# METADATA
+# description: Only the needs while the gates have any, which spares the rest, and then the result.
+# entrypoint: true
+needs_or_result := {"needs": _open} if {
+	_open != set()
+} else := result
+
+_open contains need if {
 	some gate in _gates
 	some need in data.skillgate.gates[gate].needs
 	not facts.answered(need)
 }
 
-needs contains need if {
+_open contains need if {
 	some need in input.custom.needs
 	not facts.answered(need)
 }
+
+needs contains need if some need in _open
 
 needs contains facts.waivers if {
 	_raised != set()

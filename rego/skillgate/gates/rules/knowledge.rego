@@ -46,7 +46,7 @@ _is_remedy(position) if {
 	[file] := input.reads
 	file.shown
 	not input.writes
-	count(object.get(input, ["shell", "calls"], [])) <= 1
+	not input.shell.calls[1]
 	some requirement in input.policy.rules[position].require
 	trim_prefix(requirement.read, "./") in object.filter(file, ["rel", "path"])
 }

@@ -128,7 +128,7 @@ _is_on(_, branch) if not branch.name
 _is_on(like, branch) if like.branch == branch.name
 
 _accesses contains access if {
-	some files in [input, object.get(input, "followed", {})]
+	some files in array.concat([_own_accesses], [followed | followed := input.followed])
 	some list in ["reads", "writes"]
 	some access in files[list]
 }

@@ -5,9 +5,11 @@ import data.skillgate.lib.match
 # What the event matches: the patterns of a `when`, and those of an `after` or a `notAfter`.
 _hits contains hit if {
 	input.event == "tool.before"
-	some hit in _hits_among([call | some call in match.calls], object.filter(input, ["reads", "writes"]))
+	some hit in _hits_among([call | some call in match.calls], _own_accesses)
 	not _is_work_of_own_check(hit)
 }
+
+_own_accesses := {"reads": [file | some file in input.reads], "writes": [file | some file in input.writes]}
 
 # A rule never follows into its own checks.
 _hits contains object.union(hit, {"followed": true}) if {
@@ -43,18 +45,27 @@ _hits_among(calls, files) := (_command_hits(calls) | _unknown_program_hits(calls
 _command_hits(calls) := {_call_hit(watch, call, sure) |
 	some call in calls
 	some reading in match.readings(call)
-	some watch in _command_watches(call, input.policy.index.commands[reading.program])
+	some watch in _command_watches(call, reading.program)
 	not _is_excused(call, reading, watch.pattern)
 	sure := match.command(call, reading, watch.pattern)
 }
 
 # Matching a pattern takes some sixty steps, and git has dozens. This leaves out, in three, those whose sub-command the call lacks.
-_command_watches(call, watches) := watches if {
+_command_watches(call, program) := input.policy.index.commands[program] if {
 	call.dynamic
-} else := [watch | some watch in watches; some word in object.get(watch, "first", [""]); word in words] if {
+} else := [watch | some word in words; some watch in by_word[word]] if {
+	by_word := _watches_by_first_word(program)
 	meant := {lower(word) | some field in ["command", "targets"]; some word in call.meaning[field]}
 	words := ({""} | meant) | {lower(trim_prefix(operand, "./")) | some operand in call.operands}
 }
+
+# These depend on the policy alone, so the engine works them out once.
+_watches_by_first_word(program) := {word: [watch | some [first, watch] in pairs; first == word] | some [word, _] in pairs} if {
+	watches := input.policy.index.commands[program]
+	pairs := [[word, watch] | some watch in watches; some word in object.get(watch, "first", [""])]
+}
+
+_watches_outside(list) := [watch | some watch in input.policy.index[list]; object.filter(watch.glob, ["absolute", "up"]) != {}]
 
 # A dry run or a call for help is not the call, unless the pattern is about just that.
 _is_excused(call, reading, pattern) if {
@@ -74,17 +85,16 @@ _unknown_program_hits(calls) := {_call_hit(watch, call, false) |
 _file_hits(files) := {_file_hit(watch, access, verb, sure) |
 	some list, verb in {"reads": "reading", "writes": "changing"}
 	some access in files[list]
-	some watch in _file_watches(access, input.policy.index[list])
+	some watch in _file_watches(access, list)
 	sure := _file_match(access, watch.glob)
 }
 
 # The same shortcut for a single file in a known place, which only its own paths can match.
-_file_watches(access, watches) := watches if {
+_file_watches(access, list) := input.policy.index[list] if {
 	true in object.filter(access, ["recursive", "dynamic"])
-} else := array.concat(outside, inside) if {
-	outside := [watch | some watch in watches; object.filter(watch.glob, ["absolute", "up"]) != {}]
+} else := array.concat(_watches_outside(list), inside) if {
 	paths := {path | some path in object.filter(access, ["rel", "realRel"])}
-	inside := [watch | some path in paths; some watch in watches; regex.match(watch.glob.regexp, path)]
+	inside := [watch | some path in paths; some watch in input.policy.index[list]; regex.match(watch.glob.regexp, path)]
 }
 
 _owners(hit) := [input.policy.rules[hit.owner.rule]] if {

@@ -36,7 +36,7 @@ _in_tools contains seq if {
 _span(call) := numbers.range(call.seq, object.get(call, "last", call.seq))
 
 # The steps of the line, or of its recipes, that may change a file that a proof is bound to, each with a name for messages.
-_writers(proof) := _writers_among(proof, input.shell.calls, object.get(input, "writes", [])) if {
+_writers(proof) := _writers_among(proof, input.shell.calls, _own_accesses.writes) if {
 	input.shell
 } else := set()
 

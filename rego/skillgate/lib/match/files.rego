@@ -104,4 +104,7 @@ _paths(access, pattern) := {access.path, access.real} if {
 # scope: document
 checkout("") := ""
 
-checkout(dir) := object.get(input, ["checkouts", dir], input.root) if dir != ""
+checkout(dir) := found if {
+	dir != ""
+	found := input.checkouts[dir]
+} else := input.root if dir != ""
