@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/core/evaluator"
-	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/model/signed"
@@ -65,7 +65,7 @@ func (env Environment) projectLocation(root string) Location {
 }
 
 // largeFiles spares each decision the reading of a policy that pins many files.
-var largeFiles hashing.Contents
+var largeFiles stamp.Contents
 
 // Read gives the layer's files; none if there is no such layer.
 func (l Location) Read() (source policy.Source, err error) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
-	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/model/input"
 	"github.com/skillgate-dev/skillgate/internal/shell"
@@ -33,7 +33,7 @@ type stampsNeed struct{ Paths []string }
 func stampFiles(_ context.Context, _ *Source, need stampsNeed) (map[string]string, error) {
 	stamps := map[string]string{}
 	for _, path := range need.Paths {
-		stamps[path] = hashing.Stamp(path)
+		stamps[path] = stamp.Text(path)
 	}
 	return stamps, nil
 }
@@ -58,7 +58,7 @@ func planWrites(_ context.Context, s *Source, need plannedNeed) (map[int]planned
 		if !slices.Contains(need.Writes, position) {
 			continue
 		}
-		plan := plannedWrite{Stamp: hashing.Stamp(file.Real), Same: s.leavesAsItIs(file)}
+		plan := plannedWrite{Stamp: stamp.Text(file.Real), Same: s.leavesAsItIs(file)}
 		if line := s.Input.Shell; line != nil {
 			plan.Spelled = line.Contents[file.Path] != ""
 			plan.Optional = file.Perhaps || isOptional(line, file.Seq)

@@ -11,6 +11,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/places"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/facts/content"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 	"github.com/skillgate-dev/skillgate/internal/store"
@@ -146,7 +147,7 @@ func (s *Source) loadState(ctx context.Context, name string) (content.State, boo
 func describeTree(ctx context.Context, s *Source, need treeNeed) (treeFact, error) {
 	fact, err := hashTree(ctx, s, need)
 	if err == nil && need.Dated {
-		fact.ChangedAt = hashing.LastChange(s.treeQuery(need.boundFiles).Dir, fact.all)
+		fact.ChangedAt = stamp.LastChange(s.treeQuery(need.boundFiles).Dir, fact.all)
 	}
 	return fact, err
 }

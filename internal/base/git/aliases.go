@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -22,15 +21,7 @@ const (
 // It reads the files as text: whether a call is covered by a rule must be known without starting git.
 func Aliases(dir string, variables settings.Variables) map[string]string {
 	reader := aliasReader{aliases: map[string]string{}, home: variables.Home()}
-	var files []string
-	if variables != nil && variables["GIT_CONFIG_NOSYSTEM"] == "" {
-		files = append(files, cmp.Or(variables["GIT_CONFIG_SYSTEM"], "/etc/gitconfig"))
-	}
-	if global, moved := variables["GIT_CONFIG_GLOBAL"]; moved {
-		files = append(files, global)
-	} else if reader.home != "" {
-		files = append(files, filepath.Join(variables.Folder("XDG_CONFIG_HOME", ".config"), "git", "config"), variables.InHome(".gitconfig"))
-	}
+	files := outerConfigFiles(variables)
 	if top, found := paths.FindUp(dir, ".git"); found {
 		own, common := Dirs(top)
 		reader.gitDir = own

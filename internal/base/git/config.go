@@ -1,11 +1,17 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/settings"
 )
 
 // Config holds each key's values, the one that counts last.
@@ -63,33 +69,74 @@ func (c Config) add(setting, separator string) (key string) {
 // programSections hold the settings that name programs which git, or Git LFS as the user's filter, runs on a file's content.
 var programSections = []string{"filter.", "lfs.extension.", "lfs.customtransfer."}
 
-// readConfig also outranks each such setting of the repository's, with the user's value or with none.
-func (r *Repository) readConfig(ctx context.Context) error {
-	output, err := r.run(ctx, nil, "config", "--list", "--show-scope", "-z")
+// outerConfigFiles are the usual places of the system's and the user's configuration.
+func outerConfigFiles(variables settings.Variables) (files []string) {
+	if variables != nil && variables["GIT_CONFIG_NOSYSTEM"] == "" {
+		files = append(files, cmp.Or(variables["GIT_CONFIG_SYSTEM"], "/etc/gitconfig"))
+	}
+	if global, moved := variables["GIT_CONFIG_GLOBAL"]; moved {
+		files = append(files, global)
+	} else if variables.Home() != "" {
+		files = append(files, filepath.Join(variables.Folder("XDG_CONFIG_HOME", ".config"), "git", "config"), variables.InHome(".gitconfig"))
+	}
+	return files
+}
+
+// setting is a line of `git config --list`.
+type setting struct{ scope, origin, text string }
+
+func (s setting) isTrusted() bool { return s.scope != "local" && s.scope != "worktree" }
+
+// readConfig also outranks each setting of the repository's that names a program, with the user's value or with none.
+func (r *Repository) readConfig(ctx context.Context, variables settings.Variables) (files []string, err error) {
+	output, err := r.run(ctx, nil, "config", "--list", "--show-scope", "--show-origin", "-z")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.Config = Config{}
 	trusted := Config{}
+	var all []setting
 	var untrusted []string
-	for pair := range slices.Chunk(records(output), 2) {
-		scope, setting := pair[0], pair[len(pair)-1]
-		if scope == "command" {
+	for fields := range slices.Chunk(records(output), 3) {
+		if len(fields) < 3 || fields[0] == "command" {
 			continue
 		}
-		key := r.Config.add(setting, "\n")
+		s := setting{fields[0], fields[1], fields[2]}
+		all = append(all, s)
+		key := r.Config.add(s.text, "\n")
 		switch {
-		case scope != "local" && scope != "worktree":
-			trusted.add(setting, "\n")
+		case s.isTrusted():
+			trusted.add(s.text, "\n")
 		case slices.ContainsFunc(programSections, func(section string) bool { return strings.HasPrefix(key, section) }):
 			untrusted = append(untrusted, key)
 		}
 	}
 	for _, key := range untrusted {
 		if strings.Contains(key, "=") {
-			return fmt.Errorf("the repository's setting %q names a program, and cannot be switched off", key)
+			return nil, fmt.Errorf("the repository's setting %q names a program, and cannot be switched off", key)
 		}
 		r.options = append(r.options, "-c", key+"="+trusted.Get(key))
 	}
-	return nil
+	return r.configFiles(all, variables), nil
+}
+
+// configFiles gives all files whose change could change the configuration; none if that is not sure.
+// A repository's own includes are not followed, since one that was missed could bring in a filter.
+func (r *Repository) configFiles(all []setting, variables settings.Variables) []string {
+	// An include can depend on the branch.
+	files := append(outerConfigFiles(variables), r.Common+"/config", r.GitDir+"/config.worktree", r.GitDir+"/HEAD")
+	for _, s := range all {
+		origin := paths.Join(r.Top, filepath.ToSlash(strings.TrimPrefix(s.origin, "file:")))
+		files = append(files, origin)
+		key, value, _ := strings.Cut(s.text, "\n")
+		if !strings.HasPrefix(key, "include") {
+			continue
+		}
+		if !s.isTrusted() || strings.HasPrefix(value, "%(") || (strings.HasPrefix(value, "~") && !strings.HasPrefix(value, "~/")) {
+			return nil
+		}
+		files = append(files, paths.Expand(paths.Dir(origin), r.home, value))
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == os.DevNull })
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/settings"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 )
 
 // ErrNoRepository says that a folder is in none, or that git is not installed.
@@ -36,8 +37,10 @@ type Repository struct {
 	Config Config
 
 	program, home string
-	environment   []string
-	options       []string
+	// userAttributes is where git looks for them unless core.attributesFile is set.
+	userAttributes string
+	environment    []string
+	options        []string
 }
 
 // safeOptions outrank every configuration file.
@@ -60,10 +63,27 @@ func Open(ctx context.Context, dir string, variables settings.Variables) (*Repos
 		return nil, ErrNoRepository
 	}
 	r.GitDir, r.Common = Dirs(top)
+	r.userAttributes = filepath.Join(variables.Folder("XDG_CONFIG_HOME", ".config"), "git", "attributes")
 	r.environment = environment(r, variables)
 	for _, option := range safeOptions {
 		r.options = append(r.options, "-c", option)
 	}
+	key := strings.Join(slices.Concat([]string{r.program, r.Common}, r.environment), "\x00")
+	opened, err := repositories.Get(key, func(Repository) (stamp.Made[Repository], error) {
+		files, err := r.load(ctx, variables)
+		return stamp.Made[Repository]{Value: *r, Files: files}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &opened, nil
+}
+
+// repositories spares two processes for as long as no configuration file changes.
+var repositories stamp.Kept[Repository]
+
+// load asks git whether this is a repository, and how it is configured. It gives the files on which the answers rest.
+func (r *Repository) load(ctx context.Context, variables settings.Variables) (files []string, err error) {
 	// Reading the configuration changes r, and need not wait for git's word that this is a repository.
 	plain := *r
 	var asking errgroup.Group
@@ -71,17 +91,13 @@ func Open(ctx context.Context, dir string, variables settings.Variables) (*Repos
 		_, err := plain.run(ctx, nil, "rev-parse", "--git-dir")
 		return err
 	})
-	err := r.readConfig(ctx)
+	files, err = r.readConfig(ctx, variables)
 	refusal := asking.Wait()
 	if refusal != nil && ctx.Err() == nil {
 		return nil, ErrNoRepository
 	}
-	err = cmp.Or(refusal, err)
-	if err != nil {
-		return nil, err
-	}
 	r.Bare = r.GitDir == r.Common && r.Config.Bool("core.bare")
-	return r, nil
+	return files, cmp.Or(refusal, err)
 }
 
 // searchPath is the PATH, or the system's usual folders when a host starts its hooks without one.

@@ -1,17 +1,16 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 )
 
 // Status is how the index and the work tree stand against HEAD, in one folder.
@@ -49,7 +48,7 @@ func (r *Repository) Status(ctx context.Context, folder string) (*Status, error)
 	var index string
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		index, err = r.run(groupCtx, nil, limited(folder, "ls-files", "-z", "--stage", "-v")...)
+		index, err = r.listIndex(groupCtx, folder)
 		return err
 	})
 	output, err := r.run(ctx, nil, limited(folder,
@@ -68,6 +67,22 @@ func (r *Repository) Status(ctx context.Context, folder string) (*Status, error)
 	}
 	s.readIndex(r.Top, records(index))
 	return s, nil
+}
+
+// indexes spares a process for as long as an index does not change.
+var indexes stamp.Kept[string]
+
+func (r *Repository) listIndex(ctx context.Context, folder string) (string, error) {
+	list := func(string) (stamp.Made[string], error) {
+		output, err := r.run(ctx, nil, limited(folder, "ls-files", "-z", "--stage", "-v")...)
+		return stamp.Made[string]{Value: output, Files: []string{r.GitDir + "/index"}, Bytes: len(output)}, err
+	}
+	// In a sparse checkout, the list also depends on which files are there.
+	if r.Config.Bool("core.sparseCheckout") {
+		made, err := list("")
+		return made.Value, err
+	}
+	return indexes.Get(r.GitDir+"\x00"+folder, list)
 }
 
 // read takes a line of the format in git-status(1).
@@ -138,46 +153,6 @@ func (s *Status) readIndex(top string, lines []string) {
 		}
 		s.Dirty[path].Work, s.Dirty[path].Frozen = work, true
 	}
-}
-
-// Hash gives the versions that `git add` would record for files of the work tree, and stores no object.
-// Each entry holds what the index has now, on which the line ends and the run bit can depend.
-func (r *Repository) Hash(ctx context.Context, files []Entry) (map[string]Version, error) {
-	hashed := map[string]Version{}
-	if len(files) == 0 {
-		return hashed, nil
-	}
-	dir, err := os.MkdirTemp("", "skillgate-index")
-	if err != nil {
-		return nil, errors.New(err.Error())
-	}
-	defer os.RemoveAll(dir)
-	scratch := *r
-	scratch.environment = append(slices.Clip(r.environment), "GIT_INDEX_FILE="+filepath.Join(dir, "index"))
-	var known, names bytes.Buffer
-	for _, file := range files {
-		names.WriteString(file.Path + "\x00")
-		if file.Mode != "" {
-			fmt.Fprintf(&known, "%s %s\t%s\x00", file.Mode, file.ID, file.Path)
-		}
-	}
-	// With ignoreStat, or in a sparse checkout, git would take the entries' word for the files.
-	scratch.options = append(slices.Clip(r.options), "-c", "core.ignoreStat=false", "-c", "core.sparseCheckout=false")
-	if known.Len() > 0 {
-		if _, err := scratch.run(ctx, known.Bytes(), "update-index", "-z", "--index-info"); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := scratch.run(ctx, names.Bytes(), "update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin"); err != nil {
-		return nil, err
-	}
-	output, err := scratch.run(ctx, nil, "ls-files", "-z", "--stage")
-	for _, line := range records(output) {
-		head, path, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(head)
-		hashed[path] = Version{fields[0], fields[1]}
-	}
-	return hashed, err
 }
 
 // Tracked lists the paths of the index, sorted.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/facts/hashing"
 )
 
@@ -106,7 +107,7 @@ func (c *Checkout) hashLarge(ctx context.Context, todo unhashedFiles) error {
 			c.hashed[path] = git.Version{}
 		case errors.Is(result.Err, hashing.ErrChanged):
 			// A file that is being written, such as a log, equals no other version.
-			c.hashed[path] = git.Version{Mode: "100644", ID: "changing:" + hashing.Stamp(all[i].Path)}
+			c.hashed[path] = git.Version{Mode: "100644", ID: "changing:" + stamp.Text(all[i].Path)}
 		default:
 			return fmt.Errorf("%s: %w", path, result.Err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -35,7 +36,7 @@ func TestCacheSeesThroughRestoredTimes(t *testing.T) {
 	tree := hashTree(t, h, dir, "**")
 	info, err := os.Stat(dir + "/f")
 	must(t, err)
-	time.Sleep(fineStep)
+	time.Sleep(stamp.FineStep)
 	write(t, dir, "f", large+"2")
 	must(t, os.Chtimes(dir+"/f", info.ModTime(), info.ModTime()))
 	wantHash(t, h, dir+"/f", large+"2", true)
@@ -86,11 +87,11 @@ func TestCachedTreeIsNeverWrong(t *testing.T) {
 	for i := range 400 {
 		write(t, dir, fmt.Sprintf("a long name makes the cache worth keeping %d", i), "")
 	}
-	time.Sleep(2 * fineStep)
+	time.Sleep(2 * stamp.FineStep)
 	for i := range 30 {
 		write(t, dir, "edited", fmt.Sprint(i%3))
 		if i%10 == 0 {
-			time.Sleep(2 * fineStep)
+			time.Sleep(2 * stamp.FineStep)
 		}
 		tree := hashTree(t, h, dir, "**")
 		blobs := []store.Blob{{Kind: "tree", Content: tree.Manifest}}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -34,7 +35,7 @@ func (b batch) fill(ctx context.Context, cached []byte, digest string) ([]*entry
 	backlog := &Backlog{Dir: b.dir, pinned: b.pinned}
 	for _, e := range unknown {
 		if !b.remembers(ctx, e) {
-			backlog.Add(e.path, e.stamp.size, false)
+			backlog.Add(e.path, e.stamp.Size, false)
 		}
 	}
 	if len(backlog.files) > 0 {
@@ -48,7 +49,7 @@ func (b batch) fill(ctx context.Context, cached []byte, digest string) ([]*entry
 }
 
 func (b batch) remembers(ctx context.Context, e *entry) bool {
-	if e.stamp.size < LargeBytes {
+	if e.stamp.Size < LargeBytes {
 		return false
 	}
 	_, known := b.cached(ctx, b.cacheName(b.dir+"/"+e.path), e.stamp)
@@ -73,13 +74,13 @@ func (b batch) readAll(ctx context.Context, unknown []*entry) error {
 // readOne takes the stamp for the content of a file that may not be read or is gone by now, so that a change still shows.
 func (b batch) readOne(ctx context.Context, e *entry) error {
 	read := readSmall
-	if e.stamp.size >= LargeBytes {
+	if e.stamp.Size >= LargeBytes {
 		read = b.readLarge
 	}
 	sum, at, err := read(ctx, b.dir+"/"+e.path)
 	if textfile.IsAbsent(err) || (errors.Is(err, ErrChanged) && !b.job.overtaken(err)) ||
 		errors.Is(err, fs.ErrPermission) || errors.Is(err, textfile.ErrNotRegular) || errors.Is(err, textfile.ErrWithheld) {
-		e.sum = sha256.Sum256(e.stamp.appendTo(nil))
+		e.sum = sha256.Sum256(e.stamp.AppendTo(nil))
 		return nil
 	}
 	// The path may have led to another file meanwhile, whose content must not be kept under this stamp.
@@ -87,33 +88,33 @@ func (b batch) readOne(ctx context.Context, e *entry) error {
 	return err
 }
 
-func readSmall(ctx context.Context, path string) (sum [sha256.Size]byte, at stamp, err error) {
+func readSmall(ctx context.Context, path string) (sum [sha256.Size]byte, at stamp.Stamp, err error) {
 	file, info, err := textfile.Open(path)
 	if err != nil {
 		return sum, at, err
 	}
 	defer file.Close()
 	sum, err = sumOf(ctx, file, info.Size(), noProgress)
-	at, _ = stampOf(file) // Without a stamp the sum is not kept.
+	at, _ = stamp.Of(file) // Without a stamp the sum is not kept.
 	return sum, at, err
 }
 
 // readLarge is a job of its own, which goes on when the batch is stopped.
-func (b batch) readLarge(ctx context.Context, path string) (sum [sha256.Size]byte, at stamp, err error) {
+func (b batch) readLarge(ctx context.Context, path string) (sum [sha256.Size]byte, at stamp.Stamp, err error) {
 	found, err := b.digest(ctx, reading{path: path, cache: b.cacheName(path), ignorable: !b.pinned, compute: hashWith(noProgress)})
 	if err == nil {
 		_, err = hex.Decode(sum[:], []byte(found.digest))
 	}
-	return sum, found.stamp, err
+	return sum, found.Stamp, err
 }
 
 // cheapToReread reports whether reading some files again next time costs less than writing the tree's cache anew.
 func cheapToReread(files []*entry, cacheBytes int) bool {
 	var cost int64
 	for _, file := range files {
-		cost += costOfOpening + file.stamp.size
+		cost += costOfOpening + file.stamp.Size
 	}
 	return cost < int64(cacheBytes)
 }
 
-func (e *entry) cacheable(began time.Time) bool { return e.readable && e.stamp.vouchesFor(began) }
+func (e *entry) cacheable(began time.Time) bool { return e.readable && e.stamp.VouchesFor(began) }

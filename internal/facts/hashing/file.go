@@ -15,6 +15,7 @@ import (
 
 	"github.com/skillgate-dev/skillgate/internal/base/git/ignore"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -43,7 +44,7 @@ func (h *Hasher) File(ctx context.Context, path string, progress func(done, tota
 			progress(done, total)
 		}
 	})})
-	return File{SHA256: found.digest, Bytes: found.size, Modified: time.Unix(0, found.modified)}, err
+	return File{SHA256: found.digest, Bytes: found.Size, Modified: time.Unix(0, found.Modified)}, err
 }
 
 // Derivation is something that is made of a large file of a tree. Purpose keeps the results of different functions apart.
@@ -79,7 +80,7 @@ func (h *Hasher) Remember(ctx context.Context, backlog *Backlog, all []Derivatio
 
 // Recall gives what Remember would, if that takes no reading.
 func (h *Hasher) Recall(ctx context.Context, path, purpose string) (string, bool) {
-	return h.cached(ctx, h.cacheName(path, purpose), stampAt(path))
+	return h.cached(ctx, h.cacheName(path, purpose), stamp.At(path))
 }
 
 // reading is what to make of one file.
@@ -95,12 +96,12 @@ type reading struct {
 
 type stampedDigest struct {
 	digest string
-	stamp
+	stamp.Stamp
 }
 
 func (h *Hasher) digest(ctx context.Context, r reading) (stampedDigest, error) {
 	// With the stamp in its name, a file never waits for the one that it has replaced.
-	r.stamp, r.ignoreStamps = Stamp(r.path), stampsOf(r.ignoreFiles())
+	r.stamp, r.ignoreStamps = stamp.Text(r.path), stampsOf(r.ignoreFiles())
 	own := &job{name: r.cache + r.stamp}
 	return outlasting(ctx, h, own, func(ctx context.Context) (stampedDigest, error) {
 		file, _, err := textfile.Open(r.path)
@@ -108,47 +109,47 @@ func (h *Hasher) digest(ctx context.Context, r reading) (stampedDigest, error) {
 			return stampedDigest{}, err
 		}
 		defer file.Close()
-		before, err := stampOf(file)
+		before, err := stamp.Of(file)
 		if err != nil {
 			return stampedDigest{}, err
 		}
 		if digest, known := h.cached(ctx, r.cache, before); known {
 			return stampedDigest{digest, before}, nil
 		}
-		own.announce(&Backlog{Dir: paths.Dir(r.path), files: []unread{{path: path.Base(r.path), size: before.size}}, pinned: !r.ignorable})
+		own.announce(&Backlog{Dir: paths.Dir(r.path), files: []unread{{path: path.Base(r.path), size: before.Size}}, pinned: !r.ignorable})
 		digest, err := h.read(ctx, r, file, before)
 		return stampedDigest{digest, before}, err
 	})
 }
 
 // cached disregards the store's errors: the file can still be read, and the decision's commit will report them.
-func (h *Hasher) cached(ctx context.Context, name string, current stamp) (digest string, known bool) {
-	if current.size < minCachedBytes {
+func (h *Hasher) cached(ctx context.Context, name string, current stamp.Stamp) (digest string, known bool) {
+	if current.Size < minCachedBytes {
 		return "", false
 	}
 	kept, _ := h.store.CachedHash(ctx, name)
-	return kept.Digest, kept.Stamp == current.key()
+	return kept.Digest, kept.Stamp == current.Key()
 }
 
-func (h *Hasher) read(ctx context.Context, r reading, file *os.File, before stamp) (string, error) {
+func (h *Hasher) read(ctx context.Context, r reading, file *os.File, before stamp.Stamp) (string, error) {
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	if before.size >= LargeBytes {
+	if before.Size >= LargeBytes {
 		go r.watch(watched, stop)
 	}
 	// For a large file that was just written, a short wait costs less than reading it a second time.
 	const worthWaitingBytes = 32 << 20
-	if wait := before.settledAt().Sub(h.now()); before.size >= worthWaitingBytes && wait <= coarseStep {
+	if wait := before.SettledAt().Sub(h.now()); before.Size >= worthWaitingBytes && wait <= stamp.CoarseStep {
 		time.Sleep(wait + time.Millisecond)
 	}
 	began := h.now()
-	digest, err := r.compute(watched, file, before.size)
-	after, statErr := stampOf(file)
+	digest, err := r.compute(watched, file, before.Size)
+	after, statErr := stamp.Of(file)
 	if statErr != nil || after != before || (err != nil && errors.Is(context.Cause(watched), ErrChanged)) {
 		return "", fmt.Errorf("%s %w", r.path, ErrChanged)
 	}
-	if err == nil && before.size >= minCachedBytes && before.vouchesFor(began) {
-		_ = h.store.CacheHash(ctx, r.cache, store.CachedHash{Stamp: before.key(), Digest: digest}, nil)
+	if err == nil && before.Size >= minCachedBytes && before.VouchesFor(began) {
+		_ = h.store.CacheHash(ctx, r.cache, store.CachedHash{Stamp: before.Key(), Digest: digest}, nil)
 	}
 	return digest, err
 }
@@ -163,7 +164,7 @@ func (r reading) ignoreFiles() (files []string) {
 
 func stampsOf(files []string) (stamps []string) {
 	for _, file := range files {
-		stamps = append(stamps, Stamp(file))
+		stamps = append(stamps, stamp.Text(file))
 	}
 	return stamps
 }
@@ -171,7 +172,7 @@ func stampsOf(files []string) (stamps []string) {
 // watch calls stop once the file, or one of its ignoreFiles, has changed. An open file can be read to its end though it is gone.
 func (r reading) watch(ctx context.Context, stop context.CancelCauseFunc) {
 	ticks := time.Tick(200 * time.Millisecond)
-	for Stamp(r.path) == r.stamp && slices.Equal(stampsOf(r.ignoreFiles()), r.ignoreStamps) {
+	for stamp.Text(r.path) == r.stamp && slices.Equal(stampsOf(r.ignoreFiles()), r.ignoreStamps) {
 		select {
 		case <-ticks:
 		case <-ctx.Done():

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 )
 
 // A manifest and a tree's cache are both runs of records: a path, a zero byte, and a value of fixed size.
@@ -34,10 +36,10 @@ func encodeManifest(entries []entry) []byte {
 }
 
 func encodeCache(entries []entry, began time.Time) []byte {
-	out := make([]byte, 0, recordBytes(entries, stampSize+sha256.Size))
+	out := make([]byte, 0, recordBytes(entries, stamp.Bytes+sha256.Size))
 	for i := range entries {
 		if e := &entries[i]; e.cacheable(began) {
-			out = append(e.stamp.appendTo(appendPath(out, e.path)), e.sum[:]...)
+			out = append(e.stamp.AppendTo(appendPath(out, e.path)), e.sum[:]...)
 		}
 	}
 	return out
@@ -56,12 +58,12 @@ func recall(entries []entry, cached []byte) (unknown []*entry) {
 	for i := range entries {
 		byPath[entries[i].path] = &entries[i]
 	}
-	current := make([]byte, 0, stampSize)
-	const valueSize = stampSize + sha256.Size
+	current := make([]byte, 0, stamp.Bytes)
+	const valueSize = stamp.Bytes + sha256.Size
 	for record, rest := cutRecord(cached, valueSize); record != nil; record, rest = cutRecord(rest, valueSize) {
 		path, value := record[:len(record)-valueSize-1], record[len(record)-valueSize:]
-		if e := byPath[string(path)]; e != nil && bytes.Equal(e.stamp.appendTo(current), value[:stampSize]) {
-			e.sum, e.readable = [sha256.Size]byte(value[stampSize:]), true
+		if e := byPath[string(path)]; e != nil && bytes.Equal(e.stamp.AppendTo(current), value[:stamp.Bytes]) {
+			e.sum, e.readable = [sha256.Size]byte(value[stamp.Bytes:]), true
 		}
 	}
 	for i := range entries {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,6 +79,8 @@ type glob struct {
 	// tail is the plain text that the pattern ends in. With anyDepth, base and tail are all that a path needs.
 	tail     string
 	anyDepth bool
+	// A path needs one of starts and one of ends. They are the choices in a plain brace at either end of the pattern, or else base and tail.
+	starts, ends []string
 	// accented says that the pattern has several Unicode forms. It is kept in NFC, and paths are compared in that form.
 	accented bool
 	// passesOver are the starts of paths that it does not reach.
@@ -85,7 +88,7 @@ type glob struct {
 }
 
 // sees gives a path in the form in which it is compared, and false if the glob passes it over.
-func (g glob) sees(path string) (string, bool) {
+func (g *glob) sees(path string) (string, bool) {
 	for _, start := range g.passesOver {
 		if strings.HasPrefix(path, start) {
 			return "", false
@@ -128,7 +131,26 @@ func newGlob(pattern string) glob {
 		g.base = base + "/"
 	}
 	g.anyDepth = rest == "**" || rest == "**/*"+g.tail
+	g.starts, g.ends = choices(firstBrace, pattern, g.base), choices(lastBrace, pattern, g.tail)
 	return g
+}
+
+var (
+	firstBrace = regexp.MustCompile(`^\{([^/*?[{}\\]*)\}`)
+	lastBrace  = regexp.MustCompile(`^[^[\\]*\{([^/*?[{}\\]*)\}$`)
+)
+
+// choices gives those of a brace without a wildcard or a slash, since a ** beside a slash makes it optional.
+func choices(brace *regexp.Regexp, pattern, otherwise string) []string {
+	found := brace.FindStringSubmatch(pattern)
+	if found == nil {
+		return []string{otherwise}
+	}
+	return strings.Split(found[1], ",")
+}
+
+func hasAny(text string, has func(text, part string) bool, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return has(text, part) })
 }
 
 // passOver keeps the paths that start with a text from all globs but those that start with it too.
@@ -141,10 +163,20 @@ func (gs globs) passOver(start string) {
 }
 
 func (gs globs) match(file string) bool {
-	return slices.ContainsFunc(gs, func(g glob) bool {
-		file, isSeen := g.sees(file)
-		return isSeen && strings.HasPrefix(file, g.base) && strings.HasSuffix(file, g.tail) && (g.anyDepth || doublestar.MatchUnvalidated(g.pattern, file))
-	})
+	for i := range gs {
+		if gs[i].match(file) {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *glob) match(file string) bool {
+	file, isSeen := g.sees(file)
+	if !isSeen || !hasAny(file, strings.HasPrefix, g.starts) || !hasAny(file, strings.HasSuffix, g.ends) {
+		return false
+	}
+	return g.anyDepth || doublestar.MatchUnvalidated(g.pattern, file)
 }
 
 // spellOut reports whether a glob names a folder, given with its slash, without a wildcard.

@@ -85,8 +85,8 @@ func setOf(base string, entries []entry) Set {
 	var newest int64
 	for i := range entries {
 		set.Members = append(set.Members, Member{entries[i].path, hex.EncodeToString(entries[i].sum[:])})
-		set.Bytes += entries[i].stamp.size
-		newest = max(newest, entries[i].stamp.modified)
+		set.Bytes += entries[i].stamp.Size
+		newest = max(newest, entries[i].stamp.Modified)
 	}
 	set.Modified = time.Unix(0, newest)
 	return set

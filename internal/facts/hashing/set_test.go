@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
@@ -35,23 +34,6 @@ func TestASetHasIgnoredAndLinkedFilesAndNoLoop(t *testing.T) {
 		}
 		if err != nil || strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q, %v", name, got, err)
-		}
-	}
-}
-
-func TestKeptContentsFollowAnEditThatKeepsSizeAndTime(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "policy.json")
-	var contents Contents
-	for _, letter := range []string{"a", "b"} {
-		want := strings.Repeat(letter, minKeptBytes)
-		if err := errors.Join(os.WriteFile(path, []byte(want), 0o600), os.Chtimes(path, time.Unix(1, 0), time.Unix(1, 0))); err != nil {
-			t.Fatal(err)
-		}
-		time.Sleep(2 * fineStep)
-		for range 3 {
-			if got, err := contents.Read(path, 1<<20); err != nil || string(got) != want {
-				t.Fatalf("it does not hold %s: %v", letter, err)
-			}
 		}
 	}
 }

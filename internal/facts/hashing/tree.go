@@ -97,7 +97,7 @@ func treeStamp(entries []entry) string {
 	hash := sha256.New()
 	var record []byte
 	for i := range entries {
-		record = entries[i].stamp.appendTo(appendPath(record[:0], entries[i].path))
+		record = entries[i].stamp.AppendTo(appendPath(record[:0], entries[i].path))
 		hash.Write(record)
 	}
 	return hex.EncodeToString(hash.Sum(nil))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -72,13 +73,13 @@ func TestDigestFollowsPathsAndContent(t *testing.T) {
 	h, dir := newHasher(t)
 	write(t, dir, "a.go", "a", "p/b.go", "b", "p/c.txt", "c")
 	first := hashTree(t, h, dir, "**/*.go")
-	time.Sleep(fineStep)
+	time.Sleep(stamp.FineStep)
 	write(t, dir, "a.go", "x", "p/new.go", "")
 	must(t, os.Remove(dir+"/p/b.go"))
 	if got := Changed(first.Manifest, hashTree(t, h, dir, "**/*.go").Manifest); !slices.Equal(got, []string{"a.go", "p/b.go", "p/new.go"}) {
 		t.Errorf("changed: %q", got)
 	}
-	time.Sleep(fineStep)
+	time.Sleep(stamp.FineStep)
 	write(t, dir, "a.go", "a", "p/b.go", "b", "p/c.txt", "other")
 	must(t, os.Remove(dir+"/p/new.go"))
 	if again := hashTree(t, h, dir, "**/*.go"); again.Digest != first.Digest || again.Files != 2 {

@@ -18,6 +18,7 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/base/git"
 	"github.com/skillgate-dev/skillgate/internal/base/git/ignore"
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
+	"github.com/skillgate-dev/skillgate/internal/base/stamp"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
 )
 
@@ -28,7 +29,7 @@ const MaxTreeFiles = 1_000_000
 type entry struct {
 	// path is relative to the tree.
 	path  string
-	stamp stamp
+	stamp stamp.Stamp
 	sum   [sha256.Size]byte
 	// readable says that sum is that of the file's content.
 	readable bool
@@ -40,10 +41,10 @@ type listing struct {
 	folders []*listing
 }
 
-func (l *listing) appendTo(all []entry) []entry {
+func (l *listing) AppendTo(all []entry) []entry {
 	all = append(all, l.files...)
 	for _, folder := range l.folders {
-		all = folder.appendTo(all)
+		all = folder.AppendTo(all)
 	}
 	return all
 }
@@ -82,11 +83,11 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 	var top listing
 	w.workers.Go(func() error { return w.list(ctx, w.root, rules, &top) })
 	err = w.workers.Wait()
-	entries := top.appendTo(make([]entry, 0, w.count.Load()))
+	entries := top.AppendTo(make([]entry, 0, w.count.Load()))
 	if errors.Is(err, errTooMany) && !query.everything {
 		backlog := &Backlog{Dir: query.Dir}
 		for i := range entries {
-			backlog.Add(entries[i].path, entries[i].stamp.size, false)
+			backlog.Add(entries[i].path, entries[i].stamp.Size, false)
 		}
 		return nil, TooMany{backlog}
 	}
@@ -125,7 +126,7 @@ func (w *walker) list(ctx context.Context, dir string, rules ignore.Folder, into
 
 // read fills in a folder's files, moves rules into it, and gives the folders to go on with.
 func (w *walker) read(dir string, rules *ignore.Folder, into *listing) (inner []string, err error) {
-	folder, err := openFolder(dir)
+	folder, err := stamp.OpenFolder(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +187,7 @@ func (w *walker) follows(dir, link string) bool {
 
 // add leaves out what has no content: a FIFO, a device, a link to no regular file, a file that is gone by now.
 func (l *listing) add(folder *os.File, item fs.DirEntry, relative string) error {
-	found, regular, err := stampIn(folder, item.Name())
+	found, regular, err := stamp.In(folder, item.Name())
 	if err == nil && regular {
 		l.files = append(l.files, entry{path: relative, stamp: found})
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package hashing
+package stamp
 
 import (
 	"errors"
@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// openFolder does not wait if a FIFO has taken the folder's place.
-func openFolder(path string) (*os.File, error) {
+// OpenFolder does not wait if a FIFO has taken the folder's place.
+func OpenFolder(path string) (*os.File, error) {
 	for {
 		// Unlike os.Open, this spends no system calls on making the folder pollable.
 		descriptor, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
@@ -27,23 +27,24 @@ func openFolder(path string) (*os.File, error) {
 	}
 }
 
-// stampIn follows links. Naming the file from its open folder spares the system a walk along the whole path.
-func stampIn(folder *os.File, name string) (found stamp, regular bool, err error) {
+// In follows links. Naming the file from its open folder spares the system a walk along the whole path.
+func In(folder *os.File, name string) (found Stamp, regular bool, err error) {
 	return stampBy(func(stat *unix.Stat_t) error { return unix.Fstatat(int(folder.Fd()), name, stat, 0) })
 }
 
-func stampOf(file *os.File) (stamp, error) {
+// Of gives that of an open file.
+func Of(file *os.File) (Stamp, error) {
 	found, _, err := stampBy(func(stat *unix.Stat_t) error { return unix.Fstat(int(file.Fd()), stat) })
 	return found, err
 }
 
-func stampBy(call func(*unix.Stat_t) error) (found stamp, regular bool, err error) {
+func stampBy(call func(*unix.Stat_t) error) (found Stamp, regular bool, err error) {
 	var stat unix.Stat_t
 	for err = call(&stat); errors.Is(err, syscall.EINTR); {
 		err = call(&stat)
 	}
 	device := uint64(stat.Dev) //nolint:unconvert // Its type differs between systems.
-	return stamp{device, stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()}, stat.Mode&unix.S_IFMT == unix.S_IFREG, err
+	return Stamp{device, stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()}, stat.Mode&unix.S_IFMT == unix.S_IFREG, err
 }
 
 // LastChange gives the time, in milliseconds, when the last of some files in a folder changed. For one that is gone, its folder tells.

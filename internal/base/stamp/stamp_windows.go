@@ -1,4 +1,4 @@
-package hashing
+package stamp
 
 import (
 	"io/fs"
@@ -9,14 +9,15 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func openFolder(path string) (*os.File, error) { return os.Open(path) }
+// OpenFolder opens one for In.
+func OpenFolder(path string) (*os.File, error) { return os.Open(path) }
 
-// stampIn follows links. It opens the file, without the right to read, since a folder's listing has no change time.
-func stampIn(folder *os.File, name string) (found stamp, regular bool, err error) {
+// In follows links. It opens the file, without the right to read, since a folder's listing has no change time.
+func In(folder *os.File, name string) (found Stamp, regular bool, err error) {
 	path := filepath.Join(folder.Name(), name)
 	wide, err := windows.UTF16PtrFromString(path)
 	if err != nil {
-		return stamp{}, false, err
+		return Stamp{}, false, err
 	}
 	const sharesAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
 	handle, err := windows.CreateFile(wide, windows.FILE_READ_ATTRIBUTES, sharesAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
@@ -28,15 +29,16 @@ func stampIn(folder *os.File, name string) (found stamp, regular bool, err error
 }
 
 // stampByName serves where os can do more, as for a very long path. It has no change time, so nothing is cached.
-func stampByName(path string) (found stamp, regular bool, err error) {
+func stampByName(path string) (found Stamp, regular bool, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return stamp{}, false, err
+		return Stamp{}, false, err
 	}
-	return stamp{size: info.Size(), modified: info.ModTime().UnixNano()}, info.Mode()&fs.ModeType == 0, nil
+	return Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}, info.Mode()&fs.ModeType == 0, nil
 }
 
-func stampOf(file *os.File) (stamp, error) {
+// Of gives that of an open file.
+func Of(file *os.File) (Stamp, error) {
 	found, _, err := stampBy(windows.Handle(file.Fd()))
 	return found, err
 }
@@ -48,16 +50,16 @@ type basicInfo struct {
 	_                 uint64
 }
 
-func stampBy(handle windows.Handle) (found stamp, regular bool, err error) {
+func stampBy(handle windows.Handle) (found Stamp, regular bool, err error) {
 	var info windows.ByHandleFileInformation
 	if err := windows.GetFileInformationByHandle(handle, &info); err != nil {
-		return stamp{}, false, err
+		return Stamp{}, false, err
 	}
-	found = stamp{
+	found = Stamp{
 		device:   uint64(info.VolumeSerialNumber),
 		inode:    uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow),
-		size:     int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow),
-		modified: info.LastWriteTime.Nanoseconds(),
+		Size:     int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow),
+		Modified: info.LastWriteTime.Nanoseconds(),
 	}
 	var times basicInfo
 	err = windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&times)), uint32(unsafe.Sizeof(times)))
