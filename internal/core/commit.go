@@ -40,7 +40,7 @@ func (d *decision) commit(ctx context.Context, outcome *Outcome, all []input.Upd
 // row makes the ledger row of an outcome, and redacts the outcome's records.
 func (e *Engine) row(outcome *Outcome, redactor *redact.Redactor) *store.Row {
 	in, decision := outcome.Input, outcome.Decision
-	entry := input.Entry{Input: mustEncode(in), Bundle: e.bundle.Digest, Decision: decision, Records: outcome.Records, Failure: outcome.Failure}
+	entry := input.TypedEntry{Input: in, Entry: &input.Entry{Bundle: e.bundle.Digest, Decision: decision, Records: outcome.Records, Failure: outcome.Failure}}
 	entry.Author = ledger.ThisProcess()
 	body, redacted := redactor.JSON(mustEncode(entry))
 	if redacted {

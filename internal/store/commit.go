@@ -27,10 +27,11 @@ type Commit struct {
 
 // Commit appends a row to its session's chain and applies its changes, or returns ErrConflict.
 func (s *Store) Commit(ctx context.Context, c Commit) error {
+	body := s.packed(c.Row.Body)
 	// Over a network, going by the head that was loaded saves a round trip. Only if it has moved is it read again.
 	if c.Head.Seq > 0 && !s.IsLocal() {
 		c.Row.Seq, c.Row.Previous = c.Head.Seq, c.Head.Hash
-		err := s.backend.Write(ctx, c.Durable, func(q Querier) error { return s.extend(ctx, q, c, c.Version) })
+		err := s.backend.Write(ctx, c.Durable, func(q Querier) error { return s.extend(ctx, q, c, body, c.Version) })
 		if !errors.Is(err, ErrConflict) {
 			return s.explain(err)
 		}
@@ -43,16 +44,16 @@ func (s *Store) Commit(ctx context.Context, c Commit) error {
 		if c.Version != AnyVersion && c.Version != version {
 			return ErrConflict
 		}
-		return s.extend(ctx, q, c, version)
+		return s.extend(ctx, q, c, body, version)
 	}))
 }
 
 // extend writes a commit whose row is linked to the head of its chain.
-func (s *Store) extend(ctx context.Context, q Querier, c Commit, version int64) error {
+func (s *Store) extend(ctx context.Context, q Querier, c Commit, body any, version int64) error {
 	row := c.Row
 	row.Seq++
 	row.Hash = row.ComputeHash()
-	if err := row.insert(ctx, q, s.packed(row.Body), s.backend.LockRow()); err != nil {
+	if err := row.insert(ctx, q, body, s.backend.LockRow()); err != nil {
 		return err
 	}
 	for _, change := range c.Changes {

@@ -30,8 +30,11 @@ const searchedInSQL = `"stage":"compliance-`
 
 // packed gives a body as this store keeps it. Only SQLite's are compressed: a shared database stays open to older engines, and to SQL.
 func (s *Store) packed(body []byte) any {
+	if !s.IsLocal() || len(body) > maxBodyBytes || bytes.Contains(body, []byte(searchedInSQL)) {
+		return string(body)
+	}
 	encoder, err := packer()
-	if err != nil || !s.IsLocal() || len(body) > maxBodyBytes || bytes.Contains(body, []byte(searchedInSQL)) {
+	if err != nil {
 		return string(body)
 	}
 	return encoder.EncodeAll(body, make([]byte, 0, len(body)/3))

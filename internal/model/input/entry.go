@@ -21,6 +21,12 @@ type Entry struct {
 	Author
 }
 
+// TypedEntry has the JSON of an Entry. It spares a second pass over the input, which is most of a row.
+type TypedEntry struct {
+	Input *Input `json:"input"`
+	*Entry
+}
+
 // Author says who wrote a ledger row. A row of the first release has none.
 type Author struct {
 	// User is the account under which the engine ran, Machine the host name, and Version skillgate's.

@@ -52,6 +52,6 @@ func (a api) decision(ctx context.Context, query url.Values) (*decisionPage, err
 	grounds, err := ledger.Grounds(ctx, a.store, r, origins)
 	return &decisionPage{
 		Line: ledger.LineOf(row), Findings: explained.Findings, Facts: explained.Lookups, Understood: explained.Understood, Context: explained.Context,
-		Evidence: grounds, Layers: append([]input.Layer{}, r.Input.Layers...), Hash: row.Hash, Input: r.Entry.Input,
+		Evidence: grounds, Layers: append([]input.Layer{}, r.Input.Layers...), Hash: row.Hash, Input: r.RawInput(),
 	}, err
 }

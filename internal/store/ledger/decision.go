@@ -23,14 +23,22 @@ type Recorded struct {
 // Decode reads a row's body.
 func Decode(row *store.Row) (*Recorded, error) {
 	r := &Recorded{Row: row}
-	err := json.Unmarshal(row.Body, &r.Entry)
-	if err == nil {
-		err = json.Unmarshal(r.Entry.Input, &r.Input)
+	err := json.Unmarshal(row.Body, &input.TypedEntry{Input: &r.Input, Entry: &r.Entry})
+	if err == nil && r.Input.Event == "" {
+		// This gives an error for a body without an input.
+		err = json.Unmarshal(r.RawInput(), &r.Input)
 	}
 	if err != nil {
 		return r, fmt.Errorf("the row %s is damaged (%w); run `skillgate audit verify`", row.ID, err)
 	}
 	return r, nil
+}
+
+// RawInput is the input as it was written, which Entry lacks here.
+func (r *Recorded) RawInput() json.RawMessage {
+	var entry input.Entry
+	_ = json.Unmarshal(r.Row.Body, &entry) // Decode reports a damaged body.
+	return entry.Input
 }
 
 // Line is what a list shows of a decision.

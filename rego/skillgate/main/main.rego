@@ -24,6 +24,7 @@ _open contains need if {
 }
 
 _open contains need if {
+	input.custom
 	some need in input.custom.needs
 	not facts.answered(need)
 }
@@ -46,7 +47,10 @@ updates contains update if {
 	some update in data.skillgate.gates[gate].updates
 }
 
-updates contains update if some update in _custom.updates
+updates contains update if {
+	input.custom
+	some update in _custom.updates
+}
 
 updates contains {"op": "record", "value": {"stage": "disabled", "by": off}} if {
 	not input.layer
@@ -60,6 +64,7 @@ context contains text if {
 }
 
 context contains concat("\n- ", array.concat([head], _custom.context)) if {
+	input.custom
 	not _silenced
 	not input.policy.mode == "observe"
 	head := sprintf("The %s policy of skillgate says:", [input.layer.name])
@@ -92,8 +97,12 @@ _raised contains _in_layer(finding) if {
 	some finding in data.skillgate.gates[gate].findings
 }
 
-_raised contains _in_layer(finding) if some finding in _custom.findings
+_raised contains _in_layer(finding) if {
+	input.custom
+	some finding in _custom.findings
+}
 
+# A rule that starts with `input.custom` is passed over by OPA's index while there is none.
 _custom := input.custom if not _kept_gates
 
 # git's pre-push hook and a job have no agent's session, which every other gate, and a layer's own Rego, may go by.

@@ -67,6 +67,8 @@ _watches_by_first_word(program) := {word: [watch | some [first, watch] in pairs;
 
 _watches_outside(list) := [watch | some watch in input.policy.index[list]; object.filter(watch.glob, ["absolute", "up"]) != {}]
 
+_watches_in_folders(list) := [watch | some watch in input.policy.index[list]; watch.glob.folder != "."]
+
 # A dry run or a call for help is not the call, unless the pattern is about just that.
 _is_excused(call, reading, pattern) if {
 	call.idle
@@ -89,12 +91,13 @@ _file_hits(files) := {_file_hit(watch, access, verb, sure) |
 	sure := _file_match(access, watch.glob)
 }
 
-# The same shortcut for a single file in a known place, which only its own paths can match.
+# The same shortcut for a file in a known place. Only its own paths can match, and for a folder the globs that name one.
 _file_watches(access, list) := input.policy.index[list] if {
-	true in object.filter(access, ["recursive", "dynamic"])
-} else := array.concat(_watches_outside(list), inside) if {
+	access.dynamic
+} else := array.flatten([_watches_outside(list), matching, held]) if {
 	paths := {path | some path in object.filter(access, ["rel", "realRel"])}
-	inside := [watch | some path in paths; some watch in input.policy.index[list]; regex.match(watch.glob.regexp, path)]
+	matching := [watch | some path in paths; some watch in input.policy.index[list]; regex.match(watch.glob.regexp, path)]
+	held := [watch | access.recursive; paths != set(); some watch in _watches_in_folders(list)]
 }
 
 _owners(hit) := [input.policy.rules[hit.owner.rule]] if {
