@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -30,10 +31,11 @@ type day struct {
 	// calls has the hooks before and after every tool call, and byKind all hooks by the kind of their line.
 	calls, empty series
 	byKind       map[string]*series
+	transcripts  transcripts
 }
 
 func measureDay(l *lab) []row {
-	d := &day{project: l.newDayProject()}
+	d := &day{project: l.newDayProject(), transcripts: transcripts{}}
 	defer d.stopEngine()
 	var before stored
 	for stretch := range dayStretches + 1 {
@@ -52,8 +54,9 @@ func measureDay(l *lab) []row {
 		atMost(1.8, "a day's mix through `skillgate-hook`, starter policy with its packs: mean", d.calls.mean(), d.empty.mean(), emptyName),
 		atMost(4, "the same: 95th percentile", d.calls.percentile(95), d.empty.mean(), emptyName),
 		{"stored for each decision of that day", fmt.Sprintf("%.2f kB", float64(each)/1000), "at most 1.2 kB", each <= 1200},
-		d.replayRate("`replay` of that day", after.decisions),
-		d.replayRate("the same with `--policy`", after.decisions, "--policy", ".skillgate"),
+		d.replayRate("`replay` of that day"),
+		d.replayRate("the same with `--policy`", "--policy", ".skillgate"),
+		d.replayRate("the same day from its transcripts", "--transcripts", d.writeTranscripts()),
 		ratio("the day's mix: median", d.calls.median(), d.empty.median(), emptyName),
 	}
 	for _, kind := range slices.Sorted(maps.Keys(d.byKind)) {
@@ -112,8 +115,10 @@ func (d *day) play(kind, text string) {
 	switch kind {
 	case "prompt":
 		d.timeHook(kind, "UserPromptSubmit", fmt.Sprintf(`"prompt":%q`, text), anything)
+		d.note("user", strconv.Quote(text), "")
 	case "answer":
 		d.timeHook(kind, "Stop", fmt.Sprintf(`"last_assistant_message":%q`, text), "")
+		d.note("assistant", fmt.Sprintf(`[{"type":"text","text":%q}]`, text), "")
 	case "search":
 		d.call(kind, toolFields("Grep", fmt.Sprintf(`{"pattern":%q}`, text)), `{"numFiles":0}`, nil)
 	case "read":
@@ -150,6 +155,7 @@ func (d *day) call(kind, tool, response string, effect func()) {
 	}
 	d.calls.add(d.timeHook(kind, "PostToolUse", tool+`,"tool_response":`+response, anything))
 	d.timeHook("step", "PostToolBatch", `"tool_calls":[]`, "")
+	d.noteCall(tool, response)
 }
 
 // timeHook runs an empty program beside each hook, so that both meet the same load.
@@ -170,12 +176,15 @@ func (p *project) stored() stored {
 }
 
 // replayRate counts the whole process, with its start.
-func (p *project) replayRate(work string, decisions int64, flags ...string) row {
+func (p *project) replayRate(work string, flags ...string) row {
 	const least = 3000
-	command := p.command(p.program("skillgate"), append([]string{"replay"}, flags...)...)
-	took := timed(func() { output(command) })
+	command := p.command(p.program("skillgate"), append([]string{"replay", "--json"}, flags...)...)
+	var printed []byte
+	took := timed(func() { printed = must(command.Output()) })
+	var report struct{ Decisions int }
+	check(json.Unmarshal(printed, &report))
 	processor := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
-	rate := float64(decisions) / processor.Seconds()
+	rate := float64(report.Decisions) / processor.Seconds()
 	measured := fmt.Sprintf("%.0f decisions a CPU second, on %.1f cores", rate, float64(processor)/float64(took))
 	return row{work, measured, fmt.Sprintf("at least %d", least), rate >= least}
 }
