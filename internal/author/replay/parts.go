@@ -71,6 +71,14 @@ func (p *parts) without(findings []event.Finding, unknown map[string]string) []e
 	return slices.DeleteFunc(slices.Clone(findings), func(f event.Finding) bool { return unknown[p.owner(f.Rule)]+unknown[anyRule] != "" })
 }
 
+// gatesOf gives the gates of some parts, as far as the event reaches them. Others could not object, whatever is supposed of the evidence.
+func (t *trial) gatesOf(parts []string) *evaluator.Bundle {
+	isOther := func(gate string) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, strings.TrimSuffix(family(gate), "*")) })
+	}
+	return t.bundle.Only(slices.DeleteFunc(t.bundle.Start(t.in, t.layers).Gates(), isOther)...)
+}
+
 // asking gives an unanswered need of each part that has one, and apart from those the needs that only word a finding.
 func (t *trial) asking(ctx context.Context) (asking map[string]need, wording []need, err error) {
 	p, asking := t.parts, map[string]need{}
@@ -79,7 +87,7 @@ func (t *trial) asking(ctx context.Context) (asking map[string]need, wording []n
 		if err != nil {
 			return nil
 		}
-		out, evalErr := bundle.Evaluate(ctx, t.in, layers)
+		out, evalErr := bundle.Start(t.in, layers).QuickRound(ctx)
 		if err = evalErr; err != nil {
 			return nil
 		}

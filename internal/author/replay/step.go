@@ -150,6 +150,10 @@ func (t *trial) known(ctx context.Context, n need) (input.Fact, bool) {
 
 // evaluate answers needs until only those are left that have no answer.
 func (t *trial) evaluate(ctx context.Context, in *input.Input, answer answerer) (*input.Output, error) {
+	return t.evaluateWith(ctx, t.bundle, in, answer)
+}
+
+func (t *trial) evaluateWith(ctx context.Context, bundle *evaluator.Bundle, in *input.Input, answer answerer) (*input.Output, error) {
 	tried := map[string]bool{}
 	fill := func(n need) {
 		if tried[string(n.raw)] {
@@ -161,7 +165,7 @@ func (t *trial) evaluate(ctx context.Context, in *input.Input, answer answerer) 
 			in.Facts = append(in.Facts, fact)
 		}
 	}
-	evaluation := t.bundle.Start(in, t.layers)
+	evaluation := bundle.Start(in, t.layers)
 	for _, fact := range t.recorded {
 		fill(fact.need)
 	}
@@ -171,30 +175,36 @@ func (t *trial) evaluate(ctx context.Context, in *input.Input, answer answerer) 
 		}
 	}
 	// More than a live decision gets, and still an end for a rule that always asks for something new.
-	const maxRounds = 8
-	for round := 0; ; round++ {
-		out, err := evaluation.Round(ctx)
-		if err != nil || round == maxRounds {
+	const maxRounds = 9
+	for round, isQuick := 0, true; ; round++ {
+		evaluate := evaluation.Round
+		if isQuick && round < maxRounds {
+			evaluate = evaluation.QuickRound
+		}
+		out, err := evaluate(ctx)
+		if err != nil || len(out.Needs) == 0 || round == maxRounds {
 			return out, err
 		}
 		before := len(in.Facts)
 		for _, raw := range out.Needs {
 			fill(readNeed(raw))
 		}
-		if len(in.Facts) == before {
+		isStuck := len(in.Facts) == before
+		if isStuck && !isQuick {
 			return out, nil
 		}
+		isQuick = isQuick && !isStuck
 	}
 }
 
-// suppose gives the findings there would be if every unknown fact were an error; with blank, also if there were no evidence.
-func (t *trial) suppose(ctx context.Context, blank bool) ([]event.Finding, error) {
+// suppose gives the findings that some gates would have if every unknown fact were an error; with blank, also if there were no evidence.
+func (t *trial) suppose(ctx context.Context, gates *evaluator.Bundle, blank bool) ([]event.Finding, error) {
 	in := *t.in
 	in.Facts = []input.Fact{}
 	if blank {
 		in.Evidence = input.Evidence{Session: input.Document{}, Agent: input.Document{}, Call: maps.Clone(in.Evidence.Call)}
 	}
-	out, err := t.evaluate(ctx, &in, func(ctx context.Context, n need) (input.Fact, bool) {
+	out, err := t.evaluateWith(ctx, gates, &in, func(ctx context.Context, n need) (input.Fact, bool) {
 		if blank && n.Kind == input.EvidenceKind {
 			return input.Fact{Missing: true}, true
 		}

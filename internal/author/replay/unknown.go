@@ -110,14 +110,15 @@ func (t *trial) judge(ctx context.Context, findings []event.Finding, asking map[
 	if len(asking) == 0 && !inDoubt {
 		return nil
 	}
+	gates := t.gatesOf(slices.Concat(slices.Collect(maps.Keys(asking)), slices.Collect(maps.Keys(doubted[0])), slices.Collect(maps.Keys(doubted[1]))))
 	var supposed []event.Finding
 	var err error
 	if len(asking) > 0 {
-		supposed, err = t.suppose(ctx, false)
+		supposed, err = t.suppose(ctx, gates, false)
 	}
 	if err == nil && inDoubt {
 		var withoutEvidence []event.Finding
-		withoutEvidence, err = t.suppose(ctx, true)
+		withoutEvidence, err = t.suppose(ctx, gates, true)
 		supposed = append(supposed, withoutEvidence...)
 	}
 	couldObject := map[string]bool{}

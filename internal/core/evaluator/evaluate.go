@@ -80,6 +80,9 @@ func (e *Evaluation) plan(routing *routing, p pass) {
 	e.expected = append(e.expected, expected...)
 }
 
+// Gates are those that the evaluation runs.
+func (e *Evaluation) Gates() []string { return e.gates }
+
 // Expected gives the needs that its gates nearly always raise. Filling them first saves a round.
 func (e *Evaluation) Expected() []json.RawMessage { return e.expected }
 
@@ -90,6 +93,10 @@ func (e *Evaluation) Round(ctx context.Context) (*input.Output, error) {
 
 // QuickRound is Round, but where there are needs it leaves out the rest, which could only be provisional.
 func (e *Evaluation) QuickRound(ctx context.Context) (*input.Output, error) {
+	// A bundle from a ledger may lack that rule.
+	if !e.bundle.isTested {
+		return e.Round(ctx)
+	}
 	return e.round(ctx, needsQuery)
 }
 

@@ -8,6 +8,3 @@ func (b *Bundle) Unrouted() (*Bundle, error) {
 	}
 	return plain, err
 }
-
-// Gates are those that the evaluation runs.
-func (e *Evaluation) Gates() []string { return e.gates }
