@@ -144,6 +144,10 @@ func (b *bashWalker) pipeline(c *syntax.BinaryCmd, at *scope) (implied []*Call) 
 		if inner.stdout != nil {
 			stdin = *inner.stdout
 		}
+		// What the parser took for a function's body may follow the pipeline, and then runs in this shell.
+		if b.misread && i == len(stages)-1 {
+			at.merge(inner.state)
+		}
 		previous, implied = calls, append(implied, calls...)
 		byStage = append(byStage, calls)
 	}

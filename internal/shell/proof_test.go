@@ -133,3 +133,13 @@ func writeExecutables(t *testing.T, root string, files map[string]string) {
 		}
 	}
 }
+
+func TestWhatFollowsAFunctionAtTheEndOfAPipelineRunsInTheShell(t *testing.T) {
+	analysis, err := Analyze(Request{Command: "true | g() { :; } && f() { exit 0; push; }; f && check all", Cwd: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if proof, _ := claimsOf(analysis); proof != nil || !slices.ContainsFunc(analysis.Calls, func(c *Call) bool { return c.Program == "push" }) {
+		t.Errorf("proof %v, and the calls %v", proof, analysis.Calls)
+	}
+}
