@@ -86,7 +86,7 @@ func unknownCommand(c *cli.Context) error {
 func Main(args []string) (status int) {
 	// Without skillgate-hook beside it, this program is the witness's stand-in.
 	standin.TakeOver()
-	limitGarbage()
+	paceGarbage()
 	defer func() {
 		if cause := recover(); cause != nil {
 			fmt.Fprintln(os.Stderr, "skillgate: internal error:", terminal.Safe(fmt.Sprint(cause)))

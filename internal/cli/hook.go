@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
 
@@ -45,8 +44,6 @@ func hook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	// The process ends with its reply, so most of its garbage need never be collected.
-	debug.SetGCPercent(800)
 	var engine localEngine
 	defer engine.close()
 	reply := hosts.Serve(c.Context, &engine, hosts.Call{Host: host, Payload: payload, Environment: environment, ID: c.String("id")})

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -49,7 +48,7 @@ func runReplay(c *cli.Context) error {
 		report.Examples = 5
 	}
 	// Evaluation makes much garbage beside a small heap.
-	defer debug.SetGCPercent(debug.SetGCPercent(300))
+	heapGrowth.Store(300)
 	meter := progressMeter{out: c.App.ErrWriter, next: time.Now().Add(time.Second)}
 	report.Progress = func(fraction float64) { meter.show(fraction, report.Decisions) }
 	if c.Bool("transcripts") {

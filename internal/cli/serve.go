@@ -80,6 +80,8 @@ func serve(c *cli.Context) error {
 	if strings.TrimSpace(variables["SKILLGATE_STORE"]) == "" {
 		forgetShellsDatabase()
 	}
+	// It stays in memory all day, and mostly collects between calls.
+	heapGrowth.Store(50)
 	go core.Warm()
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -68,10 +68,11 @@ func (d *decision) loadSession(ctx context.Context) error {
 		d.session.Root = FindRoot(cmp.Or(d.request.Environment.ProjectDir, d.in.Cwd))
 	}
 	if d.session.Bundle != d.bundle.Digest {
-		d.session.Bundle = d.keepBlob("bundle", d.bundle.Encoded)
+		d.session.Bundle = d.keepBlob("bundle", d.bundle.Encoded, d.bundle.Digest)
 	}
 	if skills := d.request.Event.Skills; skills != nil {
-		d.session.Catalog = d.keepBlob("catalog", mustEncode(skills))
+		encoded := mustEncode(skills)
+		d.session.Catalog = d.keepBlob("catalog", encoded, store.Digest(encoded))
 	}
 	d.in.Root = d.session.Root
 	call, err := d.pair(ctx)
@@ -82,9 +83,9 @@ func (d *decision) loadSession(ctx context.Context) error {
 	return err
 }
 
-func (d *decision) keepBlob(kind string, content []byte) (digest string) {
-	d.blobs = append(d.blobs, store.Blob{Kind: kind, Content: content})
-	return store.Digest(content)
+func (d *decision) keepBlob(kind string, content []byte, digest string) string {
+	d.blobs = append(d.blobs, store.Blob{Kind: kind, Content: content, Digest: digest})
+	return digest
 }
 
 // saveSession stores the session's record if it changed. A command of the user's does not start a session.

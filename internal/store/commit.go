@@ -63,6 +63,9 @@ func (s *Store) extend(ctx context.Context, q Querier, c Commit, body any, versi
 		}
 	}
 	for _, blob := range c.Blobs {
+		if blob.Digest == "" {
+			blob.Digest = Digest(blob.Content)
+		}
 		if err := blob.put(ctx, q); err != nil {
 			return err
 		}

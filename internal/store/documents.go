@@ -117,10 +117,12 @@ type Blob struct {
 	// Kind says what it is, such as "layer", for whoever clears the store out.
 	Kind    string
 	Content []byte
+	// Digest is that of Content, if the caller has it at hand.
+	Digest string
 }
 
 func (b Blob) put(ctx context.Context, q Querier) error {
 	_, err := q.ExecContext(ctx, `INSERT INTO blobs (digest, kind, body) VALUES ($1, $2, $3) ON CONFLICT (digest) DO NOTHING`,
-		Digest(b.Content), b.Kind, b.Content)
+		b.Digest, b.Kind, b.Content)
 	return err
 }

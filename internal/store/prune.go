@@ -20,7 +20,7 @@ func (s *Store) IsLocal() bool {
 // noteUse keeps a blob for as long as the session of the row.
 func (b Blob) noteUse(ctx context.Context, q Querier, row *Row) error {
 	_, err := q.ExecContext(ctx, `INSERT INTO blob_uses (digest, session, seq) VALUES ($1, $2, $3)
-		ON CONFLICT (session, digest) DO UPDATE SET seq = excluded.seq`, Digest(b.Content), row.Session, row.Seq)
+		ON CONFLICT (session, digest) DO UPDATE SET seq = excluded.seq`, b.Digest, row.Session, row.Seq)
 	return err
 }
 

@@ -67,7 +67,7 @@ func visitRefs(rule *ast.Rule, visit func(ast.Ref)) {
 		case *ast.Head:
 			visitor.Walk(ast.Args(node.Ref()[1:]))
 		case ast.Var:
-			if ast.RootDocumentNames.Contains(ast.NewTerm(node)) {
+			if ast.InputRootDocument.Value == node || ast.DefaultRootDocument.Value == node {
 				visit(ast.Ref{ast.NewTerm(node)})
 			}
 		case ast.Ref:

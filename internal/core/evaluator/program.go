@@ -11,7 +11,7 @@ import (
 
 // programs compiles parts of a bundle when they are first needed, which keeps a process that makes one decision quick.
 type programs struct {
-	// isTested says that this release's tests have compiled the modules with all checks, and compared their results with and without memos.
+	// isTested says that this release's tests have compiled the modules with all stages, and compared their results with and without memos.
 	isTested bool
 	// firstGates are the gates of the first evaluation.
 	firstGates atomic.Pointer[[]string]
@@ -40,11 +40,13 @@ func (l *lazy[T]) get(key string, create func() (T, error)) (T, error) {
 	return once.(func() (T, error))()
 }
 
-// checkingStages only look for mistakes, and take half of the time to compile.
-var checkingStages = []ast.StageID{
+// idleStages look for mistakes, or rewrite what the built-in Rego does not have. They take over half of the time to compile it.
+var idleStages = []ast.StageID{
 	ast.StageCheckUnusedImports, ast.StageCheckKeywordOverrides, ast.StageCheckDuplicateImports, ast.StageCheckVoidCalls,
-	ast.StageCheckRuleConflicts, ast.StageCheckUndefinedFuncs, ast.StageCheckSafetyRuleHeads, ast.StageCheckRecursion, ast.StageCheckTypes,
-	ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins, ast.StageBuildRequiredCapabilities,
+	ast.StageCheckRuleConflicts, ast.StageCheckUndefinedFuncs, ast.StageCheckSafetyRuleHeads, ast.StageCheckSafetyRuleBodies,
+	ast.StageSetGraph, ast.StageCheckRecursion, ast.StageCheckTypes, ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins,
+	ast.StageBuildRequiredCapabilities, ast.StageParseMetadataBlocks, ast.StageSetAnnotationSet, ast.StageRewriteRegoMetadataCalls,
+	ast.StageRewritePrintCalls, ast.StageRewriteWithValues, ast.StageRewriteTestRulesForTracing,
 }
 
 func (b *Bundle) program(folders ...string) (*program, error) {
@@ -55,7 +57,7 @@ func (b *Bundle) program(folders ...string) (*program, error) {
 		}
 		p := &program{compiler: newCompiler()}
 		if b.isTested {
-			p.compiler = p.compiler.WithSkipStages(checkingStages...)
+			p.compiler = p.compiler.WithSkipStages(idleStages...)
 		}
 		p.compiler.Compile(modules)
 		if p.compiler.Failed() {

@@ -23,7 +23,7 @@ var unrouted = sync.OnceValues(func() (*evaluator.Bundle, error) {
 	return routed.Unrouted()
 })
 
-// comparing gives a function that decides on events, and fails the test where the gates without their probes give anything else.
+// comparing gives a function that decides on events, and fails the test where the gates without their probes and memos give anything else.
 func comparing(t *testing.T, w *acceptance.World) func(event.Event) event.Decision {
 	plain, err := unrouted()
 	if err != nil {
@@ -43,8 +43,19 @@ func comparing(t *testing.T, w *acceptance.World) func(event.Event) event.Decisi
 		if outcome.Failure == nil && (gotErr != nil || wantErr != nil || !reflect.DeepEqual(got, want)) {
 			t.Errorf("%s %+v: with routes %s (%v), without %s (%v)", e.Event, e.Tool, encoded(got), gotErr, encoded(want), wantErr)
 		}
+		// The engine came to its decision in quick rounds, each with the memo of the one before.
+		if wantErr == nil && outcome.Failure == nil && !slices.Equal(effects(outcome.Decision.Findings), effects(want.Findings)) {
+			t.Errorf("%s %+v: in rounds %s, at once %s", e.Event, e.Tool, encoded(outcome.Decision), encoded(want))
+		}
 		return outcome.Decision
 	}
+}
+
+func effects(findings []event.Finding) (all []string) {
+	for _, finding := range findings {
+		all = append(all, finding.Rule+" "+string(finding.Effect))
+	}
+	return all
 }
 
 func encoded(value any) []byte {

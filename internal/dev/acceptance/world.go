@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -27,6 +28,9 @@ type World struct {
 	started map[string]bool
 	decide  func(event.Event) event.Decision
 }
+
+// Tests that play cases make much garbage beside a small heap.
+func init() { debug.SetGCPercent(400) }
 
 // NewWorld lays out a check's files.
 func NewWorld(t testing.TB, check Check) *World {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"testing"
 	"time"
@@ -16,6 +17,9 @@ import (
 	"github.com/skillgate-dev/skillgate/internal/model/event"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
+
+// The sessions make much garbage beside a small heap.
+func init() { debug.SetGCPercent(400) }
 
 const defaultPolicy = `{"version": 1, "rules": [{"id": "tested", "when": {"command": ["git push"]},
 	"require": [{"passed": "sh check.sh", "unchanged": ["src/**", "check.sh"]}]}]}`
