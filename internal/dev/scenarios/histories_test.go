@@ -148,7 +148,11 @@ func (h *history) sendsMore(line string) bool {
 // SKILLGATE_TEST_SEED and SKILLGATE_TEST_HISTORIES play other and more histories.
 func TestRandomHistories(t *testing.T) {
 	seed, _ := strconv.ParseUint(cmp.Or(os.Getenv("SKILLGATE_TEST_SEED"), "1"), 10, 64)
-	histories, _ := strconv.ParseUint(cmp.Or(os.Getenv("SKILLGATE_TEST_HISTORIES"), "8"), 10, 64)
+	usual := "3"
+	if os.Getenv("CI") != "" {
+		usual = "8"
+	}
+	histories, _ := strconv.ParseUint(cmp.Or(os.Getenv("SKILLGATE_TEST_HISTORIES"), usual), 10, 64)
 	var mutex sync.Mutex
 	total := map[string]int{}
 	t.Cleanup(func() {

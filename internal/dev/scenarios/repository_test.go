@@ -3,12 +3,15 @@ package scenarios
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
@@ -54,12 +57,7 @@ func newRepository(t testing.TB, policy string) *repository {
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
 	r := &repository{t: t, home: paths.Real(scratch), session: "s", deadlineMs: "120000"}
 	r.project = r.home + "/project"
-	r.write(".skillgate/policy.json", policy)
-	for name, text := range startFiles {
-		r.write(name, text)
-	}
-	r.must("git init -q --bare --template= ../remote && git init -q --template= && git add -A && git commit -qm start" +
-		" && git remote add origin ../remote && git push -qu origin main")
+	r.start(policy)
 	s, err := store.OpenMemory(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -68,6 +66,36 @@ func newRepository(t testing.TB, policy string) *repository {
 	r.engine, _ = core.New(s, time.Now)
 	t.Cleanup(r.engine.Stop)
 	return r
+}
+
+// starts holds the files of a new home, by its policy. Writing them out costs far less than running git again.
+var starts sync.Map
+
+func (r *repository) start(policy string) {
+	if files, known := starts.Load(policy); known {
+		if err := os.CopyFS(r.home, files.(fs.FS)); err != nil {
+			r.t.Fatal(err)
+		}
+		return
+	}
+	r.write(".skillgate/policy.json", policy)
+	for name, text := range startFiles {
+		r.write(name, text)
+	}
+	r.must("git init -q --bare --template= ../remote && git init -q --template= && git add -A && git commit -qm start" +
+		" && git remote add origin ../remote && git push -qu origin main")
+	files := fstest.MapFS{}
+	err := fs.WalkDir(os.DirFS(r.home), ".", func(name string, entry fs.DirEntry, err error) error {
+		files[name] = &fstest.MapFile{Mode: entry.Type()}
+		if err == nil && !entry.IsDir() {
+			files[name].Data, err = os.ReadFile(r.home + "/" + name)
+		}
+		return err
+	})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	starts.Store(policy, files)
 }
 
 func (r *repository) write(name, text string) {

@@ -36,6 +36,17 @@ test_off_stops_findings_but_not_evidence[name] if {
 	count(t.records(result.updates, "disabled")) == 1
 }
 
+test_a_quick_round_gives_only_the_needs_of_the_gates if {
+	need := {"kind": "file", "path": "b"}
+	main.needs_or_result == {"needs": {need}} with input as _input({"custom": {"findings": [_finding], "needs": [need]}})
+}
+
+test_a_quick_round_gives_the_result_once_they_have_none if {
+	result := main.needs_or_result with input as _input({})
+	result.needs == {_waivers}
+	count(result.findings) == 1
+}
+
 test_gates_and_custom_rules_add_their_needs if {
 	fields := {"gates": ["reads"], "reads": [{"real": "/p/a", "shown": true, "exists": true}], "custom": {"needs": [{"kind": "file", "path": "b"}]}}
 	main.needs == {{"kind": "stat", "path": "/p/a"}, {"kind": "file", "path": "b"}} with input as t.before("cat a", fields)

@@ -9,8 +9,6 @@ _hits contains hit if {
 	not _is_work_of_own_check(hit)
 }
 
-_own_accesses := {"reads": [file | some file in input.reads], "writes": [file | some file in input.writes]}
-
 # A rule never follows into its own checks.
 _hits contains object.union(hit, {"followed": true}) if {
 	some hit in _hits_among(input.followed.calls, input.followed)
@@ -34,6 +32,8 @@ _hits contains hit if {
 	regex.match(watch.glob.regexp, _started_agent)
 	hit := {"owner": watch.owner, "sure": true, "what": what, "seq": 0, "checkout": match.checkout(input.cwd)}
 }
+
+_own_accesses := {"reads": [file | some file in input.reads], "writes": [file | some file in input.writes]}
 
 _started_agent := input.tool.type if input.event == "tool.before"
 
