@@ -2,7 +2,8 @@
 # description: Reads the answers to needs. A rule adds a need to its `needs`, and finds the answer here in the next round.
 package skillgate.lib.facts
 
-_by_need[fact.need] := fact if some fact in input.facts
+# As one value it is built once. A rule for each key would go through all facts at every look-up.
+_by_need := {fact.need: fact | some fact in input.facts}
 
 # METADATA
 # description: True once the need has its answer, whichever that is.
