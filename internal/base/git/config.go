@@ -103,6 +103,10 @@ func (r *Repository) readConfig(ctx context.Context, variables settings.Variable
 		}
 		s := setting{fields[0], fields[1], fields[2]}
 		all = append(all, s)
+		// Git takes these from the repository alone.
+		if s.scope != "local" && strings.HasPrefix(s.text, "extensions.") {
+			continue
+		}
 		key := r.Config.add(s.text, "\n")
 		switch {
 		case s.isTrusted():
@@ -123,19 +127,20 @@ func (r *Repository) readConfig(ctx context.Context, variables settings.Variable
 // configFiles gives all files whose change could change the configuration; none if that is not sure.
 // A repository's own includes are not followed, since one that was missed could bring in a filter.
 func (r *Repository) configFiles(all []setting, variables settings.Variables) []string {
-	// An include can depend on the branch.
-	files := append(outerConfigFiles(variables), r.Common+"/config", r.GitDir+"/config.worktree", r.GitDir+"/HEAD")
+	files := slices.Concat(outerConfigFiles(variables), r.systemFiles("gitconfig"), []string{r.Common + "/config", r.GitDir + "/config.worktree"},
+		// An include can depend on the branch.
+		[]string{r.GitDir + "/HEAD", r.GitDir + "/reftable/tables.list"})
 	for _, s := range all {
 		origin := paths.Join(r.Top, filepath.ToSlash(strings.TrimPrefix(s.origin, "file:")))
 		files = append(files, origin)
 		key, value, _ := strings.Cut(s.text, "\n")
-		if !strings.HasPrefix(key, "include") {
-			continue
-		}
-		if !s.isTrusted() || strings.HasPrefix(value, "%(") || (strings.HasPrefix(value, "~") && !strings.HasPrefix(value, "~/")) {
+		isInclude := strings.HasPrefix(key, "include")
+		if strings.Contains(s.origin, "..") || (isInclude && (!s.isTrusted() || !isPlainPath(value))) {
 			return nil
 		}
-		files = append(files, paths.Expand(paths.Dir(origin), r.home, value))
+		if isInclude {
+			files = append(files, paths.Expand(paths.Dir(origin), r.home, value))
+		}
 	}
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == os.DevNull })

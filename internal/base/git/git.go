@@ -68,7 +68,7 @@ func Open(ctx context.Context, dir string, variables settings.Variables) (*Repos
 	for _, option := range safeOptions {
 		r.options = append(r.options, "-c", option)
 	}
-	key := strings.Join(slices.Concat([]string{r.program, r.Common}, r.environment), "\x00")
+	key := strings.Join(slices.Concat([]string{r.program}, r.environment), "\x00")
 	opened, err := repositories.Get(key, func(Repository) (stamp.Made[Repository], error) {
 		files, err := r.load(ctx, variables)
 		return stamp.Made[Repository]{Value: *r, Files: files}, err
@@ -108,6 +108,17 @@ func searchPath() string {
 	return "/usr/local/bin:/opt/homebrew/bin:/usr/bin:/bin"
 }
 
+// systemFiles gives the places of one of git's files for all users, which depend on how git was installed.
+func (r *Repository) systemFiles(name string) []string {
+	return []string{"/etc/" + name, paths.Join(paths.Clean(r.program), "../../etc/"+name)}
+}
+
+// isPlainPath reports whether a path in git's configuration leads where its text says. A .. after a link does not.
+func isPlainPath(path string) bool {
+	start, _, _ := strings.Cut(path, "/")
+	return !strings.Contains(path, "..") && start != "%(prefix)" && (start == "~" || !strings.HasPrefix(start, "~"))
+}
+
 // programOutside finds git on the PATH, passing over folders such as the project's own node_modules/.bin.
 func programOutside(top string) string {
 	for _, dir := range filepath.SplitList(searchPath()) {
@@ -130,6 +141,8 @@ func environment(r *Repository, variables settings.Variables) []string {
 		"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + r.Top, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C",
 		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1",
 		"PATH=" + searchPath(),
+		// Git must read the configuration that is watched for changes, however it would read a commondir file.
+		"GIT_COMMON_DIR=" + r.Common,
 	}
 	for _, name := range []string{"SYSTEMROOT", "TMPDIR", "TEMP"} {
 		if value, set := os.LookupEnv(name); set {

@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,23 +74,18 @@ func (r *Repository) blobID(content []byte) string {
 // mayConvert reports whether a file of attributes that bears on some files so much as mentions a filter or an encoding.
 func (r *Repository) mayConvert(files []Entry) bool {
 	user := r.Config.Get("core.attributesFile")
-	if r.Config.Get("attr.tree") != "" || (user != "" && !paths.IsAbs(user) && !strings.HasPrefix(user, "~/")) {
+	if r.Config.Get("attr.tree") != "" || !isPlainPath(user) {
 		return true
 	}
-	places := map[string]bool{
-		paths.Expand(r.Top, r.home, cmp.Or(user, r.userAttributes)): true,
-		r.Common + "/info/attributes":                               true,
-		// The system's are in the one or the other, depending on how git was installed.
-		"/etc/gitattributes": true,
-		paths.Join(paths.Clean(r.program), "../../etc/gitattributes"): true,
-	}
+	places := append(r.systemFiles("gitattributes"), paths.Expand(r.Top, r.home, cmp.Or(user, r.userAttributes)), r.Common+"/info/attributes")
 	for _, file := range files {
 		for dir := file.Path; dir != "."; {
 			dir = path.Dir(dir)
-			places[path.Join(r.Top, dir, ".gitattributes")] = true
+			places = append(places, paths.Join(r.Top, dir+"/.gitattributes"))
 		}
 	}
-	for place := range places {
+	slices.Sort(places)
+	for _, place := range slices.Compact(places) {
 		text, err := textfile.Read(place, maxPlainBytes)
 		if (err != nil && !textfile.IsAbsent(err)) || strings.Contains(text, "filter") || strings.Contains(text, "working-tree-encoding") {
 			return true
