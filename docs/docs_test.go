@@ -108,6 +108,9 @@ func TestEveryCommandRuns(t *testing.T) {
 			if _, err := exec.LookPath("curl"); err != nil && strings.Contains(page, "\ncurl ") && os.Getenv("CI") == "" {
 				t.Skip("needs curl")
 			}
+			if os.Getenv("CI") == "" && !slices.Contains([]string{"README.md", "tutorial.md", "rules.md", "checks.md"}, filepath.Base(name)) {
+				t.Skip("CI=true runs the commands of every page")
+			}
 			t.Parallel()
 			// A resident engine leaves once its state folder is gone, and may write until then.
 			home, _ := os.MkdirTemp("", "docs")
