@@ -3,6 +3,7 @@
 package skillgate.lib.facts
 
 # As one value it is built once. A rule for each key would go through all facts at every look-up.
+# regal ignore:prefer-set-or-object-rule
 _by_need := {fact.need: fact | some fact in input.facts}
 
 # METADATA
