@@ -143,11 +143,7 @@ func tryCall(c *cli.Context) error {
 		if err := w.watchRego(c, outcome); err != nil {
 			return err
 		}
-		policies := explain.Policies{}
-		for name, layer := range outcome.Layers {
-			policies[name] = layer.Policy
-		}
-		explanation, err := explain.New(c.Context, outcome.Decision, outcome.Input, policies)
+		explanation, err := explain.New(c.Context, outcome.Decision, outcome.Input, outcome.Layers.Policies())
 		if err != nil {
 			return err
 		}

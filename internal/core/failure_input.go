@@ -41,9 +41,7 @@ func (e *Engine) survey(ctx context.Context, request *Request, session string, f
 		return full, storeAnswers
 	}
 	full.Layers = d.in.Layers
-	for name, layer := range d.inForce {
-		full.Policies[name] = layer.Policy
-	}
+	full.Policies = d.inForce.Policies()
 	return full, storeAnswers
 }
 

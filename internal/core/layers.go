@@ -184,7 +184,7 @@ func (d *decision) rememberGood(ctx context.Context, location Location, layer *e
 	_, hasPolicy := layer.Source[policy.FileName]
 	version := layerVersion{layer.Digest, hasPolicy}
 	if !d.request.DryRun {
-		d.blobs = append(d.blobs, store.Blob{Kind: "layer", Content: layer.Source.Encode()})
+		d.blobs = append(d.blobs, store.Blob{Kind: "layer", Content: layer.Source.Encode(), Digest: layer.Digest})
 	}
 	d.session.Layers[location.Name] = version
 	return d.evidence.apply(ctx, setOwn(d.lastGoodPlace(location), version))

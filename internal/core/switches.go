@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/skillgate-dev/skillgate/internal/model/input"
-	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/store"
 )
 
@@ -41,10 +40,6 @@ func HasBegun(ctx context.Context, s *store.Store, session string) (bool, error)
 
 // Waivers gives the rules that are waived in an outcome's project, each with the time at which that ends.
 func (e *Engine) Waivers(ctx context.Context, outcome *Outcome) (map[string]time.Time, error) {
-	policies := map[string]*policy.Policy{}
-	for name, layer := range outcome.Layers {
-		policies[name] = layer.Policy
-	}
 	ends := map[string]time.Time{}
 	// Those without a root hold in every project.
 	for _, root := range []string{"", outcome.Input.Root} {
@@ -55,7 +50,7 @@ func (e *Engine) Waivers(ctx context.Context, outcome *Outcome) (map[string]time
 			return nil, err
 		}
 		var found map[string]int64
-		if err := e.bundle.Eval(ctx, "gates.switches", "waivers", input.Full{Input: in, Policies: policies}, &found); err != nil {
+		if err := e.bundle.Eval(ctx, "gates.switches", "waivers", input.Full{Input: in, Policies: outcome.Layers.Policies()}, &found); err != nil {
 			return nil, err
 		}
 		for rule, until := range found {

@@ -3,10 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
 
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -18,8 +15,7 @@ func ProbeSQLite(ctx context.Context, dir string) error {
 	if info, _ := os.Stat(path); info == nil || info.Size() == 0 {
 		return nil
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := sql.Open("sqlite", addressOf(path).String())
 	if err != nil {
 		return err
 	}

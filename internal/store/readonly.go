@@ -4,9 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/url"
-	"path/filepath"
-	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/base/paths"
 	"github.com/skillgate-dev/skillgate/internal/base/textfile"
@@ -18,7 +15,8 @@ func ReadSQLite(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro"}
+	address := addressOf(path)
+	address.RawQuery = "mode=ro"
 	// Without a log nobody has the store open and the file holds everything, but SQLite would insist on creating one.
 	if !paths.Exists(path + "-wal") {
 		address.RawQuery = "immutable=1"

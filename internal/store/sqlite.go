@@ -41,8 +41,11 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the state folder cannot be used: %w; set SKILLGATE_HOME to a folder that you can write", err)
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	return openSQLite(ctx, path, address.String())
+	return openSQLite(ctx, path, addressOf(path).String())
+}
+
+func addressOf(path string) *url.URL {
+	return &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 }
 
 const inMemory = ":memory:"

@@ -37,8 +37,7 @@ type Version struct {
 
 // Project is where to look.
 type Project struct {
-	Store *store.Store
-	// Hasher may be nil, for one of its own.
+	Store      *store.Store
 	Hasher     *hashing.Hasher
 	Root, Home string
 }
@@ -67,11 +66,7 @@ func (p Project) Of(ctx context.Context, name string) (*Chain, error) {
 	if err != nil {
 		return nil, err
 	}
-	hasher := p.Hasher
-	if hasher == nil {
-		hasher = hashing.New(p.Store)
-	}
-	now, _, _ := hasher.Path(ctx, p.Root, p.Home, c.File, nil) // A file that is gone still has a history.
+	now, _, _ := p.Hasher.Path(ctx, p.Root, p.Home, c.File, nil) // A file that is gone still has a history.
 	last := c.findTarget(writers, now)
 	if last == nil {
 		return nil, fmt.Errorf("no complete receipt in this project has %s as an output; `skillgate actions` shows what has run", c.File)
@@ -81,7 +76,7 @@ func (p Project) Of(ctx context.Context, name string) (*Chain, error) {
 		return nil, err
 	}
 	c.Receipts = slices.DeleteFunc(receipts, func(receipt *ledger.Receipt) bool { return !behind[receipt] })
-	c.compare(ctx, hasher)
+	c.compare(ctx, p.Hasher)
 	return c, ctx.Err()
 }
 

@@ -41,7 +41,7 @@ func newStudy(t *testing.T, files ...string) *study {
 		must(t, os.MkdirAll(path.Dir(root+"/"+name), 0o700))
 		must(t, os.WriteFile(root+"/"+name, []byte(name), 0o600))
 	}
-	return &study{Project: Project{Store: s, Root: root}, t: t}
+	return &study{Project: Project{Store: s, Hasher: hashing.New(s), Root: root}, t: t}
 }
 
 // file describes one whose content is its name.

@@ -14,6 +14,9 @@ import (
 // Hash gives the versions that `git add` would record for files of the work tree, and stores no object.
 // Each entry holds what the index has now, on which the line ends and the run bit can depend.
 func (r *Repository) Hash(ctx context.Context, files []Entry) (map[string]Version, error) {
+	if len(files) == 0 {
+		return map[string]Version{}, nil
+	}
 	hashed, isPlain := r.hashPlain(ctx, files)
 	if isPlain {
 		return hashed, nil

@@ -48,7 +48,7 @@ func (s Stamp) SettledAt() time.Time {
 	return time.Unix(0, s.changed).Add(FineStep)
 }
 
-// VouchesFor reports whether content that was read from a moment on stays the file's for as long as this Stamp does.
+// VouchesFor reports whether content that was read from a moment on stays the file's for as long as this stamp does.
 // This is git's rule for racily clean files. A system without a change time never vouches.
 func (s Stamp) VouchesFor(readFrom time.Time) bool {
 	return s.changed != 0 && readFrom.After(s.SettledAt())

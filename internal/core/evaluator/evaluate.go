@@ -35,7 +35,7 @@ type Evaluation struct {
 	gates    []string
 	expected []json.RawMessage
 	err      error
-	// common is the input as Rego sees it, with facts as far as they were known at the last round.
+	// common is the input as Rego sees it, less its facts. facts are those that were known at the last round.
 	common ast.Object
 	facts  []*ast.Term
 	// bytes is the size of both as JSON.

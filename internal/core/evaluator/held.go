@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"github.com/skillgate-dev/skillgate/internal/model/input"
-	"github.com/skillgate-dev/skillgate/internal/model/policy"
 )
 
 // Held is a session's evidence, and what the bundle says that it means.
@@ -22,10 +21,7 @@ func (b *Bundle) Held(ctx context.Context, in *input.Input, layers Layers, own m
 	seen := struct {
 		input.Full
 		Documents map[string]json.RawMessage `json:"documents"`
-	}{input.Full{Input: *in, Policies: map[string]*policy.Policy{}}, map[string]json.RawMessage{}}
-	for name, layer := range layers {
-		seen.Policies[name] = layer.Policy
-	}
+	}{input.Full{Input: *in, Policies: layers.Policies()}, map[string]json.RawMessage{}}
 	var shelves []string
 	if err := b.Eval(ctx, "summary", "shelves", seen, &shelves); err != nil {
 		return Held{}, err

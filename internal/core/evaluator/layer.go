@@ -61,6 +61,15 @@ func (l *Layer) setPolicy(parsed *policy.Policy) error {
 // has reports whether the policy has a section.
 func (l *Layer) has(section string) bool { return l.term.Get(ast.InternedTerm(section)) != nil }
 
+// Policies gives each layer's, by name.
+func (l Layers) Policies() map[string]*policy.Policy {
+	policies := make(map[string]*policy.Policy, len(l))
+	for name, layer := range l {
+		policies[name] = layer.Policy
+	}
+	return policies
+}
+
 // ShowChecks gives a run to each call of an input that one of the policies names as a check.
 func (l Layers) ShowChecks(in *input.Input) {
 	for name, layer := range l {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/skillgate-dev/skillgate/internal/model/input"
-	"github.com/skillgate-dev/skillgate/internal/model/policy"
 	"github.com/skillgate-dev/skillgate/internal/model/probe"
 )
 
@@ -85,11 +84,8 @@ type routing struct {
 }
 
 func newRouting(in *input.Input, layers Layers) *routing {
-	r := &routing{full: input.Full{Input: *in, Policies: make(map[string]*policy.Policy, len(layers))}, specific: string(in.Event)}
+	r := &routing{full: input.Full{Input: *in, Policies: layers.Policies()}, specific: string(in.Event)}
 	r.subject.Input = reflect.ValueOf(&r.full)
-	for name, layer := range layers {
-		r.full.Policies[name] = layer.Policy
-	}
 	if in.Tool != nil {
 		r.specific += "/" + string(in.Tool.Kind)
 	}

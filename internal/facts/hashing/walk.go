@@ -41,10 +41,10 @@ type listing struct {
 	folders []*listing
 }
 
-func (l *listing) AppendTo(all []entry) []entry {
+func (l *listing) appendTo(all []entry) []entry {
 	all = append(all, l.files...)
 	for _, folder := range l.folders {
-		all = folder.AppendTo(all)
+		all = folder.appendTo(all)
 	}
 	return all
 }
@@ -83,7 +83,7 @@ func walk(ctx context.Context, query TreeQuery) ([]entry, error) {
 	var top listing
 	w.workers.Go(func() error { return w.list(ctx, w.root, rules, &top) })
 	err = w.workers.Wait()
-	entries := top.AppendTo(make([]entry, 0, w.count.Load()))
+	entries := top.appendTo(make([]entry, 0, w.count.Load()))
 	if errors.Is(err, errTooMany) && !query.everything {
 		backlog := &Backlog{Dir: query.Dir}
 		for i := range entries {
